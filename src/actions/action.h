@@ -1,0 +1,30 @@
+/* The list of actions. An action knows nothing of ops tables or parsers. */
+#ifndef LFI_ACTIONS_ACTION_H
+#define LFI_ACTIONS_ACTION_H
+
+#include "actions/rule.h"
+
+struct call;
+struct live_rule;
+
+enum verdict {
+	VERDICT_PASS,	/* go on to the provider */
+	VERDICT_ANSWER, /* skip the provider and return call->result */
+	VERDICT_IGNORE, /* go on to the provider, past the later rules */
+};
+
+struct action {
+	const char *name;
+	const char *alias; /* or NULL */
+	const char *help;
+	bool is_fault; /* it changes what the program sees */
+	/* Whether it can act on @op, with this rule's options. NULL: on any. */
+	bool (*works_on)(const struct rule *rule, enum op op);
+	/* These run on the program's threads, several at once. Either may be NULL. */
+	enum verdict (*before)(struct live_rule *rule, struct call *call);
+	void (*after)(struct live_rule *rule, struct call *call);
+};
+
+extern const struct action *const actions[ACTION_ID_COUNT];
+
+#endif

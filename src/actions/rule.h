@@ -1,0 +1,78 @@
+/* A rule, whichever way it was spelled. It does not change once the config is loaded. */
+#ifndef LFI_ACTIONS_RULE_H
+#define LFI_ACTIONS_RULE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "ops/ops.h"
+
+enum action_id {
+	ACTION_COUNT,
+	ACTION_LOG,
+	ACTION_DELAY,
+	ACTION_FAIL,
+	ACTION_IGNORE,
+	ACTION_ID_COUNT
+};
+
+enum via {
+	VIA_CALL,
+};
+
+/* Both ends are included. */
+struct range {
+	uint64_t first;
+	uint64_t last;
+};
+
+/* The per-call filters and the triggers that a rule has. */
+enum rule_condition {
+	IF_SIZE = 1 << 0,
+	IF_TAG = 1 << 1,
+	IF_PEER = 1 << 2,
+	IF_WHEN = 1 << 3,
+	IF_PROBABILITY = 1 << 4,
+	IF_TIMES = 1 << 5,
+	IF_AFTER = 1 << 6,
+	IF_FOR = 1 << 7,
+};
+
+/* Program, provider, endpoint type, rank, host, cmdline and env: private to src/rules/. */
+struct selectors;
+
+struct rule {
+	uint32_t index; /* in the config */
+	char *name;
+	char *place; /* FILE:LINE */
+	struct selectors *selectors;
+	/* Less the ops that lack a filtered field, and those that an action cannot work on. */
+	struct op_mask ops;
+	uint32_t actions; /* BIT(enum action_id) */
+
+	uint32_t conditions; /* enum rule_condition; a member without its bit holds its default */
+	struct range size;   /* default: all */
+	struct range peer;   /* default: all */
+	uint64_t tag;	     /* matches if (tag of the call & tag_mask) == tag */
+	uint64_t tag_mask;   /* default: 0 */
+	struct range when;   /* default: 1 to UINT64_MAX */
+	uint64_t when_step;  /* default: 1 */
+	double probability;  /* default: 1 */
+	uint64_t seed;	     /* default: 1 */
+	uint64_t times;	     /* default: UINT64_MAX */
+	uint64_t after_ns;   /* default: 0 */
+	uint64_t for_ns;     /* default: UINT64_MAX */
+
+	char *log_path; /* with %p, %r, %h and %% still in it; NULL for stderr */
+	uint64_t time_ns;
+	uint64_t jitter_ns; /* a delay is spread evenly over time - jitter to time + jitter */
+	int32_t error;	    /* positive; default: FI_EIO */
+	enum via via;
+};
+
+static inline bool rule_has(const struct rule *rule, enum action_id action)
+{
+	return rule->actions & BIT(action);
+}
+
+#endif

@@ -1,0 +1,8 @@
+base_sources = files(
+  'errors.c',
+  'say.c',
+  'text.c',
+)
+base = declare_dependency(
+  link_with: static_library('base', base_sources, dependencies: [internal], kwargs: layer),
+  dependencies: [internal])

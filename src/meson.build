@@ -1,0 +1,13 @@
+# One static library per folder. A folder includes only from those before it.
+layer = {'gnu_symbol_visibility': 'hidden', 'pic': true,
+         'c_args': ['-ffunction-sections', '-fdata-sections']}
+
+subdir('base')
+subdir('ops')
+subdir('results')
+subdir('output')
+subdir('actions')
+subdir('rules')
+subdir('fabric')
+subdir('loader')
+subdir('cli')

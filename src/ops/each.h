@@ -1,0 +1,38 @@
+/* Preprocessor loops over the (field, value) pairs of a row of the op table. */
+#ifndef LFI_OPS_EACH_H
+#define LFI_OPS_EACH_H
+
+#define UNWRAP(...) __VA_ARGS__
+#define FIRST(first, ...) first
+#define PASTE(a, b) PASTE_EXPANDED(a, b)
+#define PASTE_EXPANDED(a, b) a##b
+
+#define COUNT_FIELDS(...) NINTH(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define NINTH(a, b, c, d, e, f, g, h, ninth, ...) ninth
+
+/* Expands macro(extra, field, value) for each pair. */
+#define EACH_FIELD(macro, extra, ...) \
+	PASTE(EACH_, COUNT_FIELDS(__VA_ARGS__))(macro, extra, __VA_ARGS__)
+#define EACH_CALL(macro, ...) macro(__VA_ARGS__)
+#define EACH_1(m, x, pair) EACH_CALL(m, x, UNWRAP pair)
+#define EACH_2(m, x, pair, ...) EACH_1(m, x, pair) EACH_1(m, x, __VA_ARGS__)
+#define EACH_3(m, x, pair, ...) EACH_1(m, x, pair) EACH_2(m, x, __VA_ARGS__)
+#define EACH_4(m, x, pair, ...) EACH_1(m, x, pair) EACH_3(m, x, __VA_ARGS__)
+#define EACH_5(m, x, pair, ...) EACH_1(m, x, pair) EACH_4(m, x, __VA_ARGS__)
+#define EACH_6(m, x, pair, ...) EACH_1(m, x, pair) EACH_5(m, x, __VA_ARGS__)
+#define EACH_7(m, x, pair, ...) EACH_1(m, x, pair) EACH_6(m, x, __VA_ARGS__)
+#define EACH_8(m, x, pair, ...) EACH_1(m, x, pair) EACH_7(m, x, __VA_ARGS__)
+
+/* A constant: BIT(enum field) for each field of the row. */
+#define FIELD_SET(...) (0 EACH_FIELD(OR_FIELD_BIT, , __VA_ARGS__))
+#define OR_FIELD_BIT(unused, field, value) | BIT(FIELD_##field)
+
+/* The value of one field, or 0 if the row lacks it. No other value is evaluated. */
+#define FIELD_VALUE(wanted, ...) (0 EACH_FIELD(OR_IF_WANTED, FIELD_##wanted, __VA_ARGS__))
+#define OR_IF_WANTED(wanted, field, value) | (FIELD_##field == (wanted) ? (uint64_t)(value) : 0)
+
+/* Every value in the row's order, as an initialiser list. */
+#define FIELD_VALUES(...) EACH_FIELD(LIST_VALUE, , __VA_ARGS__)
+#define LIST_VALUE(unused, field, value) (uint64_t)(value),
+
+#endif

@@ -1,0 +1,148 @@
+/*
+ * The result file: one per process, mapped shared, so it is current whenever the process dies.
+ *
+ * A header is followed by chunks, each aligned to 8 bytes. A chunk is a fixed part, which starts
+ * with struct chunk, and a tail of NUL-terminated strings or of numbers. Chunks are only appended,
+ * and header.used moves past a chunk once it is whole.
+ *
+ * The format grows without a new version: a reader skips chunk types that it does not know, and
+ * reads the members that a shorter fixed part lacks as zero. So members are only ever appended.
+ */
+#ifndef LFI_RESULTS_LAYOUT_H
+#define LFI_RESULTS_LAYOUT_H
+
+#include <stdint.h>
+
+#define RESULT_MAGIC "\211LFI\r\n\032\n"
+#define RESULT_VERSION 1
+#define RESULT_BYTE_ORDER UINT32_C(0x01020304)
+/* Files are named PROGRAM.HOST.PID[.N].lfi. */
+#define RESULT_SUFFIX ".lfi"
+
+enum result_flag {
+	RESULT_EXITED = 1 << 0, /* the process ran its destructors */
+	/* The mapping holds an exclusive flock(), which ends with the process or its exec. */
+	RESULT_LOCKED = 1 << 1,
+};
+
+struct result_header {
+	char magic[8];
+	uint32_t byte_order;
+	uint32_t version;
+	uint32_t header_size; /* where the first chunk starts */
+	uint32_t flags;	      /* enum result_flag */
+	uint64_t used;	      /* where the last chunk ends */
+	uint64_t size;	      /* the file is at least this long, unless it was cut */
+	int32_t pid;
+	int32_t rank;	      /* -1 for none */
+	uint64_t start_ticks; /* field 22 of /proc/PID/stat; tells a reused pid apart */
+	uint64_t opened_ns;   /* wall clock, when the file was made */
+	uint64_t exited_ns;   /* wall clock, with RESULT_EXITED */
+};
+
+enum chunk_type {
+	CHUNK_PADDING = 1,
+	CHUNK_PROCESS = 2,
+	CHUNK_RULE = 3,
+	CHUNK_CHANNEL = 4,
+	CHUNK_COUNTS = 5,
+	CHUNK_COVERAGE = 6,
+	CHUNK_OBJECTS = 7,
+	CHUNK_WARNING = 8,
+};
+
+struct chunk {
+	uint16_t type;	     /* enum chunk_type */
+	uint16_t fixed_size; /* where the tail starts */
+	uint32_t size;	     /* where the next chunk starts */
+};
+
+/* Strings: program, host, boot id, run id (from `lfi run`, or empty), command line. */
+struct process_chunk {
+	struct chunk chunk;
+};
+
+enum rule_flag {
+	RULE_APPLIES = 1 << 0,	 /* the program, rank, host, cmdline and env selectors match */
+	RULE_BOUND = 1 << 1,	 /* so did the provider and endpoint type of some object */
+	RULE_UNCOUNTED = 1 << 2, /* it has no shim that could count: RULE_BOUND is all there is */
+};
+
+/*
+ * One for every rule of the config, in order. Strings: name, place (FILE:LINE), actions.
+ *
+ * Each matching call takes a numbered ticket, and gives it back if it ends in -FI_EAGAIN:
+ *   matched = issued - spare_quiet - spare_firing    fired = issued_firing - spare_firing
+ * A rule that only counts takes no tickets; see struct coverage_chunk.
+ */
+struct rule_chunk {
+	struct chunk chunk;
+	uint32_t index;
+	uint32_t flags; /* enum rule_flag */
+	uint64_t issued;
+	uint64_t issued_firing;
+	uint64_t spare_quiet;
+	uint64_t spare_firing;
+};
+
+/*
+ * A provider and an endpoint type, numbered from 0 in file order; it precedes the chunks that
+ * name it. Strings: provider, endpoint type. Either is empty for a call that has none.
+ */
+struct channel_chunk {
+	struct chunk chunk;
+	uint32_t index;
+	uint32_t reserved;
+};
+
+#define SIZE_BUCKETS 64
+
+/* Bucket 0 holds size 0, and bucket N the sizes from 2^(N-1) up. */
+static inline uint32_t size_bucket(uint64_t bytes)
+{
+	return 63 ^ (uint32_t)__builtin_clzll(bytes * 2 + 1);
+}
+
+/*
+ * One thread's calls of one op on one channel; a reader sums those with equal channel and op.
+ * The tail is uint64_t ok[buckets]: the successful calls by size. An op without a size has one
+ * bucket.
+ */
+struct counts_chunk {
+	struct chunk chunk;
+	char op_name[32]; /* "fi_tsend" */
+	uint16_t op;	  /* the writer's number for it: only for struct coverage_chunk */
+	uint16_t channel;
+	uint32_t buckets;
+	uint64_t again;
+	uint64_t errors;
+	uint64_t injected;
+	uint64_t bytes;
+};
+
+/*
+ * A rule that counts every call of some ops has matched, and fired on, their ok and failed calls.
+ * The tail is a bit mask of counts_chunk.op, in uint64_t words.
+ */
+struct coverage_chunk {
+	struct chunk chunk;
+	uint32_t rule;
+	uint32_t channel;
+};
+
+/* The objects of one kind on one channel. String: the kind, such as "fabric" or "endpoint". */
+struct objects_chunk {
+	struct chunk chunk;
+	uint32_t channel;
+	uint32_t reserved;
+	uint64_t opened;
+	uint64_t closed;
+	uint64_t busy; /* closes that the provider refused with -FI_EBUSY */
+};
+
+/* Something that lfi could not do. String: the message. */
+struct warning_chunk {
+	struct chunk chunk;
+};
+
+#endif

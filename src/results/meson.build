@@ -1,0 +1,9 @@
+subdir('reader')
+
+results_sources = files(
+  'folder.c',
+)
+results = declare_dependency(
+  link_with: static_library('results', results_sources + reader_sources,
+                            dependencies: [ops], kwargs: layer),
+  dependencies: [ops])

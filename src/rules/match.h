@@ -1,0 +1,46 @@
+/* Matches rules, and compiles the matching ones to masks. The library and `lfi explain` share it.
+ */
+#ifndef LFI_RULES_MATCH_H
+#define LFI_RULES_MATCH_H
+
+#include "rules/config.h"
+
+struct identity {
+	const char *program;
+	const char *host;
+	const char *cmdline; /* the arguments, joined by spaces */
+	int32_t rank;	     /* -1 for none */
+};
+
+/* This process's rank, from its launcher's variables; -1 for none. */
+int32_t rank_from_environment(void);
+
+/* Whether any rule looks at identity.cmdline, which costs a file read. */
+bool config_needs_cmdline(const struct config *config);
+
+/* These return NULL for a match, or else the name of the first selector that does not. */
+const char *rule_rejects_process(const struct rule *rule, const struct identity *identity);
+/* "" stands for no provider, which only `*` and lists of exclusions match. */
+const char *rule_rejects_provider(const struct rule *rule, const char *provider);
+/* Likewise for ENDPOINT_NONE. */
+const char *rule_rejects_endpoint(const struct rule *rule, enum endpoint_type type);
+
+/* What the rules select for one provider and endpoint type. */
+struct selection {
+	struct op_mask by_action[ACTION_ID_COUNT];
+	/* Ops that some action other than `ignore` applies to. */
+	struct op_mask selected;
+	/* Those, and all OP_CQ_READ ops if one is selected: the slots that get shims. */
+	struct op_mask shimmed;
+};
+
+/*
+ * @applies says which rules match the process. @rule_ops gets each rule's ops here: none if it
+ * does not match, and less those of earlier `ignore` rules that have no condition. Both have
+ * config->rule_count elements.
+ */
+void selection_compile(struct selection *selection, struct op_mask *rule_ops,
+		       const struct config *config, const bool *applies, const char *provider,
+		       enum endpoint_type type);
+
+#endif

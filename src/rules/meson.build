@@ -1,0 +1,1 @@
+rules = declare_dependency(dependencies: [actions, inih, yaml])
