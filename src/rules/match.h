@@ -25,6 +25,9 @@ const char *rule_rejects_provider(const struct rule *rule, const char *provider)
 /* Likewise for ENDPOINT_NONE. */
 const char *rule_rejects_endpoint(const struct rule *rule, enum endpoint_type type);
 
+/* What the rule asks of the selector so named, such as "tcp,!rxm"; NULL if it takes anything. */
+const char *rule_selector_text(const struct rule *rule, const char *name);
+
 /* What the rules select for one provider and endpoint type. */
 struct selection {
 	struct op_mask by_action[ACTION_ID_COUNT];

@@ -1,0 +1,298 @@
+#include "rules/draft.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+
+#include "actions/action.h"
+#include "rules/keys.h"
+#include "rules/op_names.h"
+#include "rules/selectors.h"
+#include "rules/settings.h"
+
+#define ACTIONS_TEXT_SIZE 128
+
+static const struct rule defaults = {
+	.actions = BIT(ACTION_COUNT),
+	.size = { 0, UINT64_MAX },
+	.peer = { 0, UINT64_MAX },
+	.when = { 1, UINT64_MAX },
+	.when_step = 1,
+	.probability = 1,
+	.seed = 1,
+	.times = UINT64_MAX,
+	.for_ns = UINT64_MAX,
+	.error = EIO,
+	.via = VIA_CALL,
+};
+
+/* FILE:LINE, and then .N for all but the first rule of a line. */
+static char *new_place(struct load *load, uint32_t number_on_line)
+{
+	const size_t capacity = strlen(load->file) + sizeof(":4294967295.4294967295");
+	char *place = load_check_memory(load, malloc(capacity + 1));
+	struct text text = { .start = place, .capacity = capacity };
+
+	if (!place)
+		return NULL;
+	text_add(&text, load->file);
+	text_add(&text, ":");
+	text_add_decimal(&text, load->line);
+	if (number_on_line > 1) {
+		text_add(&text, ".");
+		text_add_decimal(&text, number_on_line);
+	}
+	text_string(&text);
+	return place;
+}
+
+static bool make_room(struct load *load)
+{
+	struct config *config = load->config;
+
+	if (config->rule_count == CONFIG_MAX_RULES) {
+		load_error(load, "more rules than the limit of %d", CONFIG_MAX_RULES);
+		load_hint(load, "one rule can list several programs, providers and ops");
+		load->stopped = true;
+	} else if (config->rule_count == load->rule_capacity) {
+		const size_t capacity = load->rule_capacity ? 2 * load->rule_capacity : 8;
+		struct rule *rules = realloc(config->rules, capacity * sizeof(*rules));
+
+		if (load_check_memory(load, rules)) {
+			config->rules = rules;
+			load->rule_capacity = capacity;
+		}
+	}
+	return !load->stopped;
+}
+
+bool draft_begin(struct load *load)
+{
+	struct config *config = load->config;
+	struct draft *draft = &load->draft;
+
+	if (load->stopped || !make_room(load))
+		return false;
+	struct rule *rule = &config->rules[config->rule_count];
+
+	*rule = defaults;
+	rule->index = (uint32_t)config->rule_count++;
+	rule->place = new_place(load, 1);
+	rule->selectors = load_check_memory(load, calloc(1, sizeof(*rule->selectors)));
+	if (!rule->place || !rule->selectors)
+		return false;
+	rule->selectors->line = load->line;
+	draft->rule = rule;
+	draft->rules_on_line = draft->line == load->line ? draft->rules_on_line + 1 : 1;
+	draft->line = load->line;
+	draft->is_one_line = false;
+	draft->errors_before = config->error_count;
+	draft->given = 0;
+	return true;
+}
+
+static bool is_flawed(const struct load *load)
+{
+	return load->config->error_count != load->draft.errors_before;
+}
+
+static const char *actions_text(char (*buffer)[ACTIONS_TEXT_SIZE], uint32_t action_set)
+{
+	struct text text = TEXT_IN(*buffer);
+
+	text_add_actions(&text, action_set);
+	return text_string(&text);
+}
+
+static void report_unknown_key(struct load *load, struct span name)
+{
+	struct suggestion nearest = { .word = name };
+	char buffer[ACTIONS_TEXT_SIZE];
+	bool kept;
+
+	if (load->draft.is_one_line && !is_flawed(load))
+		kept = load_error(load, "%s has no option " QUOTED,
+				  actions_text(&buffer, load->draft.rule->actions), SHOW(name));
+	else
+		kept = load_error(load, "unknown key " QUOTED, SHOW(name));
+	if (!kept)
+		return;
+	if (is_setting(name)) {
+		load_hint(load,
+			  "that is a setting: it goes under [lfi], or at the top level in YAML");
+		return;
+	}
+	for (size_t i = 0; i < key_count; i++)
+		suggest(&nearest, keys[i].name);
+	load_hint_nearest(load, &nearest, "intercept.conf(5) lists the keys");
+}
+
+bool may_assign(struct load *load, const char *name, struct span value, uint32_t earlier_line)
+{
+	if (earlier_line) {
+		load_error(load, "'%s' is given twice", name);
+		if (earlier_line == load->line)
+			load_hint(load, "keep one of the two");
+		else
+			load_hint(load, "the first is on line %" PRIu32, earlier_line);
+	} else if (!span_trim(value).length) {
+		load_error(load, "'%s' has an empty value", name);
+		load_hint(load, "give it a value, or leave it out");
+	} else if (value.length > CONFIG_MAX_LINE) {
+		load_error(load, "the value of '%s' is longer than the limit of %d bytes", name,
+			   CONFIG_MAX_LINE);
+	} else if (span_has_any(value, "\n")) {
+		load_error(load, "the value of '%s' has a line break in it", name);
+		load_hint(load, "write it on one line");
+	} else {
+		return true;
+	}
+	return false;
+}
+
+void report_bad_value(struct load *load, const char *name, struct span value, const char *problem,
+		      const char *help)
+{
+	if (!problem)
+		return;
+	load_error(load, "bad %s " QUOTED ": %s", name, SHOW(value), problem);
+	load_hint(load, "%s", help);
+}
+
+/* 0 for a key that the rule does not have. */
+static uint32_t key_line(const struct draft *draft, const struct key *key)
+{
+	return draft->given & BIT(key - keys) ? draft->key_lines[key - keys] : 0;
+}
+
+void draft_set(struct load *load, struct span name, struct span value)
+{
+	struct draft *draft = &load->draft;
+	const struct key *key = key_named(name);
+
+	if (!key) {
+		report_unknown_key(load, name);
+		return;
+	}
+	if (!may_assign(load, key->name, value, key_line(draft, key)))
+		return;
+	draft->given |= BIT(key - keys);
+	draft->key_lines[key - keys] = load->line;
+	draft->rule->conditions |= key->condition;
+	report_bad_value(load, key->name, value, key->parse(load, draft->rule, value), key->help);
+}
+
+static void check_options(struct load *load, const struct rule *rule)
+{
+	char buffer[ACTIONS_TEXT_SIZE];
+
+	for (const struct key *key = keys; key < keys + key_count; key++) {
+		const uint32_t line = key_line(&load->draft, key);
+
+		load->line = line ? line : load->draft.line;
+		if (line && key->actions && !(key->actions & rule->actions)) {
+			load_error(load, "%s has no option '%s'",
+				   actions_text(&buffer, rule->actions), key->name);
+			load_hint(load, "'%s' goes with the action %s", key->name,
+				  actions_text(&buffer, key->actions));
+		} else if (!line && (key->needed_by & rule->actions)) {
+			load_error(load, "%s needs the option '%s'",
+				   actions_text(&buffer, key->needed_by & rule->actions),
+				   key->name);
+			load_hint(load, "%s", key->help);
+		}
+	}
+	if (!is_flawed(load) && rule->jitter_ns > rule->time_ns) {
+		load->line = key_line(&load->draft, key_named(span_of("jitter")));
+		load_error(load, "jitter is more than time");
+		load_hint(load, "a delay is from time - jitter to time + jitter");
+	}
+}
+
+static bool keep_filtered_ops(struct load *load, struct rule *rule)
+{
+	for (const struct key *key = keys; key < keys + key_count; key++) {
+		if (!key->fields || !key_line(&load->draft, key))
+			continue;
+		for_each_op(op) {
+			if ((op_infos[op].field_set & key->fields) != key->fields)
+				op_mask_remove(&rule->ops, op);
+		}
+		if (op_mask_is_empty(&rule->ops)) {
+			load->line = key_line(&load->draft, key);
+			load_error(load, "none of the rule's ops has a %s", key->name);
+			load_hint(load, "leave out '%s', or choose other ops", key->name);
+			return false;
+		}
+	}
+	return true;
+}
+
+static void keep_workable_ops(struct load *load, struct rule *rule)
+{
+	for (enum action_id id = 0; id < ACTION_ID_COUNT; id++) {
+		const struct action *action = actions[id];
+
+		if (!rule_has(rule, id) || !action->works_on)
+			continue;
+		for_each_op(op) {
+			if (op_mask_has(&rule->ops, op) && !action->works_on(rule, op))
+				op_mask_remove(&rule->ops, op);
+		}
+		if (op_mask_is_empty(&rule->ops)) {
+			load->line = load->draft.line;
+			load_error(load, "%s works on none of the rule's ops", action->name);
+			load_hint(load, "intercept.conf(5) says what each action works on");
+			return;
+		}
+	}
+}
+
+static int compare_names(const void *first, const void *second)
+{
+	const char *a = first;
+	const char *b = second;
+
+	for (; *a && lower_case(*a) == lower_case(*b); a++)
+		b++;
+	return lower_case(*a) - lower_case(*b);
+}
+
+static void claim_name(struct load *load, struct rule *rule)
+{
+	if (!rule->name)
+		rule->name = new_place(load, load->draft.rules_on_line);
+	if (!rule->name)
+		return;
+	char **owner = load_check_memory(load, tsearch(rule->name, &load->names, compare_names));
+	const struct span name = span_of(rule->name);
+
+	if (!owner || *owner == rule->name ||
+	    !load_error(load, "two rules are named " QUOTED, SHOW(name)))
+		return;
+	for (const struct rule *other = load->config->rules; other < rule; other++) {
+		if (other->name == *owner)
+			load_hint(load, "the first is at %s", other->place);
+	}
+}
+
+void draft_end(struct load *load)
+{
+	struct rule *rule = load->draft.rule;
+	const uint32_t line = load->line;
+
+	if (!rule)
+		return;
+	/* What follows from an error that is already reported would only mislead. */
+	if (!is_flawed(load))
+		check_options(load, rule);
+	if (op_mask_is_empty(&rule->ops))
+		rule->ops = ops_named(span_of("*"));
+	if (!is_flawed(load) && keep_filtered_ops(load, rule))
+		keep_workable_ops(load, rule);
+	load->line = load->draft.line;
+	claim_name(load, rule);
+	load->line = line;
+	load->draft.rule = NULL;
+}

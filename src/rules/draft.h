@@ -1,0 +1,19 @@
+/* Builds rules from the keys and values that readers find. Messages point at load->line. */
+#ifndef LFI_RULES_DRAFT_H
+#define LFI_RULES_DRAFT_H
+
+#include "rules/load.h"
+
+/* False if the load has stopped; then there is no rule to set or end. */
+bool draft_begin(struct load *load);
+void draft_set(struct load *load, struct span name, struct span value);
+/* Checks the keys against one another. Does nothing if no rule is open. */
+void draft_end(struct load *load);
+
+/* Reports an empty @value, or a key that was set on @earlier_line already (0: it was not). */
+bool may_assign(struct load *load, const char *name, struct span value, uint32_t earlier_line);
+/* Reports @problem, unless that is NULL. */
+void report_bad_value(struct load *load, const char *name, struct span value, const char *problem,
+		      const char *help);
+
+#endif

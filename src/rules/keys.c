@@ -1,0 +1,275 @@
+#include "rules/keys.h"
+
+#include "actions/action.h"
+#include "base/errors.h"
+
+#define MAX_ERROR_NUMBER 4095
+#define UNUSED __attribute__((unused))
+
+void text_add_actions(struct text *text, uint32_t action_set)
+{
+	const char *separator = "";
+
+	for (enum action_id action = 0; action < ACTION_ID_COUNT; action++) {
+		if (action_set & BIT(action)) {
+			text_add(text, separator);
+			text_add(text, actions[action]->name);
+			separator = ",";
+		}
+	}
+}
+
+static void add_action(struct load *load, struct rule *rule, struct span name)
+{
+	for (enum action_id action = 0; action < ACTION_ID_COUNT; action++) {
+		const char *alias = actions[action]->alias;
+
+		if (span_is(name, actions[action]->name) || (alias && span_is(name, alias))) {
+			rule->actions |= BIT(action);
+			return;
+		}
+	}
+	if (!load_error(load, "unknown action " QUOTED, SHOW(name)))
+		return;
+	struct suggestion nearest = { .word = name };
+	char buffer[256];
+	struct text all = TEXT_IN(buffer);
+
+	for (enum action_id action = 0; action < ACTION_ID_COUNT; action++) {
+		suggest(&nearest, actions[action]->name);
+		if (actions[action]->alias)
+			suggest(&nearest, actions[action]->alias);
+	}
+	text_add(&all, "the actions are ");
+	text_add_actions(&all, UINT32_MAX);
+	load_hint_nearest(load, &nearest, text_string(&all));
+}
+
+static const char *parse_action(struct load *load, struct rule *rule, struct span value)
+{
+	rule->actions = 0;
+	while (value.start) {
+		const struct span name = span_trim(span_split(&value, ","));
+
+		if (!name.length)
+			return "the list has an empty item";
+		add_action(load, rule, name);
+	}
+	if (rule_has(rule, ACTION_IGNORE) && rule->actions != BIT(ACTION_IGNORE))
+		return "ignore combines with no other action";
+	return NULL;
+}
+
+static const char *parse_name(struct load *load, struct rule *rule, struct span value)
+{
+	rule->name = load_copy(load, value);
+	return NULL;
+}
+
+static const char *parse_size_filter(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_range(value, parse_size, &rule->size.first, &rule->size.last);
+}
+
+static const char *parse_peer(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_range(value, parse_number, &rule->peer.first, &rule->peer.last);
+}
+
+static const char *parse_tag(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	const char *problem = parse_number(span_split(&value, "/"), &rule->tag);
+
+	rule->tag_mask = UINT64_MAX;
+	if (!problem && value.start)
+		problem = parse_number(value, &rule->tag_mask);
+	rule->tag &= rule->tag_mask;
+	return problem;
+}
+
+static const char *parse_when(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	const struct span calls = span_split(&value, "+");
+	const char *problem = parse_range(calls, parse_number, &rule->when.first, &rule->when.last);
+
+	if (problem)
+		return problem;
+	if (!rule->when.first)
+		return "calls are numbered from 1";
+	if (!value.start)
+		return NULL;
+	if (!span_has_any(calls, "."))
+		rule->when.last = UINT64_MAX;
+	if (value.length)
+		problem = parse_number(value, &rule->when_step);
+	return !problem && !rule->when_step ? "the step cannot be 0" : problem;
+}
+
+static const char *parse_chance(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_probability(value, &rule->probability);
+}
+
+static const char *parse_seed(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_number(value, &rule->seed);
+}
+
+static const char *parse_above_zero(number_parser *parse, struct span value, uint64_t *number)
+{
+	const char *problem = parse(value, number);
+
+	return !problem && !*number ? "the rule could never fire" : problem;
+}
+
+static const char *parse_times(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_above_zero(parse_number, value, &rule->times);
+}
+
+static const char *parse_after(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_duration(value, &rule->after_ns);
+}
+
+static const char *parse_for(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_above_zero(parse_duration, value, &rule->for_ns);
+}
+
+const char *check_path(struct span path)
+{
+	if (path.start[0] == '~' || path.start[0] == '$')
+		return "lfi expands neither ~ nor variables";
+	return NULL;
+}
+
+static const char *parse_to(struct load *load, struct rule *rule, struct span value)
+{
+	if (span_is(value, "stderr"))
+		return NULL;
+	if (span_is(value, "stdout"))
+		return "stdout belongs to the program";
+	for (size_t i = 0; i < value.length; i++) {
+		if (value.start[i] == '%' &&
+		    (++i == value.length || !strchr("prh%", value.start[i])))
+			return "unknown % sequence";
+	}
+	rule->log_path = load_copy(load, value);
+	return check_path(value);
+}
+
+static const char *parse_time(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_duration(value, &rule->time_ns);
+}
+
+static const char *parse_jitter(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_duration(value, &rule->jitter_ns);
+}
+
+static const char *parse_error(struct load *load, struct rule *rule, struct span value)
+{
+	struct span name = value;
+	uint64_t number;
+
+	span_skip(&name, "-");
+	if (!parse_number(name, &number)) {
+		rule->error = (int32_t)number;
+		return number && number <= MAX_ERROR_NUMBER ? NULL : "not from 1 to 4095";
+	}
+	span_skip(&name, "FI_");
+	for (size_t i = 0; i < error_name_count; i++) {
+		if (span_is(name, error_names[i].name)) {
+			rule->error = error_names[i].number;
+			return NULL;
+		}
+	}
+	if (load_error(load, "unknown error " QUOTED, SHOW(value))) {
+		struct suggestion nearest = { .word = name };
+
+		for (size_t i = 0; i < error_name_count; i++)
+			suggest(&nearest, error_names[i].name);
+		load_hint_nearest(load, &nearest, "give a name from fi_errno(3), or a number");
+	}
+	return NULL;
+}
+
+static const char *parse_via(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	static const char names[][12] = { [VIA_CALL] = "call" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (span_is(value, names[i])) {
+			rule->via = (enum via)i;
+			return NULL;
+		}
+	}
+	return "no such way to deliver a fault";
+}
+
+/* clang-format off */
+const struct key keys[] = {
+	{ "program", parse_program_key, .is_list = true,
+	  .help = "program is a comma list of name prefixes, such as osu_,!osu_init" },
+	{ "provider", parse_provider_key, .is_list = true,
+	  .help = "provider is a comma list of names or layers, such as tcp;ofi_rxm,shm" },
+	{ "endpoint", parse_endpoint_key, .is_list = true,
+	  .help = "endpoint is a comma list of msg, rdm and dgram, or *" },
+	{ "ops", parse_ops_key, .is_list = true,
+	  .help = "ops is a comma list of the families, groups and functions that 'lfi ops' shows" },
+	{ "action", parse_action, .is_list = true,
+	  .help = "action is a comma list, such as log,fail-inject; or ignore alone" },
+	{ "name", parse_name,
+	  .help = "name is what reports call the rule, such as name=flaky-sends" },
+	{ "rank", parse_rank_key, .is_list = true,
+	  .help = "rank is a comma list of numbers and ranges, such as 0,4..7" },
+	{ "host", parse_host_key, .is_list = true,
+	  .help = "host is a comma list of globs, such as gpu*,node0[1-4]" },
+	{ "cmdline", parse_cmdline_key,
+	  .help = "cmdline is a glob for the whole command line, such as *train.py*" },
+	{ "env", parse_env_key,
+	  .help = "write env=NAME=GLOB; env=NAME=* asks only that NAME is set" },
+	{ "size", parse_size_filter, .condition = IF_SIZE, .fields = BIT(FIELD_bytes),
+	  .help = "size is one size or range, such as 64, 4k.., ..1M or 1k..4k" },
+	{ "tag", parse_tag, .condition = IF_TAG, .fields = BIT(FIELD_tag),
+	  .help = "write tag=VALUE or tag=VALUE/MASK, such as 0x2a/0xff" },
+	{ "peer", parse_peer, .condition = IF_PEER, .fields = BIT(FIELD_peer),
+	  .help = "peer is one fi_addr_t or range, such as 1 or 4..7" },
+	{ "when", parse_when, .condition = IF_WHEN,
+	  .help = "write when=FIRST[..LAST][+[STEP]], such as 100, 3+ or 3..9+2" },
+	{ "probability", parse_chance, .condition = IF_PROBABILITY,
+	  .help = "write probability=5% or probability=0.05" },
+	{ "seed", parse_seed,
+	  .help = "seed is a whole number, such as 7" },
+	{ "times", parse_times, .condition = IF_TIMES,
+	  .help = "times is how often the rule may fire, such as 3" },
+	{ "after", parse_after, .condition = IF_AFTER,
+	  .help = "after is a duration in ns, us, ms or s, such as after=2s" },
+	{ "for", parse_for, .condition = IF_FOR,
+	  .help = "for is a duration in ns, us, ms or s, such as for=500ms" },
+	{ "to", parse_to, .actions = BIT(ACTION_LOG),
+	  .help = "to is stderr, or a path that may hold %p (pid), %r (rank), %h (host) and %%" },
+	{ "time", parse_time, .actions = BIT(ACTION_DELAY), .needed_by = BIT(ACTION_DELAY),
+	  .help = "time is a duration in ns, us, ms or s, such as time=20us" },
+	{ "jitter", parse_jitter, .actions = BIT(ACTION_DELAY),
+	  .help = "jitter is a duration of at most time, such as jitter=5us" },
+	{ "error", parse_error, .actions = BIT(ACTION_FAIL),
+	  .help = "error is a name or a number, such as EIO, -FI_EAGAIN or 5" },
+	{ "via", parse_via, .actions = BIT(ACTION_DELAY) | BIT(ACTION_FAIL),
+	  .help = "write via=call" },
+};
+/* clang-format on */
+const size_t key_count = ARRAY_SIZE(keys);
+
+_Static_assert(ARRAY_SIZE(keys) <= MAX_KEYS, "draft.given is one word");
+
+const struct key *key_named(struct span name)
+{
+	for (size_t i = 0; i < key_count; i++) {
+		if (span_is(name, keys[i].name))
+			return &keys[i];
+	}
+	return NULL;
+}

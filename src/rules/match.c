@@ -1,0 +1,75 @@
+#include "rules/match.h"
+
+#include <stdlib.h>
+
+#include "rules/selectors.h"
+
+int32_t rank_from_environment(void)
+{
+	/* An MPI launcher's come first: it inherits those of the batch job that it runs in. */
+	static const char variables[][24] = {
+		"PMIX_RANK",	"PMI_RANK",    "OMPI_COMM_WORLD_RANK",
+		"SLURM_PROCID", "PALS_RANKID", "RANK",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
+		const char *value = secure_getenv(variables[i]);
+		uint64_t rank;
+
+		if (value && !parse_number(span_of(value), &rank) && rank <= INT32_MAX)
+			return (int32_t)rank;
+	}
+	return -1;
+}
+
+bool config_needs_cmdline(const struct config *config)
+{
+	for (size_t i = 0; i < config->rule_count; i++) {
+		if (config->rules[i].selectors->text[SELECTOR_CMDLINE])
+			return true;
+	}
+	return false;
+}
+
+static struct op_mask with_all_cq_reads(const struct op_mask *selected)
+{
+	struct op_mask reads = { 0 };
+	bool has_read = false;
+
+	for_each_op(op) {
+		if (op_infos[op].traits & OP_CQ_READ) {
+			op_mask_add(&reads, op);
+			has_read |= op_mask_has(selected, op);
+		}
+	}
+	op_mask_add_all(&reads, selected);
+	return has_read ? reads : *selected;
+}
+
+void selection_compile(struct selection *selection, struct op_mask *rule_ops,
+		       const struct config *config, const bool *applies, const char *provider,
+		       enum endpoint_type type)
+{
+	struct op_mask ignored = { 0 };
+
+	*selection = (struct selection){ 0 };
+	for (size_t i = 0; i < config->rule_count; i++) {
+		const struct rule *rule = &config->rules[i];
+
+		rule_ops[i] = (struct op_mask){ 0 };
+		if (!applies[i] || rule_rejects_provider(rule, provider) ||
+		    rule_rejects_endpoint(rule, type))
+			continue;
+		rule_ops[i] = rule->ops;
+		op_mask_remove_all(&rule_ops[i], &ignored);
+		for (enum action_id action = 0; action < ACTION_ID_COUNT; action++) {
+			if (rule_has(rule, action))
+				op_mask_add_all(&selection->by_action[action], &rule_ops[i]);
+		}
+		if (!rule_has(rule, ACTION_IGNORE))
+			op_mask_add_all(&selection->selected, &rule_ops[i]);
+		else if (!rule->conditions)
+			op_mask_add_all(&ignored, &rule->ops);
+	}
+	selection->shimmed = with_all_cq_reads(&selection->selected);
+}
