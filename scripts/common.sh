@@ -1,0 +1,121 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installing what is missing, building, and loopback.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$(realpath -m "${LFI_BUILD:-$root/build}")
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/lfi
+PATH=$PATH:/usr/sbin:/sbin
+cd "$root"
+
+heading() {
+	printf '\n== %s\n' "$*"
+}
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+as_root() {
+	if ((EUID == 0)); then
+		"$@"
+	elif command -v sudo >/dev/null; then
+		sudo "$@"
+	else
+		die "this needs root, and there is no sudo: $*"
+	fi
+}
+
+# need_packages DEBIAN_PACKAGE...
+need_packages() {
+	local package missing=()
+
+	if ! command -v apt-get >/dev/null; then
+		echo "There is no apt here; assuming that you have the equivalents of: $*" >&2
+		return
+	fi
+	for package; do
+		[[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+			missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+	heading "Installing ${missing[*]}"
+	as_root apt-get update -qq
+	as_root env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+need_build_packages() {
+	need_packages gcc libc6-dev meson ninja-build pkgconf libfabric-dev libinih-dev libyaml-dev "$@"
+}
+
+need_test_packages() {
+	need_build_packages libcmocka-dev python3 iproute2 libfabric-bin openmpi-bin libopenmpi-dev \
+		netpipe-openmpi python3-mpi4py
+}
+
+# need_conda NAME CONDA_FORGE_PACKAGE...: makes the environment $cache/NAME, once.
+need_conda() {
+	local prefix=$cache/$1
+	shift
+
+	[[ -f $prefix/lfi-packages && $(<"$prefix/lfi-packages") == "$*" ]] && return
+	command -v micromamba >/dev/null ||
+		die "micromamba is needed, to get '$*' from conda-forge." \
+			"Put it on PATH, or run scripts/test without --all."
+	heading "Installing $* into $prefix"
+	rm -rf "$prefix"
+	micromamba create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "$@"
+	echo "$*" >"$prefix/lfi-packages"
+}
+
+need_mpich() {
+	if [[ -z ${LFI_TEST_MPICH:-} ]]; then
+		need_conda mpich mpich libfabric=2.6
+		export LFI_TEST_MPICH=$cache/mpich
+	fi
+}
+
+# configure FOLDER MESON_OPTION...
+configure() {
+	local folder=$1 again=() output
+	shift
+
+	# Packages may have been installed since the last time.
+	[[ -f $folder/build.ninja ]] && again=(--reconfigure)
+	output=$(meson setup "${again[@]}" "$@" "$folder" "$root" 2>&1) || die "$output"
+}
+
+# compile FOLDER MESON_OPTION...
+compile() {
+	configure "$@"
+	ninja -C "$1" --quiet
+}
+
+# The usual build, with its tests.
+compile_tests() {
+	need_test_packages
+	compile "$build" -Dtests=enabled
+}
+
+# run_integration BUILD_FOLDER ARGUMENT...
+run_integration() {
+	local folder=$1 strictness=()
+	shift
+
+	if [[ -n ${LFI_TEST_ALL:-} ]]; then
+		need_mpich
+		strictness=(--all)
+	fi
+	LFI_TEST_BUILD=$folder tests/integration/run "${strictness[@]}" "$@"
+}
+
+# on_loopback COMMAND...: left alone, providers pick the machine's outer address.
+on_loopback() {
+	local isolate=(unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh)
+
+	"${isolate[@]}" true 2>/dev/null || isolate=()
+	"${isolate[@]}" env FI_TCP_IFACE=lo OMPI_MCA_oob_tcp_if_include=lo "$@"
+}

@@ -1,0 +1,21 @@
+fixture_library = static_library('fixture',
+  'fixture/calls.c', 'fixture/fixture.c', 'fixture/options.c', 'fixture/program.c',
+  dependencies: libfabric)
+fixture = declare_dependency(link_with: fixture_library,
+                             include_directories: include_directories('.'),
+                             dependencies: [libfabric, threads, cc.find_library('dl')])
+
+# One line for each program: NAME is built from NAME.c.
+foreach name : [
+  'fabric_version',
+  'old_abi',
+  'slots',
+  'transfer',
+]
+  executable(name, name + '.c', dependencies: fixture)
+endforeach
+
+open_mpi = dependency('ompi-c', required: false, include_type: 'system')
+if open_mpi.found()
+  executable('mpi_exchange', 'mpi_exchange.c', dependencies: open_mpi)
+endif
