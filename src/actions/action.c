@@ -1,18 +1,34 @@
 #include "actions/action.h"
 
-static bool can_fail(const struct rule *rule, enum op op)
+#include "actions/count.h"
+#include "actions/log.h"
+
+struct process_facts this_process = { .host = "", .rank = -1, .start_folder = "." };
+
+static enum verdict ignore_before(struct live_rule *rule, struct call *call)
 {
 	(void)rule;
-	return !(op_infos[op].traits & OP_INFALLIBLE);
+	(void)call;
+	return VERDICT_IGNORE;
 }
 
-const struct action *const actions[ACTION_ID_COUNT] = {
-	[ACTION_COUNT] = &(const struct action){ .name = "count" },
-	[ACTION_LOG] = &(const struct action){ .name = "log" },
-	[ACTION_DELAY] = &(const struct action){ .name = "delay", .is_fault = true },
-	[ACTION_FAIL] = &(const struct action){ .name = "fail-inject",
-						.alias = "fail",
-						.is_fault = true,
-						.works_on = can_fail },
-	[ACTION_IGNORE] = &(const struct action){ .name = "ignore" },
+static const struct action ignore_action = {
+	.name = "ignore",
+	.help = "hide these calls from later rules",
+	.before = ignore_before,
 };
+
+const struct action *const actions[ACTION_ID_COUNT] = {
+	[ACTION_COUNT] = &count_action,	  [ACTION_LOG] = &log_action,
+	[ACTION_DELAY] = &delay_action,	  [ACTION_FAIL] = &fail_action,
+	[ACTION_IGNORE] = &ignore_action,
+};
+
+bool rule_is_fault(const struct rule *rule)
+{
+	for (enum action_id id = 0; id < ACTION_ID_COUNT; id++) {
+		if (rule_has(rule, id) && actions[id]->is_fault)
+			return true;
+	}
+	return false;
+}

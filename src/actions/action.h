@@ -26,5 +26,14 @@ struct action {
 };
 
 extern const struct action *const actions[ACTION_ID_COUNT];
+extern const struct action delay_action, fail_action;
+
+bool rule_is_fault(const struct rule *rule);
+
+/* Such a rule is settled when the masks are compiled, and needs no shim. */
+static inline bool rule_always_ignores(const struct rule *rule)
+{
+	return rule_has(rule, ACTION_IGNORE) && !rule->conditions;
+}
 
 #endif

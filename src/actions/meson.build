@@ -1,5 +1,12 @@
 actions_sources = files(
   'action.c',
+  'count.c',
+  'delay.c',
+  'fail.c',
+  'log.c',
+  'sink.c',
+  'thread.c',
+  'trigger.c',
 )
 actions = declare_dependency(
   link_with: static_library('actions', actions_sources, dependencies: [output], kwargs: layer),

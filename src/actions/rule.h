@@ -7,6 +7,8 @@
 
 #include "ops/ops.h"
 
+#define MAX_RULES 4096
+
 enum action_id {
 	ACTION_COUNT,
 	ACTION_LOG,

@@ -52,7 +52,7 @@ static void discard_signal(int number, const sigset_t *pending_before)
 
 int write_quietly(int fd, const char *bytes, size_t length)
 {
-	const int saved_errno = errno;
+	KEEP_ERRNO();
 	sigset_t fatal, previous, pending;
 	int error, cancel_state;
 
@@ -70,7 +70,6 @@ int write_quietly(int fd, const char *bytes, size_t length)
 		discard_signal(error == EPIPE ? SIGPIPE : SIGXFSZ, &pending);
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
 	pthread_setcancelstate(cancel_state, NULL);
-	errno = saved_errno;
 	return error;
 }
 
@@ -99,17 +98,14 @@ static bool stderr_is_for_messages(void)
 
 int say_bytes(const char *bytes, size_t length)
 {
-	const int saved_errno = errno;
-	const int error =
-		stderr_is_for_messages() ? write_quietly(STDERR_FILENO, bytes, length) : 0;
+	KEEP_ERRNO();
 
-	errno = saved_errno;
-	return error;
+	return stderr_is_for_messages() ? write_quietly(STDERR_FILENO, bytes, length) : 0;
 }
 
 void say(const char *format, ...)
 {
-	const int saved_errno = errno;
+	KEEP_ERRNO();
 	char line[1024] = "lfi: ";
 	const size_t prefix = sizeof("lfi: ") - 1;
 	size_t length;
@@ -124,5 +120,4 @@ void say(const char *format, ...)
 	}
 	line[length++] = '\n';
 	say_bytes(line, length);
-	errno = saved_errno;
 }

@@ -1,0 +1,13 @@
+loader_sources = files(
+  'entry.c',
+  'real.c',
+)
+
+# nodelete: providers' objects keep pointers to the shims.
+liblfi = shared_library('lfi', loader_sources,
+  dependencies: [fabric, cc.find_library('dl', required: false)],
+  gnu_symbol_visibility: 'hidden',
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'lfi.map',
+              '-Wl,--exclude-libs,ALL', '-Wl,--gc-sections', '-Wl,-z,nodelete'],
+  link_depends: 'lfi.map',
+  install: true)

@@ -1,0 +1,45 @@
+#include "ops/fields.h"
+
+#include <string.h>
+
+const struct field_info field_infos[FIELD_COUNT] = {
+#define FIELD(id, label, style) [FIELD_##id] = { label, STYLE_##style },
+#include "ops/fields.def"
+#undef FIELD
+};
+
+static void copy_text(uint64_t *values, size_t count)
+{
+	const char *text = (const char *)values[0];
+
+	memset(values, 0, count * sizeof(*values));
+	if (text)
+		memcpy(values, text, strnlen(text, count * sizeof(*values)));
+}
+
+void fields_resolve(enum op op, uint64_t values[OP_MAX_FIELDS], int64_t result)
+{
+	const struct op_info *info = &op_infos[op];
+
+	for (size_t i = 0; i < info->field_count; i++) {
+		const void *output = result < 0 ? NULL : (const void *)values[i];
+
+		switch (field_infos[info->fields[i]].style) {
+		case STYLE_OUT_HEX:
+		case STYLE_OUT_ADDRESS:
+			values[i] = FIELD_ABSENT;
+			if (output)
+				memcpy(&values[i], output, sizeof(values[i]));
+			break;
+		case STYLE_OUT_EVENT:
+		case STYLE_OUT_ERROR:
+			values[i] = output ? *(const uint32_t *)output : FIELD_ABSENT;
+			break;
+		case STYLE_TEXT:
+			copy_text(&values[i], OP_MAX_FIELDS - i);
+			break;
+		default:
+			break;
+		}
+	}
+}

@@ -54,7 +54,7 @@ typedef struct {
 
 #define MEMBER(pointer, member) ((pointer) ? (pointer)->member : 0)
 #define ADDRESS_OF(pointer, member) ((pointer) ? &(pointer)->member : NULL)
-#define REMOTE(msg, member) ((msg)->rma_iov && (msg)->rma_iov_count ? (msg)->rma_iov->member : 0)
+#define REMOTE(msg, member) (MEMBER(msg, rma_iov_count) ? MEMBER((msg)->rma_iov, member) : 0)
 
 static inline uint64_t iov_bytes(const struct iovec *iov, size_t count)
 {

@@ -1,7 +1,10 @@
 subdir('reader')
 
 results_sources = files(
+  'file.c',
   'folder.c',
+  'lock.c',
+  'writer.c',
 )
 results = declare_dependency(
   link_with: static_library('results', results_sources + reader_sources,

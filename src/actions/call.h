@@ -1,0 +1,56 @@
+/* One call, as the actions see it. */
+#ifndef LFI_ACTIONS_CALL_H
+#define LFI_ACTIONS_CALL_H
+
+#include "actions/rule.h"
+#include "results/event.h"
+#include "results/layout.h"
+
+struct thread;
+struct log_sink;
+
+/* A rule that applies to this process, with its state here. */
+struct live_rule {
+	const struct rule *rule;
+	struct rule_chunk *state;
+	struct log_sink *sink; /* opened at the first line */
+};
+
+struct call {
+	enum op op;
+	uint32_t channel;
+	struct thread *thread;
+	uint64_t values[OP_MAX_FIELDS]; /* in the order of the op's fields */
+	int64_t result;
+	uint64_t started_ns; /* wall clock; set if an action needs it */
+	uint64_t logged_to;  /* BIT(number of the sink) */
+	uint32_t marks;	     /* enum event_mark */
+	bool counted;
+	const struct live_rule *answered_by; /* the rule that stood in for the provider */
+};
+
+/* 0 if the op has no such field. */
+static inline uint64_t call_field(const struct call *call, enum field field)
+{
+	const struct op_info *info = &op_infos[call->op];
+
+	if (!(info->field_set & BIT(field)))
+		return 0;
+	for (size_t i = 0;; i++) {
+		if (info->fields[i] == field)
+			return call->values[i];
+	}
+}
+
+/* What the actions need to know of the process. */
+struct process_facts {
+	const char *host;
+	int32_t pid;
+	int32_t rank;		  /* -1 for none */
+	uint64_t first_fabric_ns; /* monotonic clock; 0 until then */
+	const char *start_folder; /* relative paths are relative to it */
+};
+
+extern struct process_facts this_process;
+
+#endif

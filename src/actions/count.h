@@ -1,0 +1,32 @@
+/* The `count` action. The inline part is the whole cost of a plain count shim. */
+#ifndef LFI_ACTIONS_COUNT_H
+#define LFI_ACTIONS_COUNT_H
+
+#include <rdma/fi_errno.h>
+
+#include "actions/action.h"
+#include "actions/call.h"
+
+extern const struct action count_action;
+
+/* Only the thread that owns @counts calls this. @sized and @fallible are the op's constants. */
+static ALWAYS_INLINE void count_outcome(struct counts_chunk *counts, int64_t result, uint64_t bytes,
+					bool sized, bool fallible)
+{
+	uint64_t *const ok = (uint64_t *)(counts + 1);
+
+	if (likely(result >= 0 || !fallible)) {
+		if (sized)
+			counts->bytes += bytes;
+		ok[sized ? size_bucket(bytes) : 0]++;
+	} else if (result == -FI_EAGAIN) {
+		counts->again++;
+	} else {
+		counts->errors++;
+	}
+}
+
+/* Counts a finished call, unless it is counted already. */
+void count_call(struct call *call);
+
+#endif

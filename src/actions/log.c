@@ -1,0 +1,134 @@
+#include "actions/log.h"
+
+#include <rdma/fi_errno.h>
+
+#include "actions/sink.h"
+#include "actions/thread.h"
+#include "base/clock.h"
+#include "output/line.h"
+
+/* A program that only polls still shows signs of life: after this long, then ever more rarely. */
+#define FIRST_PATIENCE_NS NS_PER_S
+
+static void print(struct log_sink *sink, const struct event *event)
+{
+	const struct event_shape shape = event_shape_of(event->op);
+	char buffer[LINE_MAX_BYTES];
+	struct text line = TEXT_IN(buffer);
+
+	line_format(&line, event, &shape, this_process.rank, this_process.pid);
+	sink_write(sink, line.start, line.length);
+}
+
+static bool claim(struct log_runs *runs)
+{
+	return !__atomic_test_and_set(&runs->busy, __ATOMIC_ACQUIRE);
+}
+
+static void unclaim(struct log_runs *runs)
+{
+	__atomic_clear(&runs->busy, __ATOMIC_RELEASE);
+}
+
+static void print_runs(struct log_runs *runs)
+{
+	for (uint32_t i = 0; i < runs->count; i++)
+		print(runs->runs[i].sink, &runs->runs[i].event);
+	runs->count = 0;
+}
+
+void log_flush(struct log_runs *runs)
+{
+	if (!claim(runs))
+		return;
+	print_runs(runs);
+	unclaim(runs);
+}
+
+static struct log_run *find_run(struct log_runs *runs, const struct log_sink *sink,
+				const struct event *event)
+{
+	const size_t bytes = op_infos[event->op].field_count * sizeof(event->values[0]);
+
+	for (uint32_t i = 0; i < runs->count; i++) {
+		struct log_run *run = &runs->runs[i];
+
+		if (run->sink == sink && run->event.op == event->op &&
+		    run->event.marks == event->marks &&
+		    !memcmp(run->event.values, event->values, bytes))
+			return run;
+	}
+	return NULL;
+}
+
+static void fold(struct log_runs *runs, struct log_sink *sink, const struct event *event)
+{
+	struct log_run *run;
+
+	if (runs->count &&
+	    event->time_ns - runs->runs[0].event.time_ns > FIRST_PATIENCE_NS + runs->patience_ns) {
+		print_runs(runs);
+		runs->patience_ns = 2 * runs->patience_ns + FIRST_PATIENCE_NS;
+	}
+	run = find_run(runs, sink, event);
+	if (run) {
+		run->event.repeats++;
+		return;
+	}
+	if (runs->count == LOG_RUN_COUNT)
+		print_runs(runs);
+	runs->runs[runs->count++] = (struct log_run){ sink, *event };
+}
+
+static void log_event(struct log_runs *runs, struct log_sink *sink, const struct event *event)
+{
+	if (!claim(runs)) {
+		print(sink, event);
+		return;
+	}
+	if (event->result == -FI_EAGAIN && !(event->marks & MARK_PLAIN_RESULT)) {
+		fold(runs, sink, event);
+	} else {
+		print_runs(runs);
+		runs->patience_ns = 0;
+		print(sink, event);
+	}
+	unclaim(runs);
+}
+
+static enum verdict log_before(struct live_rule *rule, struct call *call)
+{
+	(void)rule;
+	if (!call->started_ns)
+		call->started_ns = clock_wall();
+	return VERDICT_PASS;
+}
+
+static void log_after(struct live_rule *rule, struct call *call)
+{
+	struct log_sink *sink = sink_of(rule);
+	struct event event = {
+		.time_ns = call->started_ns,
+		.result = call->result,
+		.repeats = 1,
+		.tid = call->thread->tid,
+		.op = call->op,
+		.marks = call->marks,
+	};
+
+	if (!sink || (call->logged_to & sink->bit))
+		return;
+	call->logged_to |= sink->bit;
+	if (op_infos[call->op].traits & OP_INFALLIBLE)
+		event.marks |= MARK_PLAIN_RESULT;
+	memcpy(event.values, call->values, sizeof(event.values));
+	fields_resolve(call->op, event.values, call->result);
+	log_event(&call->thread->runs, sink, &event);
+}
+
+const struct action log_action = {
+	.name = "log",
+	.help = "print one line per call",
+	.before = log_before,
+	.after = log_after,
+};

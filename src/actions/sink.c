@@ -1,0 +1,164 @@
+#include "actions/sink.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/say.h"
+#include "base/text.h"
+#include "results/lock.h"
+#include "results/writer.h"
+
+/* Out of the way of programs that count on getting the lowest free descriptor. */
+#define LOWEST_FD 200
+
+static struct log_sink *sinks;
+static uint32_t sink_count;
+
+static void expand(struct text *path, const char *pattern)
+{
+	if (pattern[0] != '/') {
+		text_add(path, this_process.start_folder);
+		text_add(path, "/");
+	}
+	for (const char *at = pattern; *at; at++) {
+		if (at[0] != '%' || !at[1]) {
+			text_add_bytes(path, at, 1);
+			continue;
+		}
+		at++;
+		if (*at == 'p')
+			text_add_signed(path, this_process.pid);
+		else if (*at == 'r' && this_process.rank < 0)
+			text_add(path, "none");
+		else if (*at == 'r')
+			text_add_signed(path, this_process.rank);
+		else if (*at == 'h')
+			text_add(path, this_process.host);
+		else
+			text_add_bytes(path, at, 1);
+	}
+}
+
+static void fail(struct log_sink *sink, const char *why)
+{
+	RELAXED_STORE(&sink->fd, -1);
+	complain_once(&sink->said_failed, "cannot log to %s: %s", sink->path, why);
+}
+
+static void open_file(struct log_sink *sink)
+{
+	/* O_NONBLOCK: a FIFO that nobody reads is an error, not a hang. */
+	const int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+	const bool is_device =
+		!strncmp(sink->path, "/dev/", 5) && strncmp(sink->path, "/dev/shm/", 9);
+	int fd = open(sink->path, is_device ? flags : flags | O_NOFOLLOW, 0600);
+	struct stat file;
+	int moved;
+
+	if (fd < 0 || fstat(fd, &file)) {
+		fail(sink, errno == ELOOP ? "it is a symbolic link" : strerror(errno));
+		return;
+	}
+	moved = fcntl(fd, F_DUPFD_CLOEXEC, LOWEST_FD);
+	if (moved >= 0) {
+		close(fd);
+		fd = moved;
+	}
+	sink->device = file.st_dev;
+	sink->inode = file.st_ino;
+	RELAXED_STORE(&sink->fd, fd);
+}
+
+static struct log_sink *find_or_open(const char *path)
+{
+	const size_t size = strlen(path) + 1;
+	struct log_sink *sink;
+
+	for (sink = sinks; sink; sink = sink->next) {
+		if (!strcmp(sink->path, path))
+			return sink;
+	}
+	sink = calloc(1, sizeof(*sink) + size);
+	if (!sink) {
+		complain_of_memory();
+		return NULL;
+	}
+	memcpy(sink->path, path, size);
+	sink->bit = sink_count < 64 ? BIT(sink_count) : 0;
+	sink_count++;
+	if (*path)
+		open_file(sink);
+	sink->next = sinks;
+	sinks = sink;
+	return sink;
+}
+
+static __attribute__((noinline)) struct log_sink *connect_rule(struct live_rule *rule)
+{
+	KEEP_ERRNO();
+	LOCKED();
+	char buffer[PATH_MAX + 1];
+	struct text path = TEXT_IN(buffer);
+
+	if (rule->rule->log_path)
+		expand(&path, rule->rule->log_path);
+	RELEASE(&rule->sink, find_or_open(text_string(&path)));
+	return rule->sink;
+}
+
+struct log_sink *sink_of(struct live_rule *rule)
+{
+	struct log_sink *sink = ACQUIRE(&rule->sink);
+
+	return likely(sink) ? sink : connect_rule(rule);
+}
+
+/* A daemon closes all descriptors, and then gets their numbers back for its own files. */
+static bool is_still_ours(const struct log_sink *sink, int fd)
+{
+	struct stat file;
+
+	return !fstat(fd, &file) && file.st_dev == sink->device && file.st_ino == sink->inode;
+}
+
+static int reopen(struct log_sink *sink)
+{
+	LOCKED();
+
+	if (sink->fd >= 0 && !is_still_ours(sink, sink->fd))
+		open_file(sink);
+	return sink->fd;
+}
+
+void sink_write(struct log_sink *sink, const char *line, size_t length)
+{
+	KEEP_ERRNO();
+	int fd = RELAXED_LOAD(&sink->fd);
+	int error;
+
+	if (!sink->path[0]) {
+		say_bytes(line, length);
+		return;
+	}
+	if (fd >= 0 && !is_still_ours(sink, fd))
+		fd = reopen(sink);
+	if (fd < 0)
+		return;
+	error = write_quietly(fd, line, length);
+	if (error)
+		fail(sink, strerror(error));
+}
+
+void sinks_leave_parent(void)
+{
+	for (struct log_sink *sink = sinks; sink; sink = sink->next) {
+		if (sink->path[0] && sink->fd >= 0 && is_still_ours(sink, sink->fd))
+			close(sink->fd);
+		sink->fd = -1;
+	}
+	sinks = NULL;
+	sink_count = 0;
+}

@@ -1,0 +1,28 @@
+/* Where log lines go: stderr or a file, shared by the rules that name it. */
+#ifndef LFI_ACTIONS_SINK_H
+#define LFI_ACTIONS_SINK_H
+
+#include <sys/types.h>
+
+#include "actions/call.h"
+
+struct log_sink {
+	struct log_sink *next;
+	uint64_t bit; /* for call.logged_to; 0 after the 64th sink */
+	int fd;	      /* -1 once it has failed */
+	bool said_failed;
+	dev_t device;
+	ino_t inode;
+	char path[]; /* empty for stderr */
+};
+
+/* NULL without memory. */
+struct log_sink *sink_of(struct live_rule *rule);
+
+/* One write per line, so that the lines of threads and processes do not mix. */
+void sink_write(struct log_sink *sink, const char *line, size_t length);
+
+/* In the child of a fork, whose paths may expand differently. */
+void sinks_leave_parent(void);
+
+#endif

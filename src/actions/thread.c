@@ -1,0 +1,86 @@
+#include "actions/thread.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "results/lock.h"
+#include "results/writer.h"
+
+#define THREAD_BYTES \
+	(sizeof(struct thread) + sizeof(struct counts_chunk *) * MAX_CHANNELS * OP_COUNT)
+
+struct thread thread_unknown = { .inside = true };
+THREAD_LOCAL struct thread *this_thread = &thread_unknown;
+
+/* States are never freed: the next thread counts on in the same chunks. */
+static struct thread *threads;
+static pthread_key_t ending;
+static bool has_ending;
+
+static void release(void *state)
+{
+	struct thread *thread = state;
+
+	log_flush(&thread->runs);
+	this_thread = &thread_unknown;
+	lock_take();
+	thread->in_use = false;
+	lock_drop();
+}
+
+void threads_init(void)
+{
+	has_ending = !pthread_key_create(&ending, release);
+}
+
+/* Not malloc(): the caller may be an allocator that is mapping memory. */
+static struct thread *create(void)
+{
+	struct thread *thread = mmap(NULL, THREAD_BYTES, PROT_READ | PROT_WRITE,
+				     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (thread == MAP_FAILED) {
+		complain_of_memory();
+		return NULL;
+	}
+	thread->next = threads;
+	RELEASE(&threads, thread);
+	return thread;
+}
+
+struct thread *thread_adopt(void)
+{
+	KEEP_ERRNO();
+	LOCKED();
+	struct thread *thread = threads;
+
+	while (thread && thread->in_use)
+		thread = thread->next;
+	if (!thread)
+		thread = create();
+	if (!thread)
+		return NULL;
+	thread->in_use = true;
+	thread->inside = false;
+	thread->tid = gettid();
+	if (has_ending)
+		pthread_setspecific(ending, thread);
+	this_thread = thread;
+	return thread;
+}
+
+void threads_flush_logs(void)
+{
+	for (struct thread *thread = ACQUIRE(&threads); thread; thread = thread->next)
+		log_flush(&thread->runs);
+}
+
+/* The parent's states point into the parent's file. */
+void threads_leave_parent(void)
+{
+	threads = NULL;
+	this_thread = &thread_unknown;
+	if (has_ending)
+		pthread_setspecific(ending, NULL);
+}

@@ -1,0 +1,133 @@
+#include "actions/trigger.h"
+
+#include <rdma/fabric.h>
+
+#include "actions/action.h"
+#include "actions/random.h"
+#include "base/clock.h"
+#include "results/lock.h"
+
+#define MAX_BATCH 1024
+#define BY_NUMBER (IF_WHEN | IF_PROBABILITY | IF_TIMES)
+#define BY_CLOCK (IF_AFTER | IF_FOR)
+
+static bool within(const struct range *range, uint64_t value)
+{
+	return value >= range->first && value <= range->last;
+}
+
+static bool passes_filters(const struct rule *rule, const struct call *call)
+{
+	if ((rule->conditions & IF_SIZE) && !within(&rule->size, call_field(call, FIELD_bytes)))
+		return false;
+	if ((rule->conditions & IF_PEER) && !within(&rule->peer, call_field(call, FIELD_peer)))
+		return false;
+	return !(rule->conditions & IF_TAG) ||
+	       (call_field(call, FIELD_tag) & rule->tag_mask) == rule->tag;
+}
+
+static bool in_window(const struct rule *rule)
+{
+	const uint64_t start = RELAXED_LOAD(&this_process.first_fabric_ns);
+	const uint64_t elapsed = start ? clock_monotonic() - start : 0;
+
+	return elapsed >= rule->after_ns && elapsed - rule->after_ns < rule->for_ns;
+}
+
+/* Probes, deferred posts and reads that only drive progress have no failure to imitate. */
+static bool is_spared(const struct rule *rule, const struct call *call)
+{
+	const uint64_t flags = call_field(call, FIELD_post_flags);
+	const bool special = (op_infos[call->op].traits & OP_CQ_READ)
+				     ? !call_field(call, FIELD_count)
+				     : flags & (FI_TRIGGER | FI_PEEK | FI_CLAIM | FI_DISCARD);
+
+	return special && rule_is_fault(rule);
+}
+
+/* How many ordinals from @ordinal on `when` passes over, at most MAX_BATCH. */
+static uint64_t skipped_by_when(const struct rule *rule, uint64_t ordinal)
+{
+	uint64_t skipped;
+
+	if (ordinal > rule->when.last)
+		return MAX_BATCH;
+	if (ordinal < rule->when.first)
+		skipped = rule->when.first - ordinal;
+	else
+		skipped = (rule->when_step - (ordinal - rule->when.first) % rule->when_step) %
+			  rule->when_step;
+	return skipped < MAX_BATCH ? skipped : MAX_BATCH;
+}
+
+static uint64_t skipped_by_chance(const struct rule *rule, uint64_t ordinal)
+{
+	const uint64_t stream = random_stream(rule);
+	uint64_t skipped = 0, threshold;
+
+	if (rule->probability >= 1)
+		return 0;
+	threshold = (uint64_t)(rule->probability * 0x1p64);
+	while (skipped < MAX_BATCH && random_at(stream, ordinal + skipped) >= threshold)
+		skipped++;
+	return skipped;
+}
+
+static enum ticket take_spare(struct rule_chunk *state)
+{
+	if (trigger_take_spare(&state->spare_firing))
+		return TICKET_FIRING;
+	return trigger_take_spare(&state->spare_quiet) ? TICKET_QUIET : TICKET_NONE;
+}
+
+static enum ticket issue_firing(struct rule_chunk *state)
+{
+	RELAXED_ADD(&state->issued, 1);
+	RELAXED_ADD(&state->issued_firing, 1);
+	return TICKET_FIRING;
+}
+
+static enum ticket issue_by_number(const struct rule *rule, struct rule_chunk *state)
+{
+	LOCKED();
+	const enum ticket spare = take_spare(state);
+	const uint64_t ordinal = state->issued + 1;
+	uint64_t quiet = MAX_BATCH;
+
+	if (spare != TICKET_NONE)
+		return spare;
+	if (state->issued_firing < rule->times) {
+		quiet = skipped_by_when(rule, ordinal);
+		if (!quiet)
+			quiet = skipped_by_chance(rule, ordinal);
+	}
+	if (!quiet)
+		return issue_firing(state);
+	RELAXED_ADD(&state->issued, quiet);
+	RELAXED_ADD(&state->spare_quiet, quiet - 1);
+	return TICKET_QUIET;
+}
+
+enum ticket trigger_take(const struct live_rule *live, const struct call *call)
+{
+	const struct rule *rule = live->rule;
+	enum ticket ticket;
+
+	if (!live->state || !passes_filters(rule, call) || is_spared(rule, call) ||
+	    ((rule->conditions & BY_CLOCK) && !in_window(rule)))
+		return TICKET_NONE;
+	ticket = take_spare(live->state);
+	if (ticket != TICKET_NONE)
+		return ticket;
+	return (rule->conditions & BY_NUMBER) ? issue_by_number(rule, live->state)
+					      : issue_firing(live->state);
+}
+
+void trigger_hand_back(const struct live_rule *live, enum ticket ticket)
+{
+	if (ticket == TICKET_NONE || !live->state)
+		return;
+	RELAXED_ADD(ticket == TICKET_FIRING ? &live->state->spare_firing
+					    : &live->state->spare_quiet,
+		    1);
+}

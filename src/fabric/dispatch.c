@@ -1,0 +1,128 @@
+#include "fabric/dispatch.h"
+
+#include "actions/count.h"
+#include "actions/thread.h"
+#include "actions/trigger.h"
+#include "fabric/managers.h"
+#include "fabric/process.h"
+
+THREAD_LOCAL struct export this_export;
+
+/* NULL if the call is nested in another. */
+static struct thread *enter(void)
+{
+	struct thread *thread = this_thread;
+
+	if (unlikely(thread == &thread_unknown)) {
+		process_publish();
+		thread = thread_adopt();
+	}
+	if (!thread || thread->inside)
+		return NULL;
+	thread->inside = true;
+	return thread;
+}
+
+/* A call that opens something from an fi_info belongs to the endpoint type that it asks for. */
+static struct channel *channel_of(const struct object *object, const struct call *call)
+{
+	struct channel *own = ACQUIRE(&object->channel);
+	struct channel *asked;
+
+	if (likely(!op_has_field(call->op, FIELD_type)))
+		return own;
+	asked = &own->provider->channels[call_field(call, FIELD_type)];
+	return channel_use(asked) ? asked : own;
+}
+
+static enum verdict run_before(struct live_rule *live, struct call *call)
+{
+	enum verdict outcome = VERDICT_PASS;
+
+	for (uint32_t set = live->rule->actions; set; set &= set - 1) {
+		const struct action *action = actions[__builtin_ctz(set)];
+		const enum verdict verdict =
+			action->before ? action->before(live, call) : VERDICT_PASS;
+
+		if (verdict != VERDICT_PASS)
+			outcome = verdict;
+	}
+	return outcome;
+}
+
+static void run_after(struct live_rule *live, struct call *call)
+{
+	for (uint32_t set = live->rule->actions; set; set &= set - 1) {
+		const struct action *action = actions[__builtin_ctz(set)];
+
+		if (action->after)
+			action->after(live, call);
+	}
+}
+
+static void run_rules(struct frame *frame)
+{
+	struct call *call = &frame->call;
+	enum verdict verdict = VERDICT_PASS;
+
+	while (frame->rules_run < frame->plan->rule_count && verdict != VERDICT_IGNORE) {
+		struct live_rule *live = frame->plan->rules[frame->rules_run];
+		const enum ticket ticket = trigger_take(live, call);
+
+		call->thread->tickets[frame->rules_run++] = ticket;
+		verdict = ticket == TICKET_FIRING ? run_before(live, call) : VERDICT_PASS;
+		if (verdict == VERDICT_ANSWER)
+			call->answered_by = live;
+	}
+}
+
+static void *real_function(const struct object *object, const void *fid, enum op op)
+{
+	return fid ? object_real_slot(fid, op) : object->real[TABLE_exported][op_infos[op].slot];
+}
+
+void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
+{
+	struct call *call = &frame->call;
+	const struct object *object = fid ? object_find(fid) : this_export.stand_in;
+	const struct manager *manager = object ? manager_of(object, call->op) : NULL;
+	const struct channel *channel;
+
+	if (!object)
+		return object_real_slot(fid, call->op);
+	if (!range_holds(&object->provider_code, caller))
+		call->thread = enter();
+	if (!call->thread)
+		return manager && manager->for_anyone ? manager->function
+						      : real_function(object, fid, call->op);
+	channel = channel_of(object, call);
+	call->channel = (uint32_t)channel->index;
+	frame->plan = &channel->plans[call->op];
+	run_rules(frame);
+	if (call->answered_by)
+		return NULL;
+	return manager ? manager->function : real_function(object, fid, call->op);
+}
+
+int64_t dispatch_end(struct frame *frame)
+{
+	struct call *call = &frame->call;
+	bool is_retry;
+
+	if (!call->thread)
+		return call->result;
+	is_retry = call->result == -FI_EAGAIN && !(op_infos[call->op].traits & OP_INFALLIBLE);
+	if (frame->plan->counts)
+		count_call(call);
+	for (uint32_t i = 0; i < frame->rules_run; i++) {
+		struct live_rule *live = frame->plan->rules[i];
+		const enum ticket ticket = call->thread->tickets[i];
+
+		if (ticket == TICKET_FIRING)
+			run_after(live, call);
+		if (is_retry && live != call->answered_by)
+			trigger_hand_back(live, ticket);
+	}
+	call->thread->inside = false;
+	return call->result;
+}

@@ -1,0 +1,26 @@
+/* Which loaded object an address belongs to. It takes the loader's lock: hold none of lfi's. */
+#ifndef LFI_FABRIC_MODULE_H
+#define LFI_FABRIC_MODULE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct address_range {
+	uintptr_t start;
+	uintptr_t size;
+};
+
+static inline bool range_holds(const struct address_range *range, const void *address)
+{
+	return (uintptr_t)address - range->start < range->size;
+}
+
+struct module {
+	struct address_range range; /* empty if no object holds the address */
+	const char *path;	    /* "" for the program itself */
+	bool read_only;		    /* at that address */
+};
+
+struct module module_at(const void *address);
+
+#endif

@@ -1,0 +1,202 @@
+#include "fabric/object.h"
+
+#include <string.h>
+
+#include "fabric/patch.h"
+#include "fabric/process.h"
+#include "fabric/shared_table.h"
+#include "fabric/table.h"
+#include "results/lock.h"
+#include "results/writer.h"
+
+/* An object inherited through fork was opened in the parent's file, not in this one. */
+static struct objects_chunk *own_tally(const struct object *object)
+{
+	return object->generation == process.generation ? object->tally : NULL;
+}
+
+static void set_channel(struct object *object, struct channel *channel)
+{
+	RELAXED_STORE(&object->first_counts, (size_t)channel->index * OP_COUNT);
+	RELEASE(&object->channel, channel);
+}
+
+/* Fabrics, domains and event queues serve endpoints of types that are not known yet. */
+static bool is_wanted(const struct adoption *adoption)
+{
+	if (adoption->kind == KIND_FABRIC || adoption->kind == KIND_DOMAIN ||
+	    adoption->kind == KIND_EQ)
+		return adoption->channel->provider->selected;
+	return !op_mask_is_empty(&adoption->channel->selection.shimmed);
+}
+
+static struct object *create(struct fid *fid, const struct adoption *adoption)
+{
+	const size_t words = table_words(TABLE_fid, (void *const *)fid->ops);
+	struct object *object =
+		calloc(1, sizeof(*object) + table_capacity(TABLE_fid, words) * sizeof(void *));
+
+	if (!object) {
+		complain_of_memory();
+		return NULL;
+	}
+	object->fid = fid;
+	object->fid_words = words;
+	object->real[TABLE_fid] = (void *const *)fid->ops;
+	object->kind = adoption->kind;
+	object->references = 1;
+	object->generation = process.generation;
+	object->parent = adoption->parent;
+	object->provider_code = adoption->provider_code;
+	if (object->parent) {
+		object->parent->references++;
+		object->provider_code = object->parent->provider_code;
+	}
+	set_channel(object, adoption->channel);
+	object->tally = channel_tally(object->channel, object->kind);
+	return object;
+}
+
+struct object *object_adopt(void *new_fid, const struct adoption *adoption)
+{
+	KEEP_ERRNO();
+	LOCKED();
+	struct fid *fid = new_fid;
+	struct object *object = object_find(fid);
+
+	if (!fid || !fid->ops || !fid->ops->close || !is_wanted(adoption) ||
+	    !channel_use(adoption->channel))
+		return NULL;
+	if (!object) {
+		object = create(fid, adoption);
+		if (!object)
+			return NULL;
+		if (adoption->keep_table_address && !shared_table_add(fid))
+			complain_of_memory();
+		patch_attach(object);
+	} else if (!object->fid) { /* closed, but the provider kept it and hands it out again */
+		object->fid = fid;
+		object->references++;
+		object->exposures--;
+	}
+	object->opens++;
+	patch_sync(object);
+	if (own_tally(object))
+		object->tally->opened++;
+	return object;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as objects nest */
+static void put(struct object *object)
+{
+	if (!object || --object->references)
+		return;
+	patch_free(object);
+	put(object->parent);
+	free(object);
+}
+
+void object_note_binding(struct object *object, struct object *bound, uint64_t flags)
+{
+	KEEP_ERRNO();
+	LOCKED();
+	struct binding *binding;
+
+	if (bound->kind == KIND_EQ && bound->channel->type == ENDPOINT_NONE &&
+	    bound->channel->provider == object->channel->provider) {
+		set_channel(bound, object->channel);
+		patch_attach(bound);
+		patch_sync(bound);
+	}
+	binding = malloc(sizeof(*binding));
+	if (!binding) {
+		complain_of_memory();
+		return;
+	}
+	*binding = (struct binding){ object->bindings, bound, flags };
+	bound->references++;
+	RELEASE(&object->bindings, binding);
+}
+
+static void forget(struct object *object)
+{
+	object->fid = NULL;
+	while (object->bindings) {
+		struct binding *binding = object->bindings;
+
+		object->bindings = binding->next;
+		put(binding->object);
+		free(binding);
+	}
+	object->references--; /* never the last: the closing call holds one */
+}
+
+/*
+ * A provider may keep a closed object, in a cache of regions say, so it gets its fid.ops back.
+ * Not so while others use the object: then the close is likely to fail, and their calls need it.
+ */
+static bool begin_close(struct object *object)
+{
+	LOCKED();
+	const bool is_used = object->references > 1;
+
+	object->references++; /* another thread may close its own handle to the same object */
+	if (--object->opens)
+		return false;
+	patch_expose(object);
+	if (!is_used)
+		patch_detach(object);
+	return true;
+}
+
+/* After any other error the object may be gone: some providers report it and free all the same. */
+static bool survives(int result)
+{
+	return result == -FI_EBUSY || result == -FI_EAGAIN || result == -FI_ENOSYS;
+}
+
+static void end_close(struct object *object, bool was_last, int result)
+{
+	KEEP_ERRNO();
+	LOCKED();
+	struct objects_chunk *tally = own_tally(object);
+
+	if (tally) {
+		tally->busy += result == -FI_EBUSY;
+		tally->closed += !survives(result);
+	}
+	if (survives(result)) {
+		object->opens++;
+		if (was_last) {
+			patch_attach(object);
+			patch_cover(object);
+		}
+	} else if (was_last) {
+		forget(object);
+	}
+	put(object);
+}
+
+int object_close(struct object *object)
+{
+	const setup_close_fn close = (setup_close_fn)object->real[TABLE_fid][OP_SLOT_setup_close];
+	struct fid *fid = object->fid;
+	const bool is_last = begin_close(object);
+	const int result = close(fid);
+
+	end_close(object, is_last, result);
+	return result;
+}
+
+void *object_real_slot(const void *fid, enum op op)
+{
+	const struct op_info *info = &op_infos[op];
+	const struct object *object = object_find(fid);
+	void *const *table;
+
+	table = object ? ACQUIRE(&object->real[info->table]) : NULL;
+	if (table)
+		return RELAXED_LOAD(&table[info->slot]);
+	table = *table_pointer(fid, info->table);
+	return shared_table_originals(table)[info->slot];
+}

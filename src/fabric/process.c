@@ -1,0 +1,230 @@
+#include "fabric/process.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "actions/action.h"
+#include "actions/sink.h"
+#include "actions/thread.h"
+#include "base/text.h"
+#include "fabric/channel.h"
+#include "output/summary.h"
+#include "results/file.h"
+#include "results/folder.h"
+#include "results/lock.h"
+#include "results/writer.h"
+#include "rules/match.h"
+
+#define CMDLINE_MATCHED_BYTES ((size_t)128 * 1024)
+#define CMDLINE_KEPT_BYTES 1024
+
+struct process process;
+
+static struct utsname system_names;
+static char *output_folder;
+static bool published;
+
+static void read_cmdline(char *buffer, size_t size)
+{
+	const size_t length = file_read_small("/proc/self/cmdline", buffer, size);
+
+	for (size_t i = 0; i + 1 < length; i++) {
+		if (!buffer[i])
+			buffer[i] = ' ';
+	}
+}
+
+static bool match_rules(bool *applies)
+{
+	const struct config *config = &process.config;
+	char *cmdline = config_needs_cmdline(config) ? malloc(CMDLINE_MATCHED_BYTES) : NULL;
+	const struct identity identity = { program_invocation_short_name, this_process.host,
+					   cmdline ? cmdline : "", this_process.rank };
+	bool any = false;
+
+	if (cmdline)
+		read_cmdline(cmdline, CMDLINE_MATCHED_BYTES);
+	for (size_t i = 0; i < config->rule_count; i++) {
+		const struct rule *rule = &config->rules[i];
+		const char *selector = rule_rejects_process(rule, &identity);
+
+		applies[i] = !selector;
+		any |= !selector && !rule_has(rule, ACTION_IGNORE);
+		if (selector)
+			TRACE("rule %s: its %s does not match %s", rule->name, selector,
+			      identity.program);
+		else
+			TRACE("rule %s matches %s", rule->name, identity.program);
+	}
+	free(cmdline);
+	return any;
+}
+
+/* The program may change its folder and its environment before it opens a fabric. */
+static bool settle_paths(void)
+{
+	const char *output = process.config.settings.output;
+	char *start_folder = getcwd(NULL, 0);
+	char fallback[PATH_MAX];
+
+	if (start_folder)
+		this_process.start_folder = start_folder;
+	if (!output) {
+		folder_default(fallback, sizeof(fallback));
+		output = fallback;
+	}
+	if (output[0] == '/')
+		return (output_folder = strdup(output)) != NULL;
+	return asprintf(&output_folder, "%s/%s", this_process.start_folder, output) >= 0;
+}
+
+static void leave_parent(void)
+{
+	this_process.pid = getpid();
+	this_process.first_fabric_ns = 0;
+	process.generation++;
+	published = false;
+	for (size_t i = 0; i < process.config.rule_count; i++) {
+		process.rules[i].state = NULL;
+		process.rules[i].sink = NULL;
+	}
+	sinks_leave_parent();
+	threads_leave_parent();
+	writer_leave_parent();
+	lock_drop();
+}
+
+static void prepare_rules(void)
+{
+	const size_t count = process.config.rule_count;
+
+	uname(&system_names);
+	this_process.host = system_names.nodename;
+	this_process.rank = rank_from_environment();
+	process.applies = calloc(count, sizeof(*process.applies));
+	if (!process.applies || !match_rules(process.applies))
+		return;
+	process.rules = calloc(count, sizeof(*process.rules));
+	if (!process.rules || !settle_paths() ||
+	    pthread_atfork(lock_take, lock_drop, leave_parent)) {
+		complain_of_memory();
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		process.rules[i].rule = &process.config.rules[i];
+	this_process.pid = getpid();
+	threads_init();
+	process.matched = true;
+}
+
+static void initialise(void)
+{
+	KEEP_ERRNO();
+	const struct config_sources sources = config_sources_from_environment();
+
+	config_load(&process.config, &sources);
+	if (process.config.settings.disable)
+		return;
+	writer_set_strict(process.config.settings.strict);
+	if (process.config.rule_count)
+		prepare_rules();
+	if (process.matched || process.config.error_count)
+		say_init();
+	if (!process.matched)
+		TRACE("no rule applies to %s; it runs untouched", program_invocation_short_name);
+}
+
+void process_init(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, initialise);
+}
+
+void process_meets_libfabric(void)
+{
+	static bool said;
+	const struct config *config = &process.config;
+
+	process_init();
+	if (!config->error_count || config->settings.disable ||
+	    __atomic_test_and_set(&said, __ATOMIC_RELAXED))
+		return;
+	if (config->errors)
+		say_bytes(config->errors, strlen(config->errors));
+	else
+		say("out of memory while reading the config");
+	if (config->settings.strict) {
+		say("the config has errors and strict is set: ending %s",
+		    program_invocation_short_name);
+		_exit(EXIT_LFI_FAILED);
+	}
+	say("the config has errors, so no rule applies to %s", program_invocation_short_name);
+}
+
+static void publish_rule(size_t index)
+{
+	const struct rule *rule = &process.config.rules[index];
+	const struct rule_chunk chunk = {
+		.index = rule->index,
+		.flags = (process.applies[index] ? RULE_APPLIES : 0) |
+			 (rule_always_ignores(rule) ? RULE_UNCOUNTED : 0),
+	};
+	char buffer[128];
+	struct text names = TEXT_IN(buffer);
+	const char *const strings[] = { rule->name, rule->place, buffer };
+
+	for (enum action_id id = 0; id < ACTION_ID_COUNT; id++) {
+		if (!rule_has(rule, id))
+			continue;
+		text_add(&names, names.length ? "," : "");
+		text_add(&names, actions[id]->name);
+	}
+	text_string(&names);
+	process.rules[index].state = writer_append_strings(CHUNK_RULE, &chunk, sizeof(chunk),
+							   strings, ARRAY_SIZE(strings));
+}
+
+void process_publish(void)
+{
+	KEEP_ERRNO();
+	LOCKED();
+	char cmdline[CMDLINE_KEPT_BYTES];
+	const struct writer_process description = { output_folder, program_invocation_short_name,
+						    this_process.host, cmdline, this_process.rank };
+
+	if (published)
+		return;
+	published = true;
+	read_cmdline(cmdline, sizeof(cmdline));
+	writer_open(&description);
+	for (size_t i = 0; i < process.config.rule_count; i++)
+		publish_rule(i);
+	channels_publish_again();
+	if (writer_path())
+		TRACE("results go to %s", writer_path());
+}
+
+/* The file stays mapped: later destructors may still call libfabric, and are counted. */
+void process_exit(void)
+{
+	KEEP_ERRNO();
+	char *summary;
+
+	/* A child made without fork()'s handlers still has its parent's file. */
+	if (!process.matched || !published || this_process.pid != getpid())
+		return;
+	threads_flush_logs();
+	writer_mark_exited();
+	if (!process.config.settings.summary || !writer_path())
+		return;
+	summary = summary_of_file(writer_path());
+	if (summary)
+		say_bytes(summary, strlen(summary));
+	free(summary);
+}

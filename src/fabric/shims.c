@@ -1,0 +1,72 @@
+/* Chooses the shim for a slot. */
+#include "fabric/shims.h"
+
+#include "fabric/managers.h"
+
+#define MAX_SLOTS 16
+
+/* The first op of each slot, plus one; 0 for a slot without a row. */
+static uint8_t first_ops[TABLE_COUNT][MAX_SLOTS];
+_Static_assert(OP_COUNT < UINT8_MAX, "first_ops holds an op in a byte");
+
+/* The caller holds the lock. */
+static bool find_op(enum table table, size_t slot, enum op *found)
+{
+	if (!first_ops[TABLE_fid][OP_SLOT_setup_close]) {
+		for_each_op(op) {
+			uint8_t *first = &first_ops[op_infos[op].table][op_infos[op].slot];
+
+			*first = *first ? *first : op + 1;
+		}
+	}
+	if (slot >= MAX_SLOTS || !first_ops[table][slot])
+		return false;
+	*found = first_ops[table][slot] - 1;
+	return true;
+}
+
+static bool needs_shim(const struct object *object, enum op op)
+{
+	return op_mask_has(&object->channel->selection.shimmed, op) || manager_of(object, op);
+}
+
+static void *fid_shim(size_t slot)
+{
+	if (slot == OP_SLOT_setup_close)
+		return (void *)shim_close;
+	if (slot == OP_SLOT_setup_ep_bind)
+		return (void *)shim_bind;
+	return slot == OP_SLOT_setup_control ? (void *)shim_control : NULL;
+}
+
+void *shim_for(const struct object *object, enum table table, size_t slot)
+{
+	const struct plan *plan;
+	bool needed;
+	enum op op;
+
+	if (!find_op(table, slot, &op))
+		return NULL;
+	/* The rows that share a slot are neighbours. */
+	needed = needs_shim(object, op);
+	for (enum op other = op + 1;
+	     other < OP_COUNT && op_infos[other].table == table && op_infos[other].slot == slot;
+	     other++)
+		needed |= needs_shim(object, other);
+	if (!needed)
+		return NULL;
+	if (table == TABLE_fid && fid_shim(slot))
+		return fid_shim(slot);
+	plan = &object->channel->plans[op];
+	if (plan->counts && !plan->rule_count && !manager_of(object, op) && shim_counting(op))
+		return shim_counting(op);
+	return shim_general(op);
+}
+
+bool is_shim(enum table table, size_t slot, const void *function)
+{
+	enum op op;
+
+	return function && find_op(table, slot, &op) &&
+	       (function == shim_general(op) || function == shim_counting(op));
+}

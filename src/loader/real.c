@@ -1,0 +1,91 @@
+#include "loader/real.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+
+#include "fabric/module.h"
+#include "results/writer.h"
+
+struct wanted {
+	const char *name;
+	const char *version; /* NULL for a libfabric that was built without symbol versions */
+};
+
+static void *look_in(void *handle, const struct wanted *wanted)
+{
+	const struct module own = module_at((const void *)real_find);
+	void *found = wanted->version ? dlvsym(handle, wanted->name, wanted->version)
+				      : dlsym(handle, wanted->name);
+
+	return range_holds(&own.range, found) ? NULL : found;
+}
+
+/* Never loads anything: a libfabric found by name may not be the program's own. */
+static void *look_in_dependencies(const char *path, const struct wanted *wanted)
+{
+	void *handle = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+	void *found;
+
+	if (!handle)
+		return NULL;
+	found = look_in(handle, wanted);
+	dlclose(handle);
+	return found;
+}
+
+struct nth_module {
+	size_t left;
+	char path[PATH_MAX];
+};
+
+static int copy_nth_path(struct dl_phdr_info *info, size_t size, void *data)
+{
+	struct nth_module *nth = data;
+
+	(void)size;
+	if (nth->left--)
+		return 0;
+	snprintf(nth->path, sizeof(nth->path), "%s", info->dlpi_name);
+	return 1;
+}
+
+/* For a caller that a tail call hides. dlopen() inside dl_iterate_phdr() can deadlock. */
+static void *look_everywhere(const struct wanted *wanted)
+{
+	struct nth_module nth;
+	void *found = NULL;
+
+	for (size_t i = 0; !found; i++) {
+		nth.left = i;
+		if (!dl_iterate_phdr(copy_nth_path, &nth))
+			break;
+		found = look_in_dependencies(nth.path, wanted);
+	}
+	return found;
+}
+
+/* In the loader's own order: the global scope, then the caller's. */
+static void *look_up(const struct wanted *wanted, const void *caller)
+{
+	void *found = look_in(RTLD_NEXT, wanted);
+
+	if (!found)
+		found = look_in_dependencies(module_at(caller).path, wanted);
+	return found ? found : look_everywhere(wanted);
+}
+
+void *real_find(const char *name, const char *version, const void *caller)
+{
+	static bool said;
+	KEEP_ERRNO();
+	void *found = look_up(&(struct wanted){ name, version }, caller);
+
+	if (!found)
+		found = look_up(&(struct wanted){ name, NULL }, caller);
+	dlerror(); /* the misses above are not the program's */
+	if (!found)
+		complain_once(&said, "%s was called, but no libfabric is loaded", name);
+	return found;
+}

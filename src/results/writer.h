@@ -1,0 +1,45 @@
+/* Writes this process's result file. Every function keeps errno. */
+#ifndef LFI_RESULTS_WRITER_H
+#define LFI_RESULTS_WRITER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/macros.h"
+#include "results/layout.h"
+
+struct writer_process {
+	const char *folder; /* absolute */
+	const char *program;
+	const char *host;
+	const char *cmdline;
+	int32_t rank;
+};
+
+/* With @strict, a failure of lfi's own ends the process. */
+void writer_set_strict(bool strict);
+
+/* Makes the file. If it cannot, it says so, and chunks go to private memory. */
+void writer_open(const struct writer_process *process);
+
+/*
+ * Appends a chunk: a copy of @fixed, whose struct chunk is filled in here, and a tail. Returns the
+ * chunk in the mapping, where it stays until exit, or NULL if even private memory has run out.
+ */
+void *writer_append(enum chunk_type type, const void *fixed, size_t fixed_size, const void *tail,
+		    size_t tail_size); /* a NULL tail is zeros */
+void *writer_append_strings(enum chunk_type type, const void *fixed, size_t fixed_size,
+			    const char *const *strings, size_t count);
+
+/* NULL if there is no file. */
+const char *writer_path(void);
+void writer_mark_exited(void);
+
+/* In the child of a fork: puts private memory where the parent's file was mapped. */
+void writer_leave_parent(void);
+
+/* Says that lfi failed, on stderr and in the file, unless *said is set; then sets it. */
+void complain_once(bool *said, const char *format, ...) PRINTF_LIKE(2, 3);
+void complain_of_memory(void);
+
+#endif
