@@ -1,6 +1,5 @@
 #include "rules/config.h"
 
-#include <errno.h>
 #include <search.h>
 #include <stdlib.h>
 
@@ -118,7 +117,7 @@ static void keep_name(void *name)
 void config_load(struct config *config, const struct config_sources *sources)
 {
 	struct load load = { .config = config, .want_warnings = sources->want_warnings };
-	const int saved_errno = errno;
+	KEEP_ERRNO();
 
 	*config =
 		(struct config){ .settings = { .summary = true, .disable = is_disabled(sources) } };
@@ -137,5 +136,4 @@ void config_load(struct config *config, const struct config_sources *sources)
 	load_finish_messages(&load);
 	if (config->error_count)
 		free_rules(config);
-	errno = saved_errno;
 }

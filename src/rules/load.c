@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "rules/encoding.h"
+#include "output/unicode.h"
 
 #define MESSAGE_SIZE 1024
 
@@ -15,7 +15,7 @@ static void append_line(char **messages, const char *line)
 	struct text text = TEXT_IN(buffer);
 	const size_t used = *messages ? strlen(*messages) : 0;
 
-	text_add_printable(&text, line);
+	text_add_printable(&text, line, environment_is_utf8());
 	char *grown = realloc(*messages, used + text.length + 2);
 
 	if (!grown)
@@ -33,7 +33,7 @@ static void append_formatted(char **messages, const char *start, const char *for
 	struct text text = TEXT_IN(line);
 
 	text_add(&text, start);
-	(void)vsnprintf(line + text.length, sizeof(line) - text.length, format, arguments);
+	vsnprintf(line + text.length, sizeof(line) - text.length, format, arguments);
 	append_line(messages, line);
 }
 
@@ -106,7 +106,7 @@ static void append_remainder(char **messages, size_t count, const char *kind)
 
 	if (count <= CONFIG_MAX_MESSAGES)
 		return;
-	(void)snprintf(line, sizeof(line), "%s not shown: %zu", kind, count - CONFIG_MAX_MESSAGES);
+	snprintf(line, sizeof(line), "%s not shown: %zu", kind, count - CONFIG_MAX_MESSAGES);
 	append_line(messages, line);
 }
 

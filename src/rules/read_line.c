@@ -13,6 +13,7 @@
 struct words {
 	char *rest;
 	struct span next;
+	char *line;
 };
 
 static struct span advance(struct words *words)
@@ -50,12 +51,12 @@ static void report_missing_columns(struct load *load, const struct span *columns
 		load_hint(load, "write " COLUMNS ", with * for any");
 }
 
-/* Moves a unit up to its number, for "time=20 us". The words are parts of one writable line. */
+/* Moves a unit up to its number, for "time=20 us". */
 static void join_unit(struct words *words, struct span *value)
 {
 	if (!value->length || !is_digit(value->start[value->length - 1]) || !next_is_plain(words))
 		return;
-	char *end = words->rest - (words->rest - value->start) + value->length;
+	char *end = words->line + (value->start - words->line) + value->length;
 	char joined[1 + LONGEST_UNIT] = "1";
 	const struct span trial = { joined, 1 + words->next.length };
 	uint64_t unused;
@@ -117,7 +118,7 @@ void read_rule_line(struct load *load, char *line)
 {
 	static const char names[COLUMN_COUNT][12] = { "program", "provider", "endpoint", "ops" };
 	struct span columns[COLUMN_COUNT];
-	struct words words = { .rest = line };
+	struct words words = { .rest = line, .line = line };
 	size_t count = 0;
 	char marker;
 
