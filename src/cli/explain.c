@@ -24,8 +24,8 @@ struct question {
 
 struct answer {
 	struct config config;
-	bool applies[CONFIG_MAX_RULES];
-	struct op_mask rule_ops[CONFIG_MAX_RULES];
+	bool applies[MAX_RULES];
+	struct op_mask rule_ops[MAX_RULES];
 	struct span providers[MAX_PROVIDERS]; /* those that the matching rules name */
 	size_t provider_count;
 	bool has_more_providers;

@@ -10,7 +10,6 @@
 
 #define CONFIG_MAX_BYTES ((size_t)1 << 20)
 #define CONFIG_MAX_LINE 4096
-#define CONFIG_MAX_RULES MAX_RULES
 /* Errors past this many are counted but not spelled out; likewise warnings. */
 #define CONFIG_MAX_MESSAGES 50
 

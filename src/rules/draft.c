@@ -51,8 +51,8 @@ static bool make_room(struct load *load)
 {
 	struct config *config = load->config;
 
-	if (config->rule_count == CONFIG_MAX_RULES) {
-		load_error(load, "more rules than the limit of %d", CONFIG_MAX_RULES);
+	if (config->rule_count == MAX_RULES) {
+		load_error(load, "more rules than the limit of %d", MAX_RULES);
 		load_hint(load, "one rule can list several programs, providers and ops");
 		load->stopped = true;
 	} else if (config->rule_count == load->rule_capacity) {

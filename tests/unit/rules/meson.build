@@ -1,0 +1,8 @@
+rules_support = static_library('rules_support', 'support.c', dependencies: [cmocka, rules])
+
+foreach name : ['errors', 'limits', 'match', 'spellings', 'values']
+  test('rules-' + name,
+       executable('test_' + name, 'test_' + name + '.c', link_with: rules_support,
+                  dependencies: [cmocka, rules]),
+       suite: 'unit')
+endforeach

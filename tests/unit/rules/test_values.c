@@ -1,0 +1,160 @@
+/* What the values of keys come to. */
+#include <rdma/fi_errno.h>
+#include <stdio.h>
+
+#include "rules/op_names.h"
+#include "support.h"
+
+/* The rule "* * * @rest", without its strings. */
+static struct rule rule_with(const char *rest)
+{
+	char line[256];
+
+	snprintf(line, sizeof(line), "* * * %s", rest);
+	struct config config = parse_valid("f", line);
+	const struct rule rule = config.rules[0];
+
+	config_free(&config);
+	return rule;
+}
+
+static void assert_selects(const char *rest, const char *names)
+{
+	const struct rule rule = rule_with(rest);
+
+	assert_ops(&rule.ops, names);
+}
+
+static void assert_range(struct range range, uint64_t first, uint64_t last)
+{
+	assert_int_equal(range.first, first);
+	assert_int_equal(range.last, last);
+}
+
+static void test_when_follows_the_grammar_of_strace(void **state)
+{
+	static const struct {
+		const char *rest;
+		uint64_t first, last, step;
+	} cases[] = {
+		{ "msg", 1, UINT64_MAX, 1 },
+		{ "msg when=100", 100, 100, 1 },
+		{ "msg when=3+", 3, UINT64_MAX, 1 },
+		{ "msg when=3+2", 3, UINT64_MAX, 2 },
+		{ "msg when=3..9", 3, 9, 1 },
+		{ "msg when=3..9+", 3, 9, 1 },
+		{ "msg when=3..9+2", 3, 9, 2 },
+		{ "msg when=010", 10, 10, 1 },
+		{ "msg when=18446744073709551615", UINT64_MAX, UINT64_MAX, 1 },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const struct rule rule = rule_with(cases[i].rest);
+
+		assert_range(rule.when, cases[i].first, cases[i].last);
+		assert_int_equal(rule.when_step, cases[i].step);
+	}
+}
+
+static void test_sizes_are_powers_of_1024_and_ranges_may_be_open(void **state)
+{
+	(void)state;
+	assert_range(rule_with("msg size=0").size, 0, 0);
+	assert_range(rule_with("msg size=..64").size, 0, 64);
+	assert_range(rule_with("msg size=1k..4KB").size, 1024, 4096);
+	assert_range(rule_with("msg size=1.5MiB..5G").size, 3 << 19, UINT64_C(5) << 30);
+	assert_range(rule_with("msg size=0x40").size, 64, 64);
+	assert_range(rule_with("msg peer=2..").peer, 2, UINT64_MAX);
+}
+
+static void test_triggers_keep_their_values_and_set_their_bits(void **state)
+{
+	const struct rule rule = rule_with("tagged delay time=1.5ms jitter=7ns after=2s for=500ms "
+					   "times=3 seed=9 probability=5% tag=0x12a/0xff");
+
+	(void)state;
+	assert_int_equal(rule.conditions, IF_AFTER | IF_FOR | IF_TIMES | IF_PROBABILITY | IF_TAG);
+	assert_int_equal(rule.time_ns, 1500000);
+	assert_int_equal(rule.jitter_ns, 7);
+	assert_int_equal(rule.after_ns, 2000000000);
+	assert_int_equal(rule.for_ns, 500000000);
+	assert_int_equal(rule.times, 3);
+	assert_int_equal(rule.seed, 9);
+	assert_int_equal(rule.tag, 0x2a);
+	assert_int_equal(rule.tag_mask, 0xff);
+	assert_true(rule.probability == 0.05);
+	assert_true(rule_with("msg probability=0.05").probability == 0.05);
+	assert_int_equal(rule_with("tagged tag=42").tag_mask, UINT64_MAX);
+}
+
+static void test_an_error_is_a_name_or_a_number_with_any_sign(void **state)
+{
+	(void)state;
+	assert_int_equal(rule_with("msg fail").error, FI_EIO);
+	assert_int_equal(rule_with("msg fail error=FI_ETRUNC").error, FI_ETRUNC);
+	assert_int_equal(rule_with("msg fail error=-FI_EAGAIN").error, FI_EAGAIN);
+	assert_int_equal(rule_with("msg fail error=-12").error, FI_ENOMEM);
+}
+
+static void test_ops_are_named_by_family_group_or_function(void **state)
+{
+	(void)state;
+	assert_selects("tagged.send",
+		       "fi_tsend fi_tsendv fi_tsendmsg fi_tinject fi_tsenddata fi_tinjectdata");
+	assert_selects("recv", "fi_recv fi_recvv fi_recvmsg fi_trecv fi_trecvv fi_trecvmsg");
+	assert_selects("read", "fi_read fi_readv fi_readmsg");
+	assert_selects("cq.read", "fi_cq_read fi_cq_readfrom fi_cq_sread fi_cq_sreadfrom");
+	assert_selects("!send,msg,^fi_recvv", "fi_recv fi_recvmsg");
+}
+
+static void test_a_list_of_exclusions_means_everything_else(void **state)
+{
+	const struct rule rule = rule_with("!data");
+
+	(void)state;
+	for_each_op(op)
+		assert_int_equal(op_mask_has(&rule.ops, op),
+				 op_infos[op].family > FAMILY_collective);
+}
+
+static void test_ops_that_a_filter_or_fault_cannot_reach_are_passed_over(void **state)
+{
+	(void)state;
+	assert_selects("recv tag=1", "fi_trecv fi_trecvv fi_trecvmsg");
+	assert_selects("fi_send,fi_cq_signal size=1..", "fi_send");
+	assert_selects("fi_send,fi_cq_signal peer=1", "fi_send");
+	assert_selects("fi_cq_read,fi_cq_strerror log,fail", "fi_cq_read");
+}
+
+static void test_each_listed_group_selects_its_op(void **state)
+{
+	(void)state;
+	for_each_op(op) {
+		const struct op_groups groups = op_groups(op);
+
+		assert_true(groups.count || op_infos[op].family > FAMILY_collective);
+		for (size_t i = 0; i < groups.count; i++) {
+			const struct op_mask ops = ops_named(span_of(groups.names[i]));
+
+			assert_true(op_mask_has(&ops, op));
+		}
+		assert_selects(op_infos[op].name, op_infos[op].name);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(test_when_follows_the_grammar_of_strace),
+		cmocka_unit_test(test_sizes_are_powers_of_1024_and_ranges_may_be_open),
+		cmocka_unit_test(test_triggers_keep_their_values_and_set_their_bits),
+		cmocka_unit_test(test_an_error_is_a_name_or_a_number_with_any_sign),
+		cmocka_unit_test(test_ops_are_named_by_family_group_or_function),
+		cmocka_unit_test(test_a_list_of_exclusions_means_everything_else),
+		cmocka_unit_test(test_ops_that_a_filter_or_fault_cannot_reach_are_passed_over),
+		cmocka_unit_test(test_each_listed_group_selects_its_op),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
