@@ -18,6 +18,7 @@
 #include "results/folder.h"
 #include "results/lock.h"
 #include "results/writer.h"
+#include "rules/keys.h"
 #include "rules/match.h"
 
 #define CMDLINE_MATCHED_BYTES ((size_t)128 * 1024)
@@ -179,12 +180,7 @@ static void publish_rule(size_t index)
 	struct text names = TEXT_IN(buffer);
 	const char *const strings[] = { rule->name, rule->place, buffer };
 
-	for (enum action_id id = 0; id < ACTION_ID_COUNT; id++) {
-		if (!rule_has(rule, id))
-			continue;
-		text_add(&names, names.length ? "," : "");
-		text_add(&names, actions[id]->name);
-	}
+	text_add_actions(&names, rule->actions);
 	text_string(&names);
 	process.rules[index].state = writer_append_strings(CHUNK_RULE, &chunk, sizeof(chunk),
 							   strings, ARRAY_SIZE(strings));

@@ -136,6 +136,6 @@ static inline bool op_mask_is_empty(const struct op_mask *mask)
 	return !any;
 }
 
-#define for_each_op(op) for (enum op op = 0; op < OP_COUNT; op++)
+#define for_each_op(each) for (enum op each = 0; (each) < OP_COUNT; (each)++)
 
 #endif
