@@ -59,10 +59,10 @@ static bool make_room(struct load *load)
 		const size_t capacity = load->rule_capacity ? 2 * load->rule_capacity : 8;
 		struct rule *rules = realloc(config->rules, capacity * sizeof(*rules));
 
-		if (load_check_memory(load, rules)) {
-			config->rules = rules;
-			load->rule_capacity = capacity;
-		}
+		if (!rules)
+			return load_check_memory(load, NULL);
+		config->rules = rules;
+		load->rule_capacity = capacity;
 	}
 	return !load->stopped;
 }

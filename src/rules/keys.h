@@ -16,8 +16,8 @@ struct key {
 	uint32_t actions;   /* BIT() of those that take it; 0 for a key of every rule */
 	uint32_t needed_by; /* BIT() of the actions that cannot do without it */
 	uint32_t condition; /* enum rule_condition */
-	uint64_t fields;    /* BIT(enum field): ops without them are passed over */
 	bool is_list;
+	uint64_t fields;  /* BIT(enum field): ops without them are passed over */
 	const char *help; /* the hint for a bad value */
 };
 

@@ -32,7 +32,9 @@ static bool add_anchor(struct builder *builder, const char *name)
 	}
 	if (!builder->anchors)
 		builder->anchors = malloc(YAML_MAX_ANCHORS * sizeof(*builder->anchors));
-	char *copy = load_check_memory(load, builder->anchors ? strdup(name) : NULL);
+	if (!builder->anchors)
+		return load_check_memory(load, NULL);
+	char *copy = load_copy(load, span_of(name));
 
 	if (copy)
 		builder->anchors[builder->anchor_count++] =
