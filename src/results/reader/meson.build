@@ -1,1 +1,9 @@
-reader_sources = files()
+reader_sources = files(
+  'array.c',
+  'chunks.c',
+  'draft.c',
+  'job.c',
+  'parse.c',
+  'read.c',
+  'state.c',
+)

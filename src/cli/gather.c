@@ -1,0 +1,13 @@
+#include "cli/gather.h"
+
+#include "cli/message.h"
+#include "results/reader/read.h"
+
+void gather_results(struct job *job, const char *const *paths, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		job_read_path(job, paths[i]);
+	job_finish(job);
+	for (size_t i = 0; i < job->skipped_count; i++)
+		tell("skipped %s: %s", job->skipped[i].path, job->skipped[i].cause);
+}

@@ -1,0 +1,28 @@
+/* Starts a command under the library, and waits for it. */
+#ifndef LFI_CLI_LAUNCH_H
+#define LFI_CLI_LAUNCH_H
+
+#include <sys/types.h>
+
+struct launch {
+	char **command;
+	const char *preload;
+	const char *config; /* absolute, or NULL */
+	const char *rules;  /* or NULL */
+	const char *output; /* absolute */
+	const char *run_id;
+};
+
+/*
+ * Returns 0, or after saying why, the status that env(1) would exit with. From here on the signals
+ * that launch_wait() passes on stay blocked, so that none cuts the caller's report short.
+ */
+int launch_start(const struct launch *launch, pid_t *child);
+
+/* Returns the child's wait status. */
+int launch_wait(pid_t child);
+
+/* The exit status for a wait status. If a signal ended the child, the same one ends the caller. */
+int end_like_child(int wait_status);
+
+#endif

@@ -1,0 +1,260 @@
+/* lfi run */
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "build_config.h"
+#include "cli/gather.h"
+#include "cli/launch.h"
+#include "cli/message.h"
+#include "cli/preload.h"
+#include "cli/runs.h"
+#include "output/format.h"
+#include "output/unicode.h"
+#include "rules/config.h"
+
+#define COUNT_EVERYTHING "* * * * count"
+
+struct run {
+	const char *file_option;
+	const char *output_option;
+	char *lines; /* every -e */
+	bool quiet;
+	bool gave_help;
+	char **command;
+
+	struct config_sources sources;
+	struct config config;
+	char file[PATH_MAX];
+	char folder[PATH_MAX];
+	char id[RUN_ID_SIZE];
+};
+
+static bool add_line(struct run *run, const char *line)
+{
+	char *joined;
+
+	if (asprintf(&joined, "%s%s%s", run->lines ? run->lines : "", run->lines ? "\n" : "",
+		     line) < 0) {
+		tell("out of memory");
+		return false;
+	}
+	free(run->lines);
+	run->lines = joined;
+	return true;
+}
+
+static bool set_once(const char **value, int letter)
+{
+	if (*value || !*optarg) {
+		usage_error(&run_command, "option '-%c' %s", letter,
+			    *value ? "is given twice" : "has an empty value");
+		return false;
+	}
+	*value = optarg;
+	return true;
+}
+
+static bool take_option(struct run *run, int letter, char **argv)
+{
+	switch (letter) {
+	case 'c':
+		return set_once(&run->file_option, letter);
+	case 'e':
+		return add_line(run, optarg);
+	case 'o':
+		return set_once(&run->output_option, letter);
+	case 'q':
+		run->quiet = true;
+		return true;
+	default:
+		run->gave_help = option_error(&run_command, letter, argv) == 0;
+		return false;
+	}
+}
+
+static bool parse_options(struct run *run, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "config", required_argument, NULL, 'c' },
+		{ "rule", required_argument, NULL, 'e' },
+		{ "output", required_argument, NULL, 'o' },
+		{ "quiet", no_argument, NULL, 'q' },
+		{ 0 },
+	};
+	int letter;
+
+	while ((letter = getopt_long(argc, argv, "+:c:e:o:q", options, NULL)) != -1)
+		if (!take_option(run, letter, argv))
+			return false;
+	if (optind == argc) {
+		usage_error(&run_command, "there is no command to run");
+		return false;
+	}
+	run->command = argv + optind;
+	return true;
+}
+
+static bool load_rules(struct run *run)
+{
+	config_free(&run->config);
+	config_load(&run->config, &run->sources);
+	if (run->config.warnings)
+		fputs(run->config.warnings, stderr);
+	if (!run->config.error_count)
+		return true;
+	fputs(run->config.errors ? run->config.errors : "lfi: out of memory\n", stderr);
+	tell("the rules have errors, so '%s' was not run", run->command[0]);
+	return false;
+}
+
+/* Errors name the sources as the user gave them. */
+static bool check_rules(struct run *run)
+{
+	run->sources = config_sources_from_environment();
+	run->sources.use_variables = true;
+	run->sources.want_warnings = true;
+	if (run->file_option)
+		run->sources.file = run->file_option;
+	if (run->lines) {
+		run->sources.lines = run->lines;
+		run->sources.lines_label = "-e";
+	}
+	return load_rules(run);
+}
+
+/* Not realpath(): the name of a link, not of its target, says whether the file is YAML. */
+static bool make_absolute(const char *path, char absolute[PATH_MAX])
+{
+	char here[PATH_MAX] = "";
+
+	if (path[0] != '/' && !getcwd(here, sizeof(here))) {
+		tell("cannot tell where %s is: %s", path, strerror(errno));
+		return false;
+	}
+	if (snprintf(absolute, PATH_MAX, "%s%s%s", here, *here ? "/" : "", path) < PATH_MAX)
+		return true;
+	tell("%s: %s", path, strerror(ENAMETOOLONG));
+	return false;
+}
+
+/* Loads the rules again as the command's processes will, so that they have the same names. */
+static bool settle_rules(struct run *run)
+{
+	struct config_sources *sources = &run->sources;
+
+	if (!run->config.rule_count) {
+		/* Lines replace the default file, whose settings should still hold. */
+		if (!sources->file && !sources->lines && access(LFI_DEFAULT_CONFIG, R_OK) == 0)
+			sources->file = LFI_DEFAULT_CONFIG;
+		sources->lines = COUNT_EVERYTHING;
+	}
+	if (sources->file) {
+		if (!make_absolute(sources->file, run->file))
+			return false;
+		sources->file = run->file;
+	}
+	sources->lines_label = "LFI_RULES";
+	sources->want_warnings = false;
+	return load_rules(run);
+}
+
+static bool prepare_output(struct run *run)
+{
+	const char *given = run->output_option ? run->output_option : run->config.settings.output;
+	char parent[PATH_MAX], fresh[PATH_MAX + sizeof(RUN_FOLDER_PREFIX) + RUN_ID_SIZE];
+
+	new_run_id(run->id);
+	if (given)
+		return prepare_folder(given, run->folder);
+	if (!prepare_default_folder(parent))
+		return false;
+	snprintf(fresh, sizeof(fresh), "%s/" RUN_FOLDER_PREFIX "%s", parent, run->id);
+	return prepare_folder(fresh, run->folder);
+}
+
+static void print_report(const struct run *run)
+{
+	const struct report_options options = { .utf8 = environment_is_utf8() };
+	const char *folder = run->folder;
+	struct job job = { .run_id = run->id };
+	char *report;
+
+	gather_results(&job, &folder, 1);
+	/* Every file lists every rule. With no file, only the config can tell which there were. */
+	for (size_t i = 0; !job.process_count && !job.skipped_count && i < run->config.rule_count;
+	     i++)
+		if (!job_rule(&job, run->config.rules[i].name, run->config.rules[i].place, ""))
+			job.out_of_memory = true;
+	report = report_text_string(&job, &options);
+	if (report)
+		fprintf(stderr, "\n%s\n", report);
+	else
+		tell("there is not enough memory for the report");
+	if (job.process_count)
+		tell("the results are in %s", folder);
+	free(report);
+	job_free(&job);
+}
+
+static int run_and_report(const struct run *run, const char *preload)
+{
+	const struct launch launch = { .command = run->command,
+				       .preload = preload,
+				       .config = run->sources.file,
+				       .rules = run->sources.lines,
+				       .output = run->folder,
+				       .run_id = run->id };
+	pid_t child;
+	int status = launch_start(&launch, &child);
+
+	if (status) {
+		if (!run->output_option && !run->config.settings.output)
+			rmdir(run->folder);
+		return status;
+	}
+	remember_latest_run(run->folder);
+	status = launch_wait(child);
+	if (run->config.settings.disable)
+		tell("LFI_DISABLE is set, so nothing was intercepted");
+	else if (!run->quiet)
+		print_report(run);
+	return end_like_child(status);
+}
+
+static int run_main(int argc, char **argv)
+{
+	struct run run = { 0 };
+	int status = EXIT_LFI_FAILED;
+	char *preload = NULL;
+
+	if (parse_options(&run, argc, argv) && check_rules(&run) && settle_rules(&run))
+		preload = preload_value();
+	if (preload && prepare_output(&run))
+		status = run_and_report(&run, preload);
+	free(preload);
+	free(run.lines);
+	config_free(&run.config);
+	return run.gave_help ? EXIT_SUCCESS : status;
+}
+
+const struct command run_command = {
+	.name = "run",
+	.synopsis = "[-c FILE] [-e RULE]... [-o DIR] [-q] -- CMD...",
+	.summary = "run a command under some rules, and report on it",
+	.help = "Checks the rules, runs CMD with the library preloaded, and prints the merged\n"
+		"report to stderr. With no rule anywhere, every call is counted.\n"
+		"\n"
+		"  -c, --config FILE  read rules from FILE, in place of LFI_CONFIG\n"
+		"  -e, --rule RULE    add a one-line rule, in place of LFI_RULES\n"
+		"  -o, --output DIR   keep the result files in DIR\n"
+		"  -q, --quiet        print no report\n"
+		"\n"
+		"Ends as CMD did; or with 125 if lfi failed, 126 if CMD could not be run, and 127\n"
+		"if it was not found.\n"
+		"\n"
+		"  lfi run -e '* * * tagged.send fail-inject when=100' -- mpirun -np 2 ./app\n",
+	.run = run_main,
+};

@@ -1,0 +1,120 @@
+#include "cli/runs.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cli/message.h"
+#include "results/folder.h"
+
+void new_run_id(char id[RUN_ID_SIZE])
+{
+	const time_t now = time(NULL);
+	struct tm local = { 0 };
+	uint32_t salt;
+	size_t length;
+
+	if (getrandom(&salt, sizeof(salt), GRND_NONBLOCK) != (ssize_t)sizeof(salt))
+		salt = (uint32_t)clock_wall() ^ (uint32_t)getpid();
+	localtime_r(&now, &local);
+	length = strftime(id, RUN_ID_SIZE, "%Y%m%d-%H%M%S", &local);
+	snprintf(id + length, RUN_ID_SIZE - length, "-%08" PRIx32, salt);
+}
+
+bool prepare_folder(const char *folder, char path[PATH_MAX])
+{
+	const char *why = NULL;
+	const int fd = folder_open(folder, &why);
+
+	if (fd >= 0) {
+		close(fd);
+		if (realpath(folder, path))
+			return true;
+		why = strerror(errno);
+	}
+	tell("cannot use the folder %s: %s", folder, why);
+	return false;
+}
+
+bool prepare_default_folder(char path[PATH_MAX])
+{
+	char folder[PATH_MAX];
+
+	if (folder_default(folder, sizeof(folder)) == 0)
+		return prepare_folder(folder, path);
+	tell("cannot use the default folder: TMPDIR is too long");
+	return false;
+}
+
+int replace_link(const char *link, const char *target)
+{
+	char id[RUN_ID_SIZE], temporary[PATH_MAX];
+	int error;
+
+	new_run_id(id);
+	if (snprintf(temporary, sizeof(temporary), "%s.%s", link, id) >= (int)sizeof(temporary))
+		return ENAMETOOLONG;
+	if (symlink(target, temporary))
+		return errno;
+	if (rename(temporary, link) == 0)
+		return 0;
+	error = errno;
+	unlink(temporary);
+	return error;
+}
+
+struct latest {
+	char default_folder[PATH_MAX];
+	char link[PATH_MAX + sizeof("/latest")];
+};
+
+static bool find_latest(struct latest *latest)
+{
+	if (!prepare_default_folder(latest->default_folder))
+		return false;
+	snprintf(latest->link, sizeof(latest->link), "%s/latest", latest->default_folder);
+	return true;
+}
+
+void remember_latest_run(const char *folder)
+{
+	struct latest latest;
+	int error;
+
+	if (!find_latest(&latest)) {
+		tell("`lfi report` will find this run only if given %s", folder);
+		return;
+	}
+	error = replace_link(latest.link, folder);
+	if (error)
+		tell("cannot note the latest run in %s: %s", latest.link, strerror(error));
+}
+
+void forget_latest_run(const char *folder)
+{
+	struct latest latest;
+	char target[PATH_MAX] = "";
+
+	if (find_latest(&latest) && readlink(latest.link, target, sizeof(target) - 1) > 0 &&
+	    strcmp(target, folder) == 0)
+		unlink(latest.link);
+}
+
+bool choose_folder(char path[PATH_MAX])
+{
+	struct latest latest;
+
+	if (!find_latest(&latest))
+		return false;
+	if (realpath(latest.link, path)) {
+		tell("using the latest run, %s", path);
+	} else {
+		snprintf(path, PATH_MAX, "%s", latest.default_folder);
+		tell("using the default folder, %s", path);
+	}
+	return true;
+}

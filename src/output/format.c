@@ -1,0 +1,8 @@
+#include "output/format.h"
+
+const struct report_format report_formats[] = {
+	{ "text", report_text },
+	{ "json", report_json },
+};
+
+const size_t report_format_count = ARRAY_SIZE(report_formats);

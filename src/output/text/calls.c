@@ -1,0 +1,138 @@
+/* The job's calls: data and completions in a table, and the rest in a few lines after it. */
+#include <stdlib.h>
+
+#include "output/text/table.h"
+#include "output/text/totals.h"
+
+/* An op that only a newer lfi knows may well move data. */
+static bool deserves_a_row(const struct op_total *total)
+{
+	const struct op_info *info = total->op->info;
+
+	return !info || info->family <= FAMILY_cntr || total->outcomes.injected;
+}
+
+static void fold_setup_ops(struct op_totals *totals)
+{
+	bool any_row = false;
+
+	for (size_t i = 0; i < totals->count; i++)
+		any_row |= deserves_a_row(&totals->items[i]);
+	for (size_t i = 0; any_row && i < totals->count; i++)
+		totals->items[i].is_folded = !deserves_a_row(&totals->items[i]);
+}
+
+static void add_channel_caption(struct text_table *table, const struct job_channel *channel)
+{
+	char caption[256];
+
+	snprintf(caption, sizeof(caption), "%s%s%s",
+		 *channel->provider ? channel->provider : "no provider",
+		 *channel->endpoint ? " " : "", channel->endpoint);
+	table_add_caption(table, caption);
+}
+
+static void add_op_row(struct text_table *table, const struct op_total *total)
+{
+	const struct outcomes *sum = &total->outcomes;
+	const bool has_spread = table->page->job->process_count > 1;
+	const bool is_even = total->fewest == total->most;
+	char spread[2 * sizeof(struct label) + 4];
+
+	snprintf(spread, sizeof(spread), "%s%s%s", as_rough_count(total->fewest).text,
+		 is_even ? "" : " .. ", is_even ? "" : as_rough_count(total->most).text);
+	TABLE_ROW(table, total->op->name, as_count(sum->ok).text, as_count(sum->again).text,
+		  as_count(sum->errors).text, as_count(sum->injected).text,
+		  sum->bytes || op_moves_data(total->op) ? as_bytes(sum->bytes).text : NULL,
+		  has_spread ? spread : NULL, is_even ? NULL : process_label(total->busiest).text);
+}
+
+/* A channel's data ops sort first, so its first op tells whether it has any. */
+static void add_channels(struct text_table *table, const struct op_totals *totals, bool with_data)
+{
+	const struct op_total *first = totals->items;
+	bool has_caption = false;
+
+	for (size_t i = 0; i < totals->count; i++) {
+		const struct op_total *total = &totals->items[i];
+
+		if (compare_channels(&first->op->channel, &total->op->channel) != 0) {
+			first = total;
+			has_caption = false;
+		}
+		if (total->is_folded || op_moves_data(first->op) != with_data)
+			continue;
+		if (!has_caption)
+			add_channel_caption(table, &total->op->channel);
+		has_caption = true;
+		add_op_row(table, total);
+	}
+}
+
+static void mention_op(struct text *text, const char *name, const struct outcomes *sum)
+{
+	text_add(text, text->length ? ", " : "");
+	text_add(text, name);
+	text_add(text, " ");
+	text_add(text, as_count(sum->ok).text);
+	if (sum->errors) {
+		text_add(text, " (+");
+		text_add(text, as_count(sum->errors).text);
+		text_add(text, " failed)");
+	}
+	if (sum->again) {
+		text_add(text, " (+");
+		text_add(text, as_rough_count(sum->again).text);
+		text_add(text, " again)");
+	}
+}
+
+static void print_folded(struct page *page, const struct op_totals *totals)
+{
+	struct text list = { .capacity = (size_t)OP_COUNT * 80 };
+
+	list.start = page_allocate(page, list.capacity + 1, 1);
+	if (!list.start)
+		return;
+	for_each_op(op) {
+		struct outcomes sum = { 0 };
+
+		for (size_t i = 0; i < totals->count; i++)
+			if (totals->items[i].is_folded &&
+			    totals->items[i].op->info == &op_infos[op])
+				outcomes_add(&sum, &totals->items[i].outcomes);
+		if (sum.ok || sum.again || sum.errors)
+			mention_op(&list, op_infos[op].name, &sum);
+	}
+	if (list.length) {
+		page_heading(page, "Other calls");
+		page_paragraph(page, "  ", "%s", text_string(&list));
+	}
+	free(list.start);
+}
+
+void print_calls(struct page *page)
+{
+	struct op_totals totals = total_ops(page);
+	struct text_table table = {
+		.page = page,
+		.heading = "Calls",
+		.columns = { { "op", COLUMN_NAME },
+			     { "ok", COLUMN_NUMBER },
+			     { "again", COLUMN_NUMBER },
+			     { "errors", COLUMN_NUMBER },
+			     { "injected", COLUMN_NUMBER },
+			     { "bytes", COLUMN_NUMBER },
+			     { "ok per process", COLUMN_NUMBER },
+			     { "most in", COLUMN_WORD } },
+	};
+
+	if (!page->options.all)
+		fold_setup_ops(&totals);
+	add_channels(&table, &totals, true);
+	add_channels(&table, &totals, false);
+	table_finish(&table);
+	print_sizes(page, &totals);
+	print_folded(page, &totals);
+	free(totals.items);
+}

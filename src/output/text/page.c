@@ -1,0 +1,117 @@
+#include "output/text/page.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "output/unicode.h"
+
+#define MAX_LISTED_RUNS 8
+#define ESCAPE_GROWTH 4 /* a byte becomes \xNN */
+
+void *page_allocate(struct page *page, size_t count, size_t size)
+{
+	void *memory = calloc(count ? count : 1, size);
+
+	page->out_of_memory |= !memory;
+	return memory;
+}
+
+/* A list breaks best after a comma, and anything else at a space. */
+static size_t line_length(const char *rest, size_t length, size_t room)
+{
+	const size_t fitting = printable_fit(rest, length, room);
+	const char *space;
+
+	if (fitting == length)
+		return length;
+	for (size_t end = fitting; end > fitting * 2 / 3; end--)
+		if (rest[end] == ' ' && rest[end - 1] == ',')
+			return end;
+	space = memrchr(rest + 1, ' ', fitting);
+	return space ? (size_t)(space - rest) : fitting;
+}
+
+static void wrap(struct page *page, const char *lead, struct text *text)
+{
+	const char *rest = text_string(text), *end = rest + text->length;
+	const size_t indent = strlen(lead);
+
+	while (rest < end) {
+		const size_t length = line_length(rest, (size_t)(end - rest), PAGE_WIDTH - indent);
+
+		fprintf(page->stream, "%-*s%.*s\n", (int)indent, lead, (int)length, rest);
+		lead = "";
+		rest += length + strspn(rest + length, " ");
+	}
+}
+
+void page_paragraph(struct page *page, const char *lead, const char *format, ...)
+{
+	struct text safe = { 0 };
+	va_list arguments;
+	char *raw;
+	int length;
+
+	va_start(arguments, format);
+	length = vasprintf(&raw, format, arguments);
+	va_end(arguments);
+	if (length < 0) {
+		page->out_of_memory = true;
+		return;
+	}
+	safe.capacity = (size_t)length * ESCAPE_GROWTH;
+	safe.start = page_allocate(page, safe.capacity + 1, 1);
+	if (safe.start) {
+		text_add_printable(&safe, raw, page->options.utf8);
+		wrap(page, lead, &safe);
+	}
+	free(safe.start);
+	free(raw);
+}
+
+void page_heading(struct page *page, const char *title)
+{
+	fputc('\n', page->stream);
+	page_paragraph(page, "", "%s", title);
+}
+
+struct label process_label(const struct process *process)
+{
+	struct label label = { "" };
+	struct text text = TEXT_IN(label.text);
+
+	text_add(&text, process->rank < 0 ? "pid " : "rank ");
+	text_add_signed(&text, process->rank < 0 ? process->pid : process->rank);
+	return label;
+}
+
+void text_add_processes(struct text *text, const struct process *const *processes, size_t count)
+{
+	size_t next = 0;
+
+	for (size_t runs = 0; next < count && runs < MAX_LISTED_RUNS; runs++) {
+		const struct process *first = processes[next++];
+		int32_t last = first->rank;
+
+		text_add(text, runs ? ", " : "");
+		if (first->rank < 0) {
+			text_add(text, process_label(first).text);
+			continue;
+		}
+		if (!runs)
+			text_add(text, count > 1 && processes[1]->rank >= 0 ? "ranks " : "rank ");
+		while (next < count && processes[next]->rank >= 0 &&
+		       processes[next]->rank - last <= 1)
+			last = processes[next++]->rank;
+		text_add_signed(text, first->rank);
+		if (last != first->rank) {
+			text_add(text, last - first->rank == 1 ? ", " : "..");
+			text_add_signed(text, last);
+		}
+	}
+	if (next < count) {
+		text_add(text, " and ");
+		text_add(text, as_count(count - next).text);
+		text_add(text, " more");
+	}
+}

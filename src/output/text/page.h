@@ -1,0 +1,38 @@
+/* The text report's page. All that is written through it is made safe for a terminal. */
+#ifndef LFI_OUTPUT_TEXT_PAGE_H
+#define LFI_OUTPUT_TEXT_PAGE_H
+
+#include "base/text.h"
+#include "output/format.h"
+#include "output/text/units.h"
+
+#define PAGE_WIDTH 100
+#define PAGE_INDENT 2
+
+struct page {
+	FILE *stream;
+	const struct job *job;
+	struct report_options options;
+	bool out_of_memory;
+};
+
+/* Wraps at the page's width. The first line starts with @lead, and the rest are indented by it. */
+void page_paragraph(struct page *page, const char *lead, const char *format, ...) PRINTF_LIKE(3, 4);
+void page_heading(struct page *page, const char *title);
+/* calloc() that notes failure in the page. */
+void *page_allocate(struct page *page, size_t count, size_t size);
+
+/* "rank 3", or "pid 41" without a rank. */
+struct label process_label(const struct process *process);
+/* Adds "ranks 0..3, 7, pid 41" for some processes in the job's order, cut short if long. */
+void text_add_processes(struct text *text, const struct process *const *processes, size_t count);
+
+/* The sections, in order. Each prints nothing if it has nothing to say. */
+void print_overview(struct page *page);
+void print_calls(struct page *page);
+void print_processes(struct page *page);
+void print_rules(struct page *page);
+void print_objects(struct page *page);
+void print_warnings(struct page *page);
+
+#endif

@@ -1,0 +1,203 @@
+/* One function, and one row, for each type of chunk. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "results/reader/array.h"
+#include "results/reader/draft.h"
+
+#define CAUSE_STRING "it is damaged: a string has no end"
+#define CAUSE_CHANNEL "it is damaged: a chunk names a channel that does not precede it"
+#define CAUSE_ORDER "it is damaged: its chunks are not numbered in order"
+
+#define MAX_STRINGS 5
+#define MAX_MASK_WORDS ((UINT16_MAX + 1) / 64)
+
+struct view {
+	union {
+		struct rule_chunk rule;
+		struct channel_chunk channel;
+		struct counts_chunk counts;
+		struct coverage_chunk coverage;
+		struct objects_chunk objects;
+	};
+	const char *tail;
+	size_t tail_size;
+	const char *strings[MAX_STRINGS];
+};
+
+static uint64_t tail_word(const struct view *view, size_t index)
+{
+	uint64_t word;
+
+	memcpy(&word, view->tail + index * sizeof(word), sizeof(word));
+	return word;
+}
+
+static const char *add_process(struct draft *draft, const struct view *view)
+{
+	struct process *process = &draft->process;
+	const char **const members[] = { &process->program, &process->host, &process->boot_id,
+					 &process->run_id, &process->command };
+
+	if (process->program)
+		return "it is damaged: it describes two processes";
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
+		*members[i] = job_string(draft->job, view->strings[i]);
+		if (!*members[i])
+			return CAUSE_NO_MEMORY;
+	}
+	return NULL;
+}
+
+static const char *add_rule(struct draft *draft, const struct view *view)
+{
+	const size_t name = strlen(view->strings[0]) + 1, place = strlen(view->strings[1]) + 1;
+	const size_t actions = strlen(view->strings[2]) + 1;
+	struct draft_rule *rule;
+
+	if (view->rule.index != draft->rule_count)
+		return CAUSE_ORDER;
+	rule = ARRAY_APPEND(draft->rules, draft->rule_count);
+	if (!rule)
+		return CAUSE_NO_MEMORY;
+	rule->chunk = view->rule;
+	rule->name = malloc(name + place + actions);
+	if (!rule->name)
+		return CAUSE_NO_MEMORY;
+	memcpy(rule->name, view->strings[0], name);
+	rule->place = memcpy(rule->name + name, view->strings[1], place);
+	rule->actions = memcpy(rule->name + name + place, view->strings[2], actions);
+	return NULL;
+}
+
+static const char *add_channel(struct draft *draft, const struct view *view)
+{
+	struct job_channel *channel;
+
+	if (view->channel.index != draft->channel_count)
+		return CAUSE_ORDER;
+	channel = ARRAY_APPEND(draft->channels, draft->channel_count);
+	if (!channel)
+		return CAUSE_NO_MEMORY;
+	channel->provider = job_string(draft->job, view->strings[0]);
+	channel->endpoint = job_string(draft->job, view->strings[1]);
+	return channel->provider && channel->endpoint ? NULL : CAUSE_NO_MEMORY;
+}
+
+static const char *add_counts(struct draft *draft, const struct view *view)
+{
+	const struct counts_chunk *counts = &view->counts;
+	struct outcomes outcomes = { .again = counts->again,
+				     .errors = counts->errors,
+				     .injected = counts->injected,
+				     .bytes = counts->bytes };
+	struct draft_op *op;
+
+	if (counts->channel >= draft->channel_count)
+		return CAUSE_CHANNEL;
+	if (counts->buckets > SIZE_BUCKETS || counts->buckets > view->tail_size / sizeof(uint64_t))
+		return "it is damaged: a histogram is longer than its chunk";
+	if (!memchr(counts->op_name, '\0', sizeof(counts->op_name)))
+		return CAUSE_STRING;
+	op = draft_find_op(draft, counts->channel, counts->op);
+	if (!op)
+		op = draft_add_op(draft, counts->channel, counts->op, counts->op_name);
+	if (!op)
+		return CAUSE_NO_MEMORY;
+	if (strcmp(op->name, counts->op_name) != 0)
+		return "it is damaged: two ops have one number";
+	for (size_t i = 0; i < counts->buckets; i++) {
+		outcomes.ok += tail_word(view, i);
+		op->sizes[i] += tail_word(view, i);
+	}
+	op->has_size |= counts->buckets > 1;
+	outcomes_add(&op->outcomes, &outcomes);
+	return NULL;
+}
+
+static const char *add_coverage(struct draft *draft, const struct view *view)
+{
+	if (view->coverage.channel >= draft->channel_count)
+		return CAUSE_CHANNEL;
+	if (view->coverage.rule >= draft->rule_count)
+		return "it is damaged: a chunk names a rule that does not precede it";
+	for (uint32_t i = 0; i < view->tail_size / sizeof(uint64_t) && i < MAX_MASK_WORDS; i++) {
+		struct draft_coverage *mask = ARRAY_APPEND(draft->coverage, draft->coverage_count);
+
+		if (!mask)
+			return CAUSE_NO_MEMORY;
+		*mask = (struct draft_coverage){ view->coverage.rule, view->coverage.channel, i,
+						 tail_word(view, i) };
+	}
+	return NULL;
+}
+
+static const char *add_objects(struct draft *draft, const struct view *view)
+{
+	struct process_objects *objects;
+
+	if (view->objects.channel >= draft->channel_count)
+		return CAUSE_CHANNEL;
+	if (!view->objects.opened && !view->objects.closed && !view->objects.busy)
+		return NULL;
+	objects = ARRAY_APPEND(draft->process.objects, draft->process.object_count);
+	if (!objects)
+		return CAUSE_NO_MEMORY;
+	*objects = (struct process_objects){ .kind = job_string(draft->job, view->strings[0]),
+					     .channel = draft->channels[view->objects.channel],
+					     .opened = view->objects.opened,
+					     .closed = view->objects.closed,
+					     .busy = view->objects.busy };
+	return objects->kind ? NULL : CAUSE_NO_MEMORY;
+}
+
+static const char *add_warning(struct draft *draft, const struct view *view)
+{
+	return process_warn(draft->job, &draft->process, view->strings[0]) ? NULL : CAUSE_NO_MEMORY;
+}
+
+static const struct {
+	const char *(*add)(struct draft *draft, const struct view *view);
+	size_t string_count;
+} chunk_types[] = {
+	[CHUNK_PROCESS] = { add_process, 5 },	[CHUNK_RULE] = { add_rule, 3 },
+	[CHUNK_CHANNEL] = { add_channel, 2 },	[CHUNK_COUNTS] = { add_counts, 0 },
+	[CHUNK_COVERAGE] = { add_coverage, 0 }, [CHUNK_OBJECTS] = { add_objects, 1 },
+	[CHUNK_WARNING] = { add_warning, 1 },
+};
+
+bool chunk_is_known(uint16_t type)
+{
+	return type < ARRAY_SIZE(chunk_types) && chunk_types[type].add;
+}
+
+/* Strings that an older writer did not have read as empty. */
+static bool split_strings(struct view *view, size_t count)
+{
+	size_t offset = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		view->strings[i] = "";
+		if (offset == view->tail_size)
+			continue;
+		view->strings[i] = view->tail + offset;
+		offset += strnlen(view->strings[i], view->tail_size - offset) + 1;
+		if (offset > view->tail_size)
+			return false;
+	}
+	return true;
+}
+
+const char *draft_add_chunk(struct draft *draft, const struct chunk *chunk)
+{
+	const size_t known_size = offsetof(struct view, tail);
+	struct view view;
+
+	memset(&view, 0, sizeof(view));
+	memcpy(&view, chunk, chunk->fixed_size < known_size ? chunk->fixed_size : known_size);
+	view.tail = (const char *)chunk + chunk->fixed_size;
+	view.tail_size = chunk->size - chunk->fixed_size;
+	if (!split_strings(&view, chunk_types[chunk->type].string_count))
+		return CAUSE_STRING;
+	return chunk_types[chunk->type].add(draft, &view);
+}

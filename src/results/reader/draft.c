@@ -1,0 +1,179 @@
+#include "results/reader/draft.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "results/reader/array.h"
+
+static int compare_draft_ops(const void *left, const void *right)
+{
+	const struct draft_op *a = left, *b = right;
+
+	return a->channel != b->channel ? COMPARE(a->channel, b->channel)
+					: COMPARE(a->number, b->number);
+}
+
+struct draft_op *draft_find_op(const struct draft *draft, uint32_t channel, uint32_t number)
+{
+	const struct draft_op key = { .channel = channel, .number = number };
+	struct draft_op **found =
+		(struct draft_op **)tfind(&key, &draft->op_tree, compare_draft_ops);
+
+	return found ? *found : NULL;
+}
+
+struct draft_op *draft_add_op(struct draft *draft, uint32_t channel, uint32_t number,
+			      const char *name)
+{
+	struct draft_op *op = malloc(sizeof(*op));
+	struct draft_op **added;
+
+	if (!op)
+		return NULL;
+	*op = (struct draft_op){ .channel = channel,
+				 .number = number,
+				 .name = job_string(draft->job, name) };
+	if (!op->name || !tsearch(op, &draft->op_tree, compare_draft_ops)) {
+		free(op);
+		return NULL;
+	}
+	added = ARRAY_APPEND(draft->ops, draft->op_count);
+	if (!added)
+		return NULL;
+	*added = op;
+	return op;
+}
+
+/* The writer's number is right only if the writer had the same op table. */
+static const struct op_info *find_info(const struct draft_op *op)
+{
+	if (op->number < OP_COUNT && strcmp(op_infos[op->number].name, op->name) == 0)
+		return &op_infos[op->number];
+	for_each_op(known)
+		if (strcmp(op_infos[known].name, op->name) == 0)
+			return &op_infos[known];
+	return NULL;
+}
+
+static bool commit_op(struct draft *draft, const struct draft_op *op)
+{
+	uint32_t size_count = op->has_size ? SIZE_BUCKETS : 0;
+	struct process_op *added;
+
+	if (!op->outcomes.ok && !op->outcomes.again && !op->outcomes.errors)
+		return true;
+	added = ARRAY_APPEND(draft->process.ops, draft->process.op_count);
+	if (!added)
+		return false;
+	while (size_count && !op->sizes[size_count - 1])
+		size_count--;
+	*added = (struct process_op){ .name = op->name,
+				      .info = find_info(op),
+				      .channel = draft->channels[op->channel],
+				      .outcomes = op->outcomes,
+				      .size_count = size_count };
+	if (!size_count)
+		return true;
+	added->sizes = malloc(size_count * sizeof(uint64_t));
+	if (added->sizes)
+		memcpy(added->sizes, op->sizes, size_count * sizeof(uint64_t));
+	return added->sizes;
+}
+
+static int compare_coverage(const void *left, const void *right)
+{
+	const struct draft_coverage *a = left, *b = right;
+
+	if (a->rule != b->rule)
+		return COMPARE(a->rule, b->rule);
+	return a->channel != b->channel ? COMPARE(a->channel, b->channel)
+					: COMPARE(a->word, b->word);
+}
+
+/* An op counts once for a rule, however many chunks say that the rule covers it. */
+static void apply_coverage(struct draft *draft)
+{
+	uint64_t seen = 0;
+
+	array_sort(draft->coverage, draft->coverage_count, sizeof(struct draft_coverage),
+		   compare_coverage);
+	for (size_t i = 0; i < draft->coverage_count; i++) {
+		const struct draft_coverage *mask = &draft->coverage[i];
+
+		if (i && compare_coverage(mask - 1, mask) != 0)
+			seen = 0;
+		for (uint64_t bits = mask->bits & ~seen; bits; bits &= bits - 1) {
+			const uint32_t number = mask->word * 64 + (uint32_t)__builtin_ctzll(bits);
+			const struct draft_op *op = draft_find_op(draft, mask->channel, number);
+
+			if (op)
+				outcomes_add(&draft->rules[mask->rule].covered, &op->outcomes);
+		}
+		seen |= mask->bits;
+	}
+}
+
+static bool commit_rule(struct draft *draft, const struct draft_rule *rule)
+{
+	const struct rule_chunk *tickets = &rule->chunk;
+	const uint64_t covered = rule->covered.ok + rule->covered.errors;
+	struct job_rule *total = job_rule(draft->job, rule->name, rule->place, rule->actions);
+	struct process_rule *added;
+
+	if (!total)
+		return false;
+	if (!(tickets->flags & RULE_APPLIES))
+		return true;
+	total->flags |= tickets->flags;
+	total->reached |= tickets->issued || covered || rule->covered.again;
+	added = ARRAY_APPEND(draft->process.rules, draft->process.rule_count);
+	if (!added)
+		return false;
+	added->rule = total;
+	added->matched = covered + less_or_zero(tickets->issued,
+						tickets->spare_quiet + tickets->spare_firing);
+	added->fired = covered + less_or_zero(tickets->issued_firing, tickets->spare_firing);
+	return true;
+}
+
+static int compare_process_ops(const void *a, const void *b)
+{
+	return compare_ops(a, b);
+}
+
+bool draft_commit(struct draft *draft)
+{
+	struct process *added;
+
+	for (size_t i = 0; i < draft->op_count; i++)
+		if (!commit_op(draft, draft->ops[i]))
+			return false;
+	array_sort(draft->process.ops, draft->process.op_count, sizeof(struct process_op),
+		   compare_process_ops);
+	apply_coverage(draft);
+	for (size_t i = 0; i < draft->rule_count; i++)
+		if (!commit_rule(draft, &draft->rules[i]))
+			return false;
+	for (size_t i = 0; i < draft->channel_count; i++)
+		if (!job_note_channel(draft->job, draft->channels[i]))
+			return false;
+	added = ARRAY_APPEND(draft->job->processes, draft->job->process_count);
+	if (!added)
+		return false;
+	*added = draft->process;
+	draft->process = (struct process){ 0 };
+	return true;
+}
+
+void draft_free(struct draft *draft)
+{
+	process_free(&draft->process);
+	for (size_t i = 0; i < draft->rule_count; i++)
+		free(draft->rules[i].name);
+	free(draft->rules);
+	free(draft->channels);
+	free(draft->coverage);
+	free((void *)draft->ops);
+	tdestroy(draft->op_tree, free);
+}

@@ -1,0 +1,63 @@
+/* What the chunks of one file have said so far. It joins the job only once the file is whole. */
+#ifndef LFI_RESULTS_READER_DRAFT_H
+#define LFI_RESULTS_READER_DRAFT_H
+
+#include "results/layout.h"
+#include "results/reader/job.h"
+
+#define CAUSE_NO_MEMORY "there is not enough memory to read it"
+
+/* The calls of one op on one channel, by all threads. */
+struct draft_op {
+	uint32_t channel;
+	uint32_t number;
+	const char *name;
+	bool has_size;
+	struct outcomes outcomes;
+	uint64_t sizes[SIZE_BUCKETS];
+};
+
+struct draft_rule {
+	struct rule_chunk chunk;
+	char *name; /* one allocation, with the place and the actions */
+	const char *place;
+	const char *actions;
+	struct outcomes covered;
+};
+
+/* One word of a coverage mask. */
+struct draft_coverage {
+	uint32_t rule;
+	uint32_t channel;
+	uint32_t word;
+	uint64_t bits;
+};
+
+struct draft {
+	struct job *job;
+	struct process process;
+	struct job_channel *channels;
+	size_t channel_count;
+	struct draft_op **ops;
+	size_t op_count;
+	void *op_tree;
+	struct draft_rule *rules;
+	size_t rule_count;
+	struct draft_coverage *coverage;
+	size_t coverage_count;
+};
+
+bool chunk_is_known(uint16_t type);
+/* Takes in a known chunk, whose sizes were checked. Returns NULL, or what is wrong with it. */
+const char *draft_add_chunk(struct draft *draft, const struct chunk *chunk);
+
+/* NULL if there is none. */
+struct draft_op *draft_find_op(const struct draft *draft, uint32_t channel, uint32_t number);
+/* NULL if memory ran out. */
+struct draft_op *draft_add_op(struct draft *draft, uint32_t channel, uint32_t number,
+			      const char *name);
+/* Moves the process to the end of the job's. False if memory ran out. */
+bool draft_commit(struct draft *draft);
+void draft_free(struct draft *draft);
+
+#endif

@@ -1,0 +1,221 @@
+#include "results/reader/job.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "results/reader/array.h"
+
+typedef int (*compare_fn)(const void *, const void *);
+
+/* Puts a copy of @key in @tree. NULL if memory ran out. */
+static void *insert_copy(void **tree, const void *key, size_t size, compare_fn compare)
+{
+	void *copy = malloc(size);
+
+	if (copy && tsearch(memcpy(copy, key, size), tree, compare))
+		return copy;
+	free(copy);
+	return NULL;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+const char *job_string(struct job *job, const char *string)
+{
+	const char *const *found =
+		(const char *const *)tfind(string, &job->string_tree, compare_strings);
+
+	return found ? *found
+		     : insert_copy(&job->string_tree, string, strlen(string) + 1, compare_strings);
+}
+
+static int compare_rules(const void *left, const void *right)
+{
+	const struct job_rule *a = left, *b = right;
+	int order = strcmp(a->name, b->name);
+
+	if (!order)
+		order = strcmp(a->place, b->place);
+	return order ? order : strcmp(a->actions, b->actions);
+}
+
+struct job_rule *job_rule(struct job *job, const char *name, const char *place, const char *actions)
+{
+	struct job_rule key = { .name = name, .place = place, .actions = actions };
+	struct job_rule **rule = (struct job_rule **)tfind(&key, &job->rule_tree, compare_rules);
+
+	if (rule)
+		return *rule;
+	key.name = job_string(job, name);
+	key.place = job_string(job, place);
+	key.actions = job_string(job, actions);
+	if (!key.name || !key.place || !key.actions)
+		return NULL;
+	rule = ARRAY_APPEND(job->rules, job->rule_count);
+	if (!rule)
+		return NULL;
+	*rule = insert_copy(&job->rule_tree, &key, sizeof(key), compare_rules);
+	if (!*rule)
+		job->rule_count--;
+	return *rule;
+}
+
+int compare_channels(const struct job_channel *a, const struct job_channel *b)
+{
+	const int order = strcmp(a->provider, b->provider);
+
+	return order ? order : strcmp(a->endpoint, b->endpoint);
+}
+
+static int compare_channel_keys(const void *a, const void *b)
+{
+	return compare_channels(a, b);
+}
+
+bool job_note_channel(struct job *job, struct job_channel channel)
+{
+	struct job_channel *added;
+
+	if (tfind(&channel, &job->channel_tree, compare_channel_keys))
+		return true;
+	if (!insert_copy(&job->channel_tree, &channel, sizeof(channel), compare_channel_keys))
+		return false;
+	added = ARRAY_APPEND(job->channels, job->channel_count);
+	if (added)
+		*added = channel;
+	return added;
+}
+
+int compare_ops(const struct process_op *a, const struct process_op *b)
+{
+	const int order = compare_channels(&a->channel, &b->channel);
+
+	if (order)
+		return order;
+	if (a->info && b->info)
+		return COMPARE(a->info, b->info);
+	return a->info || b->info ? COMPARE(!a->info, !b->info) : strcmp(a->name, b->name);
+}
+
+void job_skip(struct job *job, const char *path, const char *cause)
+{
+	const struct skipped_file file = { job_string(job, path), job_string(job, cause) };
+	struct skipped_file *added = NULL;
+
+	if (file.path && file.cause)
+		added = ARRAY_APPEND(job->skipped, job->skipped_count);
+	if (added)
+		*added = file;
+	else
+		job->out_of_memory = true;
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+	const struct process *a = left, *b = right;
+	/* Unsigned, so that processes without a rank come last. */
+	int order = COMPARE((uint32_t)a->rank, (uint32_t)b->rank);
+
+	if (!order)
+		order = strcmp(a->host, b->host);
+	if (!order)
+		order = COMPARE(a->pid, b->pid);
+	if (!order)
+		order = COMPARE(a->opened_ns, b->opened_ns);
+	return order ? order : COMPARE(a->inode, b->inode);
+}
+
+static int compare_skipped(const void *left, const void *right)
+{
+	const struct skipped_file *a = left, *b = right;
+
+	return strcmp(a->path, b->path);
+}
+
+static void sum_rules(const struct process *process)
+{
+	for (size_t i = 0; i < process->rule_count; i++) {
+		const struct process_rule *share = &process->rules[i];
+
+		share->rule->process_count++;
+		share->rule->matched += share->matched;
+		share->rule->fired += share->fired;
+	}
+}
+
+void job_finish(struct job *job)
+{
+	size_t kept = 0;
+
+	array_sort(job->processes, job->process_count, sizeof(struct process), compare_processes);
+	array_sort(job->channels, job->channel_count, sizeof(struct job_channel),
+		   compare_channel_keys);
+	array_sort(job->skipped, job->skipped_count, sizeof(struct skipped_file), compare_skipped);
+	for (size_t i = 0; i < job->process_count; i++) {
+		struct process *process = &job->processes[i];
+		const struct process *last = kept ? &job->processes[kept - 1] : NULL;
+
+		if (last && last->inode && last->inode == process->inode &&
+		    last->device == process->device) {
+			process_free(process);
+			continue;
+		}
+		sum_rules(process);
+		job->processes[kept++] = *process;
+	}
+	job->process_count = kept;
+}
+
+void job_free(struct job *job)
+{
+	for (size_t i = 0; i < job->process_count; i++)
+		process_free(&job->processes[i]);
+	free(job->processes);
+	free((void *)job->rules);
+	free(job->channels);
+	free(job->skipped);
+	tdestroy(job->string_tree, free);
+	tdestroy(job->rule_tree, free);
+	tdestroy(job->channel_tree, free);
+	*job = (struct job){ 0 };
+}
+
+bool process_warn(struct job *job, struct process *process, const char *message)
+{
+	const char *copy = job_string(job, message);
+	const char **added = copy ? ARRAY_APPEND(process->warnings, process->warning_count) : NULL;
+
+	if (added)
+		*added = copy;
+	return added;
+}
+
+void process_free(struct process *process)
+{
+	for (size_t i = 0; i < process->op_count; i++)
+		free(process->ops[i].sizes);
+	free(process->ops);
+	free(process->rules);
+	free(process->objects);
+	free((void *)process->warnings);
+}
+
+const char *process_state_name(enum process_state state)
+{
+	static const char names[PROCESS_STATE_COUNT][8] = { "exited", "running", "died" };
+
+	return names[state];
+}
+
+void outcomes_add(struct outcomes *sum, const struct outcomes *more)
+{
+	sum->ok += more->ok;
+	sum->again += more->again;
+	sum->errors += more->errors;
+	sum->injected += more->injected;
+	sum->bytes += more->bytes;
+}

@@ -1,0 +1,153 @@
+/*
+ * The merged results of some processes. Start from a zeroed struct job, add files with read.h, then
+ * call job_finish(). The job owns every string, and equal strings are one pointer. They hold
+ * whatever bytes the files held.
+ */
+#ifndef LFI_RESULTS_READER_JOB_H
+#define LFI_RESULTS_READER_JOB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "ops/ops.h"
+
+/* Either string is empty for a call that has none. */
+struct job_channel {
+	const char *provider;
+	const char *endpoint;
+};
+
+struct outcomes {
+	uint64_t ok;
+	uint64_t again;
+	uint64_t errors;
+	uint64_t injected;
+	uint64_t bytes;
+};
+
+struct process_op {
+	const char *name;
+	const struct op_info *info; /* NULL for an op that only a newer lfi knows */
+	struct job_channel channel;
+	struct outcomes outcomes;
+	uint64_t *sizes; /* ok calls by size_bucket(), up to the last that has any */
+	uint32_t size_count;
+};
+
+/* A rule, over all the processes whose config had it. */
+struct job_rule {
+	const char *name;
+	const char *place;
+	const char *actions;
+	uint32_t flags; /* enum rule_flag, of any process */
+	bool reached;	/* by a call, if only by one that ended in -FI_EAGAIN */
+	size_t process_count;
+	uint64_t matched;
+	uint64_t fired;
+};
+
+struct process_rule {
+	struct job_rule *rule;
+	uint64_t matched;
+	uint64_t fired;
+};
+
+struct process_objects {
+	const char *kind;
+	struct job_channel channel;
+	uint64_t opened;
+	uint64_t closed;
+	uint64_t busy;
+};
+
+enum process_state {
+	PROCESS_EXITED,
+	PROCESS_RUNNING,
+	PROCESS_DIED,
+	PROCESS_STATE_COUNT
+};
+
+struct process {
+	const char *program;
+	const char *host;
+	const char *boot_id;
+	const char *run_id;
+	const char *command;
+	int32_t pid;
+	int32_t rank; /* -1 for none */
+	enum process_state state;
+	bool elsewhere; /* it ran on another host */
+	bool locks_file;
+	uint64_t start_ticks;
+	uint64_t opened_ns;
+	uint64_t exited_ns;
+	dev_t device;
+	ino_t inode; /* 0 if it was read from memory */
+
+	struct process_op *ops; /* those that were called, by channel and then as `lfi ops` */
+	size_t op_count;
+	struct process_rule *rules; /* those that apply to it */
+	size_t rule_count;
+	struct process_objects *objects;
+	size_t object_count;
+	const char **warnings;
+	size_t warning_count;
+};
+
+struct skipped_file {
+	const char *path;
+	const char *cause;
+};
+
+struct job {
+	const char *run_id; /* if set, the files of other runs are passed over */
+	struct process *processes;
+	size_t process_count;
+	struct job_rule **rules;
+	size_t rule_count;
+	struct job_channel *channels;
+	size_t channel_count;
+	struct skipped_file *skipped;
+	size_t skipped_count;
+	bool out_of_memory; /* something is missing that `skipped` does not name */
+
+	void *string_tree;
+	void *rule_tree;
+	void *channel_tree;
+};
+
+/* The job's own copy of @string; NULL if memory ran out. */
+const char *job_string(struct job *job, const char *string);
+/* Finds or adds a rule; NULL if memory ran out. */
+struct job_rule *job_rule(struct job *job, const char *name, const char *place,
+			  const char *actions);
+/* Notes that @channel, whose strings are the job's, is in use. False if memory ran out. */
+bool job_note_channel(struct job *job, struct job_channel channel);
+void job_skip(struct job *job, const char *path, const char *cause);
+/* Sorts the processes by rank, host and pid, drops those read twice, and sums the rules. */
+void job_finish(struct job *job);
+void job_free(struct job *job);
+
+bool process_warn(struct job *job, struct process *process, const char *message);
+void process_free(struct process *process);
+const char *process_state_name(enum process_state state);
+
+void outcomes_add(struct outcomes *sum, const struct outcomes *more);
+int compare_channels(const struct job_channel *a, const struct job_channel *b);
+int compare_ops(const struct process_op *a, const struct process_op *b);
+
+/* A live file's counters are read at different moments, so a difference may fall below zero. */
+static inline uint64_t less_or_zero(uint64_t value, uint64_t less)
+{
+	return value > less ? value - less : 0;
+}
+
+/* The smallest size in a size_bucket(). */
+static inline uint64_t bucket_floor(uint32_t bucket)
+{
+	return bucket ? BIT(bucket - 1) : 0;
+}
+
+#endif

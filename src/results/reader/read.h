@@ -1,0 +1,19 @@
+/* Adds result files to a job. They are untrusted, and may be being written. */
+#ifndef LFI_RESULTS_READER_READ_H
+#define LFI_RESULTS_READER_READ_H
+
+#include <dirent.h>
+
+#include "results/reader/job.h"
+
+/* These two return NULL, or why the file is of no use. Memory never holds a running process. */
+const char *job_read_memory(struct job *job, const void *bytes, size_t length);
+const char *job_read_file(struct job *job, int folder, const char *name, bool follow_link);
+
+/* Reads a file, or the result files of a folder. What is of no use goes to job->skipped. */
+void job_read_path(struct job *job, const char *path);
+
+/* The next entry that is named like a result file. At the end NULL, and errno is 0 or an error. */
+const char *next_result_name(DIR *folder);
+
+#endif
