@@ -83,9 +83,15 @@ configure() {
 	local folder=$1 again=() output
 	shift
 
-	# Packages may have been installed since the last time.
-	[[ -f $folder/build.ninja ]] && again=(--reconfigure)
+	if [[ -f $folder/build.ninja ]]; then
+		again=(--reconfigure)
+		if (($# == 0)) || grep -qsxFe "$*" "$folder/lfi-options"; then
+			output=$(ninja -C "$folder" build.ninja 2>&1) || die "$output"
+			return
+		fi
+	fi
 	output=$(meson setup "${again[@]}" "$@" "$folder" "$root" 2>&1) || die "$output"
+	echo "$*" >"$folder/lfi-options"
 }
 
 # compile FOLDER MESON_OPTION...

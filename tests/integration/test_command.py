@@ -41,13 +41,13 @@ class Run(Case):
         self.assertIn("no-such-program", self.lfi_run(["no-such-program"], status=127).stderr)
 
     def test_it_warns_of_a_rule_that_never_matched(self):
-        result = self.lfi_run(program("transfer"), "* * * send count name=used",
+        result = self.lfi_run(program("transfer"), "* * * send count name=busy-rule",
                               "* verbs * send count name=no-provider",
                               "other * * send count name=no-program")
         warnings = "\n".join(line for line in result.stderr.splitlines() if "never" in line)
         self.assertIn("no-provider", warnings, result)
         self.assertIn("no-program", warnings, result)
-        self.assertNotIn("used", warnings)
+        self.assertNotIn("busy-rule", warnings)
 
     def test_it_warns_when_the_job_opened_no_fabric(self):
         result = self.lfi_run(["true"])

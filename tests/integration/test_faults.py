@@ -27,8 +27,8 @@ class FaultCase(Case):
 class FailInject(FaultCase):
     @each_provider
     def test_when_100_fails_exactly_the_100th_send(self, provider):
-        seen = self.preloaded(program("transfer", provider=provider, count=200),
-                              "* * * tagged.send count,fail-inject when=100 name=flaky").seen
+        seen = self.preloaded(program("transfer", provider=provider, count=200), "* * * send",
+                              "* * * tagged.send fail-inject when=100 name=flaky").seen
         self.assertEqual((seen["failed"], seen["delivered"]), ({"100": errno.EIO}, 199))
         report = self.report()
         row = report.op("fi_tsend")
@@ -57,8 +57,8 @@ class FailInject(FaultCase):
                                  {"1": errno.ENOMEM})
 
     def test_an_injected_eagain_is_retried_and_counted(self):
-        seen = self.preloaded(program("transfer", provider="sockets"),
-                              "* * * send count,fail error=EAGAIN when=3..7").seen
+        seen = self.preloaded(program("transfer", provider="sockets"), "* * * send",
+                              "* * * send fail error=EAGAIN when=3..7").seen
         row = self.report().op("fi_tsend")
         self.assertEqual((seen["delivered"], row["ok"], row["injected"]), (10, 10, 5))
         self.assertEqual(row["again"], seen["calls"]["fi_tsend"]["again"])
@@ -79,6 +79,11 @@ class Triggers(FaultCase):
         self.assert_each_fails({"when=3..5": [3, 4, 5], "when=8+": [8, 9, 10],
                                 "when=2+3": [2, 5, 8], "when=1..6+2": [1, 3, 5],
                                 "when=4294967297": []})
+
+    def test_a_trigger_governs_every_action_of_its_rule(self):
+        self.preloaded(program("transfer"), "* * * send count,fail when=3")
+        row = self.report().op("fi_tsend")
+        self.assertEqual((row["ok"], row["errors"], row["injected"]), (0, 1, 1))
 
     def test_times_caps_the_faults(self):
         self.assert_each_fails({"times=2": [1, 2], "when=2+3 times=2": [2, 5]})
