@@ -27,6 +27,7 @@ struct run {
 
 	struct config_sources sources;
 	struct config config;
+	bool has_no_rules; /* of the user's */
 	char file[PATH_MAX];
 	char folder[PATH_MAX];
 	char id[RUN_ID_SIZE];
@@ -145,7 +146,8 @@ static bool settle_rules(struct run *run)
 {
 	struct config_sources *sources = &run->sources;
 
-	if (!run->config.rule_count) {
+	run->has_no_rules = !run->config.rule_count;
+	if (run->has_no_rules) {
 		/* Lines replace the default file, whose settings should still hold. */
 		if (!sources->file && !sources->lines && access(LFI_DEFAULT_CONFIG, R_OK) == 0)
 			sources->file = LFI_DEFAULT_CONFIG;
@@ -175,6 +177,14 @@ static bool prepare_output(struct run *run)
 	return prepare_folder(fresh, run->folder);
 }
 
+/* Every file lists every rule. With no file, only the config can tell which there were. */
+static void add_configured_rules(struct job *job, const struct config *config)
+{
+	for (size_t i = 0; i < config->rule_count; i++)
+		if (!job_rule(job, config->rules[i].name, config->rules[i].place, ""))
+			job->out_of_memory = true;
+}
+
 static void print_report(const struct run *run)
 {
 	const struct report_options options = { .utf8 = environment_is_utf8() };
@@ -183,11 +193,8 @@ static void print_report(const struct run *run)
 	char *report;
 
 	gather_results(&job, &folder, 1);
-	/* Every file lists every rule. With no file, only the config can tell which there were. */
-	for (size_t i = 0; !job.process_count && !job.skipped_count && i < run->config.rule_count;
-	     i++)
-		if (!job_rule(&job, run->config.rules[i].name, run->config.rules[i].place, ""))
-			job.out_of_memory = true;
+	if (!job.process_count && !job.skipped_count && !run->has_no_rules)
+		add_configured_rules(&job, &run->config);
 	report = report_text_string(&job, &options);
 	if (report)
 		fprintf(stderr, "\n%s\n", report);

@@ -131,8 +131,10 @@ static void print_listing(struct listing *listing)
 	const bool is_folded = listing->count > MAX_UNFOLDED && !page->options.all;
 	size_t hidden = 0;
 
-	if (is_folded)
+	if (is_folded) {
+		listing->table.heading = "Processes: the first, and those that stand out";
 		show_outliers(listing);
+	}
 	for (size_t i = 0; i < listing->count; i++)
 		if (!is_folded || listing->entries[i].is_shown)
 			add_process(listing, &listing->entries[i]);
@@ -142,9 +144,7 @@ static void print_listing(struct listing *listing)
 		add_line(listing, (const char *[5]){ [4] = "median" }, listing->medians);
 	table_finish(&listing->table);
 	if (hidden)
-		page_paragraph(page, "  ",
-			       "%s more, none further from the median than these; "
-			       "`lfi report --all` lists them",
+		page_paragraph(page, "  ", "%s more are folded away; `lfi report --all` lists them",
 			       as_count(hidden).text);
 }
 

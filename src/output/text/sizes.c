@@ -101,8 +101,7 @@ void print_sizes(struct page *page, const struct op_totals *totals)
 {
 	struct text_table table = {
 		.page = page,
-		.heading =
-			"Sizes (a line counts the ok calls from its size to just under twice that)",
+		.heading = "Sizes of the ok calls, rounded down to a power of two",
 		.columns = { { NULL, COLUMN_NUMBER },
 			     { NULL, COLUMN_NUMBER },
 			     { NULL, COLUMN_NUMBER },
