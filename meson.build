@@ -31,8 +31,17 @@ inih = dependency('inih', static: true)
 yaml = dependency('yaml-0.1', static: true)
 threads = dependency('threads')
 
-internal = declare_dependency(include_directories: include_directories('.', 'src'),
+internal = declare_dependency(include_directories: include_directories('.', 'include', 'src'),
                               dependencies: [fabric_headers, threads])
 
 subdir('src')
+
+install_headers('include/lfi/lfi.h', 'include/lfi/next.h', subdir: 'lfi')
+install_headers('include/libfabintercept.h')
+import('pkgconfig').generate(
+  name: 'lfi',
+  description: 'Hooks in the path of libfabric calls',
+  libraries: ['-L${libdir}', '-llfi'],
+  requires_private: 'libfabric')
+
 subdir('tests')

@@ -18,10 +18,16 @@ static const struct action ignore_action = {
 	.before = ignore_before,
 };
 
+/* Consumers take the op's own arguments, so it is src/fabric/ that calls them. */
+static const struct action hook_action = {
+	.name = "hook",
+	.help = "run consumer hooks here",
+};
+
 const struct action *const actions[ACTION_ID_COUNT] = {
-	[ACTION_COUNT] = &count_action,	  [ACTION_LOG] = &log_action,
-	[ACTION_DELAY] = &delay_action,	  [ACTION_FAIL] = &fail_action,
-	[ACTION_IGNORE] = &ignore_action,
+	[ACTION_COUNT] = &count_action, [ACTION_LOG] = &log_action,
+	[ACTION_DELAY] = &delay_action, [ACTION_FAIL] = &fail_action,
+	[ACTION_HOOK] = &hook_action,	[ACTION_IGNORE] = &ignore_action,
 };
 
 bool rule_is_fault(const struct rule *rule)

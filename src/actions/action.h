@@ -30,10 +30,10 @@ extern const struct action delay_action, fail_action;
 
 bool rule_is_fault(const struct rule *rule);
 
-/* Such a rule is settled when the masks are compiled, and needs no shim. */
-static inline bool rule_always_ignores(const struct rule *rule)
+/* Such a rule is settled when the masks are compiled, and has nothing to do at a call. */
+static inline bool rule_is_static(const struct rule *rule)
 {
-	return rule_has(rule, ACTION_IGNORE) && !rule->conditions;
+	return !rule->conditions && !(rule->actions & ~(BIT(ACTION_IGNORE) | BIT(ACTION_HOOK)));
 }
 
 #endif

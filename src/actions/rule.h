@@ -14,6 +14,7 @@ enum action_id {
 	ACTION_LOG,
 	ACTION_DELAY,
 	ACTION_FAIL,
+	ACTION_HOOK,
 	ACTION_IGNORE,
 	ACTION_ID_COUNT
 };
@@ -70,6 +71,7 @@ struct rule {
 	uint64_t jitter_ns; /* a delay is spread evenly over time - jitter to time + jitter */
 	int32_t error;	    /* positive; default: FI_EIO */
 	enum via via;
+	char *plugin; /* absolute and free of links; NULL for none */
 };
 
 static inline bool rule_has(const struct rule *rule, enum action_id action)

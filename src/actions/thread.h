@@ -6,9 +6,12 @@
 
 #define MAX_CHANNELS 256
 
+struct frame;
+
 struct thread {
 	/* Set while a shim runs: what is called meanwhile comes from a provider or a hook. */
 	bool inside;
+	struct frame *hooked_frame; /* of the call that is passing through consumers */
 	int32_t tid;
 	uint64_t random; /* state of the generator for jitter */
 	struct thread *next;

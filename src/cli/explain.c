@@ -188,12 +188,14 @@ static void note_providers(struct answer *answer, const char *list)
 
 static void print_slots(const struct selection *selection)
 {
-	if (op_mask_is_empty(&selection->shimmed))
+	const struct op_mask *hookable = &selection->by_action[ACTION_HOOK];
+
+	if (op_mask_is_empty(&selection->shimmed) && op_mask_is_empty(hookable))
 		puts("  none");
 	for_each_op(op) {
 		uint32_t action_set = 0;
 
-		if (!op_mask_has(&selection->shimmed, op))
+		if (!op_mask_has(&selection->shimmed, op) && !op_mask_has(hookable, op))
 			continue;
 		for (enum action_id action = 0; action < ACTION_ID_COUNT; action++) {
 			if (op_mask_has(&selection->by_action[action], op))
@@ -202,6 +204,8 @@ static void print_slots(const struct selection *selection)
 		printf("  %-24s", op_infos[op].name);
 		if (op_mask_has(&selection->selected, op))
 			print_actions(action_set);
+		else if (op_mask_has(hookable, op))
+			fputs("hook, if a consumer has one for it", stdout);
 		else
 			fputs("no action (providers build one CQ read from another)", stdout);
 		putchar('\n');

@@ -4,21 +4,19 @@
 #include <string.h>
 
 #include "actions/action.h"
-#include "actions/thread.h"
+#include "fabric/consumers.h"
 #include "fabric/process.h"
 #include "results/lock.h"
 #include "results/writer.h"
 
 static struct provider *providers;
-static struct channel *used[MAX_CHANNELS];
-static int32_t used_count;
 
-static bool only_counts(const struct rule *rule)
+bool rule_only_counts(const struct rule *rule)
 {
-	return rule->actions == BIT(ACTION_COUNT) && !rule->conditions;
+	return (rule->actions & ~BIT(ACTION_HOOK)) == BIT(ACTION_COUNT) && !rule->conditions;
 }
 
-static bool plan_has(const struct plan *plan, const struct live_rule *rule)
+bool plan_has(const struct plan *plan, const struct live_rule *rule)
 {
 	for (uint32_t i = 0; i < plan->rule_count; i++) {
 		if (plan->rules[i] == rule)
@@ -42,48 +40,102 @@ static bool plan_append(struct plan *plan, struct live_rule *rule)
 	return true;
 }
 
-static bool compile_plan(struct channel *channel, enum op op)
+static uint32_t consumers_hooking(enum op op, uint32_t count)
 {
+	uint32_t set = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		set |= (uint32_t)(consumer_hook(&consumers[i], op) != NULL) << i;
+	return set;
+}
+
+static size_t rule_count(void)
+{
+	return process.matched ? process.config.rule_count : 0;
+}
+
+/* @is_selected: some action other than `ignore` and `hook` applies to @op. */
+static bool compile_plan(struct channel *channel, enum op op, bool is_selected)
+{
+	const uint32_t count = channel->provider->consumer_count;
+	const uint32_t hooking = consumers_hooking(op, count);
 	struct plan *plan = &channel->plans[op];
 	bool may_be_hidden = false;
 
-	for (size_t i = 0; i < process.config.rule_count; i++) {
+	if (!process.confined)
+		plan->hooks = plan->certain_hooks = hooking;
+	for (size_t i = 0; (is_selected || hooking) && i < rule_count(); i++) {
 		const struct rule *rule = &process.config.rules[i];
+		const bool is_certain = !rule->conditions && !may_be_hidden;
+		uint32_t hooks = 0;
 
-		if (!op_mask_has(&channel->rule_ops[i], op) || rule_always_ignores(rule))
+		if (!op_mask_has(&channel->rule_ops[i], op))
 			continue;
-		may_be_hidden |= rule_has(rule, ACTION_IGNORE);
-		if (only_counts(rule) && !may_be_hidden)
+		if (rule_has(rule, ACTION_HOOK))
+			hooks = hooking & consumers_of_rule(rule, count);
+		plan->hooks |= hooks;
+		plan->certain_hooks |= is_certain ? hooks : 0;
+		may_be_hidden |= rule_has(rule, ACTION_IGNORE) && rule->conditions;
+		if (rule->actions == BIT(ACTION_HOOK) ? is_certain || !hooks : rule_is_static(rule))
+			continue;
+		if (is_certain && rule_only_counts(rule))
 			plan->counts = true;
 		else if (!plan_append(plan, &process.rules[i]))
 			return false;
 	}
+	if (plan->hooks) {
+		plan->first_hook = consumer_hook(first_consumer(plan->hooks), op);
+		plan->first_user = first_consumer(plan->hooks)->hooks.user;
+	}
 	return true;
+}
+
+static void choose_consumers(struct channel *channel)
+{
+	const uint32_t count = channel->provider->consumer_count;
+
+	if (!process.confined)
+		channel->consumers = (uint32_t)(BIT(count) - 1);
+	for (size_t i = 0; i < rule_count(); i++) {
+		const struct rule *rule = &process.config.rules[i];
+
+		if (rule_has(rule, ACTION_HOOK) && !op_mask_is_empty(&channel->rule_ops[i]))
+			channel->consumers |= consumers_of_rule(rule, count);
+	}
 }
 
 static bool compile_channel(struct provider *provider, enum endpoint_type type)
 {
 	struct channel *channel = &provider->channels[type];
+	struct selection selection = { 0 };
 
 	channel->provider = provider;
 	channel->type = type;
 	channel->index = -1;
-	channel->rule_ops = calloc(process.config.rule_count, sizeof(*channel->rule_ops));
-	if (!channel->rule_ops)
-		return false;
-	selection_compile(&channel->selection, channel->rule_ops, &process.config, process.applies,
-			  provider->name, type);
+	if (rule_count()) {
+		channel->rule_ops = calloc(rule_count(), sizeof(*channel->rule_ops));
+		if (!channel->rule_ops)
+			return false;
+		selection_compile(&selection, channel->rule_ops, &process.config, process.applies,
+				  provider->name, type);
+	}
+	provider->has_rules |= !op_mask_is_empty(&selection.selected) ||
+			       !op_mask_is_empty(&selection.by_action[ACTION_HOOK]);
 	for_each_op(op) {
 		const enum table table = op_infos[op].table;
 
-		if (!op_mask_has(&channel->selection.selected, op))
-			continue;
-		if (!compile_plan(channel, op))
+		if (!compile_plan(channel, op, op_mask_has(&selection.selected, op)))
 			return false;
-		channel->selects_small_objects |= table == TABLE_fid || table == TABLE_av_set ||
-						  table == TABLE_wait || table == TABLE_poll;
+		if (channel->plans[op].hooks)
+			op_mask_add(&selection.selected, op);
+		if (op_mask_has(&selection.selected, op))
+			channel->selects_small_objects |=
+				table == TABLE_fid || table == TABLE_av_set ||
+				table == TABLE_wait || table == TABLE_poll;
 	}
-	provider->selected |= !op_mask_is_empty(&channel->selection.selected);
+	channel->shimmed = with_all_cq_reads(&selection.selected);
+	choose_consumers(channel);
+	provider->selected |= provider->has_rules || channel->consumers;
 	return true;
 }
 
@@ -103,8 +155,10 @@ static struct provider *provider_create(const char *name)
 	struct provider *provider = calloc(1, sizeof(*provider) + size);
 	bool whole = provider;
 
-	if (provider)
+	if (provider) {
 		memcpy(provider->name, name, size);
+		provider->consumer_count = consumer_count();
+	}
 	for (enum endpoint_type type = 0; whole && type < ENDPOINT_TYPE_COUNT; type++)
 		whole = compile_channel(provider, type);
 	if (!whole) {
@@ -123,81 +177,8 @@ struct provider *provider_find(const char *name)
 	LOCKED();
 
 	for (struct provider *provider = providers; provider; provider = provider->next) {
-		if (!strcmp(provider->name, name))
+		if (provider->consumer_count == consumer_count() && !strcmp(provider->name, name))
 			return provider;
 	}
 	return provider_create(name);
-}
-
-static void publish_coverage(const struct channel *channel, uint32_t rule)
-{
-	const struct coverage_chunk chunk = { .rule = rule, .channel = (uint32_t)channel->index };
-	struct op_mask ops = channel->rule_ops[rule];
-
-	for_each_op(op) {
-		if (plan_has(&channel->plans[op], &process.rules[rule]))
-			op_mask_remove(&ops, op);
-	}
-	writer_append(CHUNK_COVERAGE, &chunk, sizeof(chunk), &ops, sizeof(ops));
-}
-
-static void publish(struct channel *channel)
-{
-	const struct channel_chunk chunk = { .index = (uint32_t)channel->index };
-	const char *const strings[] = { channel->provider->name,
-					endpoint_type_name(channel->type) };
-
-	writer_append_strings(CHUNK_CHANNEL, &chunk, sizeof(chunk), strings, ARRAY_SIZE(strings));
-	memset(channel->tallies, 0, sizeof(channel->tallies));
-	for (uint32_t i = 0; i < process.config.rule_count; i++) {
-		const struct live_rule *live = &process.rules[i];
-
-		if (op_mask_is_empty(&channel->rule_ops[i]) || !live->state)
-			continue;
-		live->state->flags |= RULE_BOUND;
-		if (only_counts(live->rule))
-			publish_coverage(channel, i);
-		TRACE("rule %s matches provider '%s', endpoint type '%s'", live->rule->name,
-		      strings[0], strings[1]);
-	}
-}
-
-bool channel_use(struct channel *channel)
-{
-	static bool said_full;
-	LOCKED();
-
-	process_publish();
-	if (channel->index >= 0)
-		return true;
-	if (used_count == MAX_CHANNELS) {
-		complain_once(&said_full,
-			      "more than %d providers and endpoint types are in use; "
-			      "the rest are not intercepted",
-			      MAX_CHANNELS);
-		return false;
-	}
-	RELEASE(&channel->index, used_count);
-	used[used_count++] = channel;
-	publish(channel);
-	return true;
-}
-
-struct objects_chunk *channel_tally(struct channel *channel, enum kind kind)
-{
-	LOCKED();
-	const struct objects_chunk chunk = { .channel = (uint32_t)channel->index };
-	const char *name = kind_infos[kind].name;
-
-	process_publish();
-	if (!channel->tallies[kind])
-		channel->tallies[kind] =
-			writer_append_strings(CHUNK_OBJECTS, &chunk, sizeof(chunk), &name, 1);
-	return channel->tallies[kind];
-}
-
-void channels_publish_again(void)
-{
-	for (int32_t i = 0; i < used_count; i++)
-		publish(used[i]);
 }

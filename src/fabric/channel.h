@@ -10,14 +10,19 @@
 struct plan {
 	struct live_rule **rules; /* those that need a ticket, in file order */
 	uint32_t rule_count;
-	bool counts; /* some rule counts every call */
+	bool counts;		/* some rule counts every call */
+	uint32_t hooks;		/* the consumers that may see a call */
+	uint32_t certain_hooks; /* of those, the ones that see every call */
+	void *first_hook;
+	void *first_user;
 };
 
 struct channel {
 	struct provider *provider;
 	enum endpoint_type type;
 	int32_t index; /* in the result file; -1 until it is used */
-	struct selection selection;
+	struct op_mask shimmed;
+	uint32_t consumers; /* those whose lifecycle hooks run here */
 	/* Whether an op of a region, a group or a set is selected. */
 	bool selects_small_objects;
 	struct op_mask *rule_ops; /* by rule */
@@ -25,23 +30,23 @@ struct channel {
 	struct plan plans[OP_COUNT];
 };
 
+/* The rules and the consumers of one moment, compiled for a provider. */
 struct provider {
 	struct provider *next;
-	bool selected; /* some op is, for some endpoint type */
+	uint32_t consumer_count;
+	bool has_rules; /* some rule matches, for some endpoint type */
+	bool selected;	/* some rule or consumer does */
 	struct channel channels[ENDPOINT_TYPE_COUNT];
 	char name[];
 };
 
-/* Compiles the rules for a provider, the first time. NULL without memory. It makes no file. */
+/* Compiles the provider, the first time. NULL without memory. It makes no file. */
 struct provider *provider_find(const char *name);
 
-/* Gives @channel its place in the result file. False if it cannot have one. */
-bool channel_use(struct channel *channel);
+/* Whether @plan gives @rule tickets. */
+bool plan_has(const struct plan *plan, const struct live_rule *rule);
 
-/* NULL without memory. */
-struct objects_chunk *channel_tally(struct channel *channel, enum kind kind);
-
-/* After a fork, the channels in use go into the new file under their old numbers. */
-void channels_publish_again(void);
+/* Such a rule needs no ticket: what it matched follows from the counts. */
+bool rule_only_counts(const struct rule *rule);
 
 #endif

@@ -3,8 +3,11 @@
 #include "actions/count.h"
 #include "actions/thread.h"
 #include "actions/trigger.h"
+#include "fabric/consumers.h"
 #include "fabric/managers.h"
 #include "fabric/process.h"
+#include "fabric/publish.h"
+#include "fabric/shims.h"
 
 THREAD_LOCAL struct export this_export;
 
@@ -14,7 +17,7 @@ static struct thread *enter(void)
 	struct thread *thread = this_thread;
 
 	if (unlikely(thread == &thread_unknown)) {
-		process_publish();
+		process_publish_if_forked();
 		thread = thread_adopt();
 	}
 	if (!thread || thread->inside)
@@ -73,6 +76,9 @@ static void run_rules(struct frame *frame)
 		verdict = ticket == TICKET_FIRING ? run_before(live, call) : VERDICT_PASS;
 		if (verdict == VERDICT_ANSWER)
 			call->answered_by = live;
+		if (ticket == TICKET_FIRING && rule_has(live->rule, ACTION_HOOK))
+			frame->hooks |= frame->plan->hooks &
+					consumers_of_rule(live->rule, consumer_count());
 	}
 }
 
@@ -98,10 +104,40 @@ void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
 	channel = channel_of(object, call);
 	call->channel = (uint32_t)channel->index;
 	frame->plan = &channel->plans[call->op];
+	frame->hooks = frame->plan->certain_hooks;
 	run_rules(frame);
 	if (call->answered_by)
 		return NULL;
+	if (frame->hooks) {
+		call->thread->hooked_frame = frame;
+		return shim_next(call->op);
+	}
 	return manager ? manager->function : real_function(object, fid, call->op);
+}
+
+struct step dispatch_step(enum op op, const void *fid)
+{
+	struct frame *frame = this_thread->hooked_frame;
+	const struct object *object = fid ? object_find(fid) : this_export.stand_in;
+	const struct manager *manager = object ? manager_of(object, op) : NULL;
+
+	if (frame && frame->call.op == op && frame->hooks) {
+		const struct consumer *consumer = first_consumer(frame->hooks);
+		const struct step step = { consumer_hook(consumer, op), consumer->hooks.user, frame,
+					   frame->hooks };
+
+		frame->hooks &= frame->hooks - 1;
+		return step;
+	}
+	return (struct step){ .function = manager ? manager->function
+						  : real_function(object, fid, op) };
+}
+
+/* A hook may call `next` again, and the later consumers then run again. */
+void dispatch_step_back(const struct step *step)
+{
+	if (step->frame)
+		step->frame->hooks = step->hooks_before;
 }
 
 int64_t dispatch_end(struct frame *frame)
@@ -123,6 +159,7 @@ int64_t dispatch_end(struct frame *frame)
 		if (is_retry && live != call->answered_by)
 			trigger_hand_back(live, ticket);
 	}
+	call->thread->hooked_frame = NULL;
 	call->thread->inside = false;
 	return call->result;
 }

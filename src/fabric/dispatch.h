@@ -8,6 +8,7 @@ struct frame {
 	struct call call; /* call.thread is NULL if the call is not the program's */
 	const struct plan *plan;
 	uint32_t rules_run;
+	uint32_t hooks; /* the consumers that the call has still to pass */
 };
 
 /* A call of an exported function, which has no object of its own. */
@@ -24,6 +25,18 @@ extern THREAD_LOCAL struct export this_export;
  * arguments, or NULL if a rule has answered. @fid is NULL for an exported function.
  */
 void *dispatch_begin(struct frame *frame, const void *fid, const void *caller);
+
+/* One stop of a call on its way through the consumers. */
+struct step {
+	void *function; /* a hook, or else a function with the op's own signature */
+	void *user;
+	struct frame *frame; /* NULL unless it is a hook */
+	uint32_t hooks_before;
+};
+
+/* What `next` does. Each dispatch_step() is followed by a dispatch_step_back(). */
+struct step dispatch_step(enum op op, const void *fid);
+void dispatch_step_back(const struct step *step);
 
 /* Takes the result in call.result, and returns what the program gets. */
 int64_t dispatch_end(struct frame *frame);

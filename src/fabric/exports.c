@@ -5,6 +5,7 @@
 #include "actions/thread.h"
 #include "fabric/dispatch.h"
 #include "fabric/process.h"
+#include "fabric/publish.h"
 #include "fabric/shims.h"
 
 /* Layered providers open their inner fabrics through the exported functions too. */
@@ -29,13 +30,13 @@ static struct channel *channel_for(enum op op, const void *real, const void *cal
 	struct channel *channel;
 
 	process_meets_libfabric();
-	if (!process.matched || is_from_libfabric(real, caller))
+	if (!process_is_active() || is_from_libfabric(real, caller))
 		return NULL;
 	provider = provider_find(name ? name : "");
 	if (!provider)
 		return NULL;
 	channel = &provider->channels[type];
-	if (op == OP_getinfo && !op_mask_has(&channel->selection.shimmed, op))
+	if (op == OP_getinfo && !op_mask_has(&channel->shimmed, op))
 		return NULL;
 	if (!provider->selected) {
 		TRACE("no rule matches provider '%s'; its fabric stays untouched", provider->name);
@@ -66,7 +67,7 @@ int exports_getinfo(getinfo_fn real, const void *caller, uint32_t version, const
 				     (version, node, service, flags, hints, info));
 
 	/* As libfabric does, so that an injected failure leaves nothing to free. */
-	if (result < 0 && info && process.matched)
+	if (result < 0 && info && process_is_active())
 		*info = NULL;
 	return result;
 }

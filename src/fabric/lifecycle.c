@@ -1,4 +1,5 @@
 /* The managers of the ops at which a provider looks at, rewrites or replaces its tables. */
+#include "fabric/announce.h"
 #include "fabric/managers.h"
 #include "fabric/patch.h"
 #include "results/lock.h"
@@ -32,7 +33,10 @@ static int manage_close(struct fid *fid)
 {
 	struct object *object = object_find(fid);
 
-	return object && object->fid ? object_close(object) : REAL(setup_close, fid)(fid);
+	if (!object || !object->fid)
+		return REAL(setup_close, fid)(fid);
+	announce_close(object);
+	return object_close(object);
 }
 
 static int manage_bind(struct fid *fid, struct fid *bound_fid, uint64_t flags)
@@ -43,7 +47,10 @@ static int manage_bind(struct fid *fid, struct fid *bound_fid, uint64_t flags)
 
 	if (object && bound)
 		object_note_binding(object, bound, flags);
-	return sync_after(result, object, false);
+	sync_after(result, object, false);
+	if (!result)
+		announce_bind(object, bound_fid, flags);
+	return result;
 }
 
 static int manage_enable(struct fid *fid, int command, void *argument)
@@ -61,7 +68,7 @@ static int manage_control(struct fid *fid, int command, void *argument)
 			  false);
 }
 
-static void adopt_alias(struct object *object, struct fid *alias)
+static struct object *adopt_alias(struct object *object, struct fid *alias)
 {
 	LOCKED();
 	const struct adoption adoption = { .kind = object->kind,
@@ -70,7 +77,7 @@ static void adopt_alias(struct object *object, struct fid *alias)
 
 	if (alias != object->fid)
 		patch_strip_copy(object, alias);
-	object_adopt(alias, &adoption);
+	return object_adopt(alias, &adoption);
 }
 
 static int manage_alias(struct fid *fid, int command, void *argument)
@@ -80,7 +87,7 @@ static int manage_alias(struct fid *fid, int command, void *argument)
 	const struct fi_alias *alias = argument;
 
 	if (!result && object && alias && alias->fid && *alias->fid)
-		adopt_alias(object, *alias->fid);
+		announce_open(adopt_alias(object, *alias->fid), NULL);
 	return result;
 }
 

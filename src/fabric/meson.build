@@ -1,5 +1,7 @@
 fabric_sources = files(
+  'announce.c',
   'channel.c',
+  'consumers.c',
   'dispatch.c',
   'exports.c',
   'kind.c',
@@ -9,10 +11,12 @@ fabric_sources = files(
   'opening.c',
   'patch.c',
   'process.c',
+  'publish.c',
   'shared_table.c',
   'shims.c',
   'shims_fast.c',
   'shims_general.c',
+  'shims_next.c',
   'table.c',
 )
 fabric = declare_dependency(

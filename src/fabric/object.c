@@ -4,6 +4,7 @@
 
 #include "fabric/patch.h"
 #include "fabric/process.h"
+#include "fabric/publish.h"
 #include "fabric/shared_table.h"
 #include "fabric/table.h"
 #include "results/lock.h"
@@ -27,7 +28,7 @@ static bool is_wanted(const struct adoption *adoption)
 	if (adoption->kind == KIND_FABRIC || adoption->kind == KIND_DOMAIN ||
 	    adoption->kind == KIND_EQ)
 		return adoption->channel->provider->selected;
-	return !op_mask_is_empty(&adoption->channel->selection.shimmed);
+	return adoption->channel->consumers || !op_mask_is_empty(&adoption->channel->shimmed);
 }
 
 static struct object *create(struct fid *fid, const struct adoption *adoption)

@@ -33,6 +33,7 @@ struct object {
 	uint32_t references; /* one while open, and one for each child and binding */
 	uint32_t exposures;  /* calls in progress that must see the provider's own tables */
 	uint32_t generation;
+	bool close_announced;
 	struct object *parent;
 	struct binding *bindings;
 	struct objects_chunk *tally;

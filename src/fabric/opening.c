@@ -1,5 +1,6 @@
 /* The managers of the ops that open objects. */
 #include "base/clock.h"
+#include "fabric/announce.h"
 #include "fabric/dispatch.h"
 #include "fabric/managers.h"
 #include "fabric/process.h"
@@ -25,7 +26,7 @@ static int adopt(int result, const void *parent_fid, void *opened, enum kind kin
 	adoption.keep_table_address =
 		kind == KIND_DOMAIN &&
 		shared_table_is_needed(fid, info, parent->channel->provider->name);
-	object_adopt(fid, &adoption);
+	announce_open(object_adopt(fid, &adoption), info);
 	return result;
 }
 
@@ -130,7 +131,7 @@ static int open_setup_fabric2(struct fi_info *info, struct fid_fabric **fabric, 
 /* Regions come by the million, so they and other small objects are tracked only on demand. */
 static bool is_in_demand(const struct object *parent, enum op op)
 {
-	const struct op_mask *shimmed = &parent->channel->selection.shimmed;
+	const struct op_mask *shimmed = &parent->channel->shimmed;
 
 	return op_mask_has(shimmed, op) || parent->channel->selects_small_objects;
 }

@@ -202,7 +202,7 @@ static void trace_slots(const struct object *object)
 	for (size_t i = 0; i < kind->table_count; i++) {
 		for_each_op(op) {
 			if (op_infos[op].table == kind->tables[i] &&
-			    op_mask_has(&channel->selection.shimmed, op))
+			    op_mask_has(&channel->shimmed, op))
 				TRACE("  patching %s", op_infos[op].name);
 		}
 	}

@@ -1,4 +1,5 @@
 #include "fabric/process.h"
+#include "fabric/publish.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -12,7 +13,7 @@
 #include "actions/sink.h"
 #include "actions/thread.h"
 #include "base/text.h"
-#include "fabric/channel.h"
+#include "fabric/consumers.h"
 #include "output/summary.h"
 #include "results/file.h"
 #include "results/folder.h"
@@ -28,7 +29,8 @@ struct process process;
 
 static struct utsname system_names;
 static char *output_folder;
-static bool published;
+static bool published, was_published;
+static bool is_active;
 
 static void read_cmdline(char *buffer, size_t size)
 {
@@ -55,6 +57,7 @@ static bool match_rules(bool *applies)
 		const char *selector = rule_rejects_process(rule, &identity);
 
 		applies[i] = !selector;
+		process.confined |= rule_has(rule, ACTION_HOOK);
 		any |= !selector && !rule_has(rule, ACTION_IGNORE);
 		if (selector)
 			TRACE("rule %s: its %s does not match %s", rule->name, selector,
@@ -90,7 +93,7 @@ static void leave_parent(void)
 	this_process.first_fabric_ns = 0;
 	process.generation++;
 	published = false;
-	for (size_t i = 0; i < process.config.rule_count; i++) {
+	for (size_t i = 0; process.rules && i < process.config.rule_count; i++) {
 		process.rules[i].state = NULL;
 		process.rules[i].sink = NULL;
 	}
@@ -98,6 +101,35 @@ static void leave_parent(void)
 	threads_leave_parent();
 	writer_leave_parent();
 	lock_drop();
+}
+
+static bool activate(void)
+{
+	static bool is_prepared;
+	LOCKED();
+
+	if (is_prepared)
+		return true;
+	if (pthread_atfork(lock_take, lock_drop, leave_parent))
+		return false;
+	this_process.pid = getpid();
+	threads_init();
+	is_prepared = true;
+	RELEASE(&is_active, true);
+	return true;
+}
+
+bool process_is_active(void)
+{
+	return ACQUIRE(&is_active);
+}
+
+/* A config with errors may have meant to confine the hooks, so they do not run. */
+void process_welcome_consumer(void)
+{
+	if (!process.confined && !process.config.error_count && !process.config.settings.disable &&
+	    !activate())
+		complain_of_memory();
 }
 
 static void prepare_rules(void)
@@ -111,15 +143,12 @@ static void prepare_rules(void)
 	if (!process.applies || !match_rules(process.applies))
 		return;
 	process.rules = calloc(count, sizeof(*process.rules));
-	if (!process.rules || !settle_paths() ||
-	    pthread_atfork(lock_take, lock_drop, leave_parent)) {
+	if (!process.rules || !settle_paths() || !activate()) {
 		complain_of_memory();
 		return;
 	}
 	for (size_t i = 0; i < count; i++)
 		process.rules[i].rule = &process.config.rules[i];
-	this_process.pid = getpid();
-	threads_init();
 	process.matched = true;
 }
 
@@ -147,25 +176,48 @@ void process_init(void)
 	pthread_once(&once, initialise);
 }
 
-void process_meets_libfabric(void)
+/* True the first time. */
+static bool should_report_config(void)
 {
 	static bool said;
-	const struct config *config = &process.config;
 
-	process_init();
-	if (!config->error_count || config->settings.disable ||
-	    __atomic_test_and_set(&said, __ATOMIC_RELAXED))
-		return;
-	if (config->errors)
-		say_bytes(config->errors, strlen(config->errors));
-	else
-		say("out of memory while reading the config");
-	if (config->settings.strict) {
+	return !__atomic_test_and_set(&said, __ATOMIC_RELAXED);
+}
+
+static void conclude_bad_config(void)
+{
+	if (process.config.settings.strict) {
 		say("the config has errors and strict is set: ending %s",
 		    program_invocation_short_name);
 		_exit(EXIT_LFI_FAILED);
 	}
 	say("the config has errors, so no rule applies to %s", program_invocation_short_name);
+}
+
+void process_reject_config(const char *place, const char *cause)
+{
+	RELEASE(&is_active, false);
+	if (!should_report_config())
+		return;
+	say("%s: error: %s", place, cause);
+	conclude_bad_config();
+}
+
+void process_meets_libfabric(void)
+{
+	KEEP_ERRNO();
+	const struct config *config = &process.config;
+
+	process_init();
+	if (process.matched && process_is_active())
+		consumers_load_plugins();
+	if (!config->error_count || config->settings.disable || !should_report_config())
+		return;
+	if (config->errors)
+		say_bytes(config->errors, strlen(config->errors));
+	else
+		say("out of memory while reading the config");
+	conclude_bad_config();
 }
 
 static void publish_rule(size_t index)
@@ -174,7 +226,7 @@ static void publish_rule(size_t index)
 	const struct rule_chunk chunk = {
 		.index = rule->index,
 		.flags = (process.applies[index] ? RULE_APPLIES : 0) |
-			 (rule_always_ignores(rule) ? RULE_UNCOUNTED : 0),
+			 (rule_is_static(rule) ? RULE_UNCOUNTED : 0),
 	};
 	char buffer[128];
 	struct text names = TEXT_IN(buffer);
@@ -196,7 +248,7 @@ void process_publish(void)
 
 	if (published)
 		return;
-	published = true;
+	published = was_published = true;
 	read_cmdline(cmdline, sizeof(cmdline));
 	writer_open(&description);
 	for (size_t i = 0; i < process.config.rule_count; i++)
@@ -204,6 +256,14 @@ void process_publish(void)
 	channels_publish_again();
 	if (writer_path())
 		TRACE("results go to %s", writer_path());
+}
+
+void process_publish_if_forked(void)
+{
+	LOCKED();
+
+	if (was_published)
+		process_publish();
 }
 
 /* The file stays mapped: later destructors may still call libfabric, and are counted. */

@@ -8,7 +8,8 @@
 
 struct process {
 	struct config config;
-	bool matched; /* some rule applies; otherwise the arrays are NULL */
+	bool matched;  /* some rule applies; otherwise the arrays may be NULL */
+	bool confined; /* the config has a `hook` rule, so hooks run only where one matches */
 	bool *applies;
 	struct live_rule *rules;
 	uint32_t generation; /* counts forks */
@@ -22,8 +23,19 @@ void process_init(void);
 /* Reports a bad config, the first time. Programs that never use libfabric must stay quiet. */
 void process_meets_libfabric(void);
 
-/* Makes the result file, the first time and again after a fork. */
+/* A fault of the config that shows only when it is used. From now on no rule or hook applies. */
+void process_reject_config(const char *place, const char *cause);
+
+/* To be called after a consumer has registered. */
+void process_welcome_consumer(void);
+
+/* Whether some rule or consumer applies to this process. */
+bool process_is_active(void);
+
+/* Makes the result file, the first time. */
 void process_publish(void);
+/* Makes it again, if this is the child of a process that had one. */
+void process_publish_if_forked(void);
 
 void process_exit(void);
 

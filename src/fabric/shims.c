@@ -27,7 +27,7 @@ static bool find_op(enum table table, size_t slot, enum op *found)
 
 static bool needs_shim(const struct object *object, enum op op)
 {
-	return op_mask_has(&object->channel->selection.shimmed, op) || manager_of(object, op);
+	return op_mask_has(&object->channel->shimmed, op) || manager_of(object, op);
 }
 
 static void *fid_shim(size_t slot)
@@ -39,9 +39,18 @@ static void *fid_shim(size_t slot)
 	return slot == OP_SLOT_setup_control ? (void *)shim_control : NULL;
 }
 
+static void *fast_shim_for(const struct plan *plan, enum op op)
+{
+	if (plan->rule_count)
+		return NULL;
+	if (plan->counts)
+		return plan->hooks ? NULL : shim_fast(op, FAST_COUNTING);
+	return __builtin_popcount(plan->hooks) == 1 ? shim_fast(op, FAST_HOOKING) : NULL;
+}
+
 void *shim_for(const struct object *object, enum table table, size_t slot)
 {
-	const struct plan *plan;
+	void *fast;
 	bool needed;
 	enum op op;
 
@@ -57,16 +66,19 @@ void *shim_for(const struct object *object, enum table table, size_t slot)
 		return NULL;
 	if (table == TABLE_fid && fid_shim(slot))
 		return fid_shim(slot);
-	plan = &object->channel->plans[op];
-	if (plan->counts && !plan->rule_count && !manager_of(object, op) && shim_counting(op))
-		return shim_counting(op);
-	return shim_general(op);
+	fast = manager_of(object, op) ? NULL : fast_shim_for(&object->channel->plans[op], op);
+	return fast ? fast : shim_general(op);
 }
 
 bool is_shim(enum table table, size_t slot, const void *function)
 {
 	enum op op;
 
-	return function && find_op(table, slot, &op) &&
-	       (function == shim_general(op) || function == shim_counting(op));
+	if (!function || !find_op(table, slot, &op))
+		return false;
+	for (enum fast_shim kind = 0; kind < FAST_SHIM_COUNT; kind++) {
+		if (function == shim_fast(op, kind))
+			return true;
+	}
+	return function == shim_general(op);
 }

@@ -4,6 +4,10 @@
 
 #include "fabric/object.h"
 
+/* For the files that expand the table into shims. */
+#define FID(...) ((const void *)FIELD_VALUE(fid, __VA_ARGS__))
+#define AS_HOOK(id, function) ((__typeof__(((struct lfi_hooks *)0)->id))(function))
+
 /* The cheapest shim that does what @object needs in a slot; NULL if it needs none. */
 void *shim_for(const struct object *object, enum table table, size_t slot);
 
@@ -12,8 +16,17 @@ bool is_shim(enum table table, size_t slot, const void *function);
 /* The shim that can do anything. */
 void *shim_general(enum op op);
 
-/* The shim that only counts; NULL for an op that is too rare to have one. */
-void *shim_counting(enum op op);
+/* The `next` of a consumer's hook. */
+void *shim_next(enum op op);
+
+enum fast_shim {
+	FAST_COUNTING, /* only counts */
+	FAST_HOOKING,  /* only calls one consumer */
+	FAST_SHIM_COUNT
+};
+
+/* NULL for an op that is too rare to have one. */
+void *shim_fast(enum op op, enum fast_shim kind);
 
 /* These pick the op by the object or the command. */
 int shim_bind(struct fid *fid, struct fid *bound, uint64_t flags);

@@ -1,22 +1,21 @@
 #include "fabric/dispatch.h"
 #include "fabric/shims.h"
 
-#define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)              \
-	static ALWAYS_INLINE ret run_##id(const void *caller, UNWRAP params)                  \
-	{                                                                                     \
-		struct frame frame = { .call = { .op = OP_##id,                               \
-						 .values = { FIELD_VALUES(__VA_ARGS__) } } }; \
-		const id##_fn next = (id##_fn)dispatch_begin(                                 \
-			&frame, (const void *)FIELD_VALUE(fid, __VA_ARGS__), caller);         \
-                                                                                              \
-		if (next)                                                                     \
-			frame.call.result = (int64_t)next args;                               \
-		return (ret)dispatch_end(&frame);                                             \
-	}                                                                                     \
-                                                                                              \
-	static ret general_##id params                                                        \
-	{                                                                                     \
-		return run_##id(__builtin_return_address(0), UNWRAP args);                    \
+#define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)                \
+	static ALWAYS_INLINE ret run_##id(const void *caller, UNWRAP params)                    \
+	{                                                                                       \
+		struct frame frame = { .call = { .op = OP_##id,                                 \
+						 .values = { FIELD_VALUES(__VA_ARGS__) } } };   \
+		const id##_fn next = (id##_fn)dispatch_begin(&frame, FID(__VA_ARGS__), caller); \
+                                                                                                \
+		if (next)                                                                       \
+			frame.call.result = (int64_t)next args;                                 \
+		return (ret)dispatch_end(&frame);                                               \
+	}                                                                                       \
+                                                                                                \
+	static ret general_##id params                                                          \
+	{                                                                                       \
+		return run_##id(__builtin_return_address(0), UNWRAP args);                      \
 	}
 #include "ops/table.def"
 

@@ -1,4 +1,5 @@
 loader_sources = files(
+  'api.c',
   'entry.c',
   'real.c',
 )

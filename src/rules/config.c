@@ -36,6 +36,7 @@ static void free_rules(struct config *config)
 		free(rule->name);
 		free(rule->place);
 		free(rule->log_path);
+		free(rule->plugin);
 	}
 	free(config->rules);
 	config->rules = NULL;
@@ -61,6 +62,7 @@ static bool is_yaml(const char *path)
 static void begin_source(struct load *load, const char *file)
 {
 	load->file = file;
+	load->file_is_path = false;
 	load->line = 0;
 	load->draft.line = 0;
 }
@@ -78,6 +80,7 @@ static void load_file(struct load *load, const struct config_sources *sources)
 	begin_source(load, config_sources_file(sources));
 	if (!load->file)
 		return;
+	load->file_is_path = true;
 	char *text = contents.start ? source_from_memory(load, contents)
 				    : source_from_file(load, !sources->file);
 

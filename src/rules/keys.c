@@ -257,6 +257,8 @@ const struct key keys[] = {
 	  .help = "jitter is a duration of at most time, such as jitter=5us" },
 	{ "error", parse_error, .actions = BIT(ACTION_FAIL),
 	  .help = "error is a name or a number, such as EIO, -FI_EAGAIN or 5" },
+	{ "plugin", parse_plugin_key, .actions = BIT(ACTION_HOOK),
+	  .help = "plugin is a shared library that only root or its user can change (chmod go-w)" },
 	{ "via", parse_via, .actions = BIT(ACTION_DELAY) | BIT(ACTION_FAIL),
 	  .help = "write via=call" },
 };

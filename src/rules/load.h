@@ -25,7 +25,8 @@ struct load {
 	bool want_warnings;
 	bool stopped; /* a limit was passed or memory ran out: readers give up */
 	const char *file;
-	uint32_t line; /* where messages point; 0 for the whole file */
+	bool file_is_path; /* and not a label, such as LFI_RULES */
+	uint32_t line;	   /* where messages point; 0 for the whole file */
 	struct draft draft;
 	size_t rule_capacity;
 	void *names; /* a tsearch() tree of the rules' names */

@@ -31,7 +31,7 @@ bool config_needs_cmdline(const struct config *config)
 	return false;
 }
 
-static struct op_mask with_all_cq_reads(const struct op_mask *selected)
+struct op_mask with_all_cq_reads(const struct op_mask *selected)
 {
 	struct op_mask reads = { 0 };
 	bool has_read = false;
@@ -66,9 +66,9 @@ void selection_compile(struct selection *selection, struct op_mask *rule_ops,
 			if (rule_has(rule, action))
 				op_mask_add_all(&selection->by_action[action], &rule_ops[i]);
 		}
-		if (!rule_has(rule, ACTION_IGNORE))
+		if (rule->actions & ~(BIT(ACTION_IGNORE) | BIT(ACTION_HOOK)))
 			op_mask_add_all(&selection->selected, &rule_ops[i]);
-		else if (!rule->conditions)
+		else if (rule_has(rule, ACTION_IGNORE) && !rule->conditions)
 			op_mask_add_all(&ignored, &rule->ops);
 	}
 	selection->shimmed = with_all_cq_reads(&selection->selected);

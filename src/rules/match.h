@@ -31,7 +31,7 @@ const char *rule_selector_text(const struct rule *rule, const char *name);
 /* What the rules select for one provider and endpoint type. */
 struct selection {
 	struct op_mask by_action[ACTION_ID_COUNT];
-	/* Ops that some action other than `ignore` applies to. */
+	/* Ops that some action other than `ignore` and `hook` applies to. */
 	struct op_mask selected;
 	/* Those, and all OP_CQ_READ ops if one is selected: the slots that get shims. */
 	struct op_mask shimmed;
@@ -45,5 +45,8 @@ struct selection {
 void selection_compile(struct selection *selection, struct op_mask *rule_ops,
 		       const struct config *config, const bool *applies, const char *provider,
 		       enum endpoint_type type);
+
+/* @selected, and every OP_CQ_READ op if it holds one. */
+struct op_mask with_all_cq_reads(const struct op_mask *selected);
 
 #endif

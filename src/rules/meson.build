@@ -6,6 +6,7 @@ rules_sources = files(
   'load.c',
   'match.c',
   'op_names.c',
+  'plugin_key.c',
   'read_ini.c',
   'read_line.c',
   'read_yaml.c',

@@ -1,0 +1,15 @@
+#include "fabric/consumers.h"
+#include "fabric/process.h"
+
+__attribute__((visibility("default"))) int lfi_register_sized(const struct lfi_hooks *hooks,
+							      size_t size)
+{
+	KEEP_ERRNO();
+	int result;
+
+	process_init();
+	result = consumer_add(hooks, size);
+	if (!result)
+		process_welcome_consumer();
+	return result;
+}
