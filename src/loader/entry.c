@@ -5,11 +5,12 @@
  * None is a default version. So the static linker never binds a program to these, and a program
  * that probes for libfabric with dlsym() does not mistake lfi for it.
  */
-#include "fabric/exports.h"
 #include "fabric/process.h"
+#include "loader/attach.h"
+#include "loader/forward.h"
 #include "loader/real.h"
 
-#define ENTRY(name, major, minor, type, params, args)                                        \
+#define ENTRY(major, minor, name, type, params, args)                                        \
 	__attribute__((visibility("default"))) int entry_##name##_##major##_##minor params;  \
 	int entry_##name##_##major##_##minor params                                          \
 	{                                                                                    \
@@ -17,21 +18,13 @@
 		const type real =                                                            \
 			(type)real_find("fi_" #name, "FABRIC_" #major "." #minor, caller);   \
                                                                                              \
-		return real ? exports_##name(real, caller, UNWRAP args) : -FI_ENOSYS;        \
+		return real ? FORWARD(name, real, caller, args) : -FI_ENOSYS;                \
 	}                                                                                    \
 	__asm__(".symver entry_" #name "_" #major "_" #minor ", fi_" #name "@FABRIC_" #major \
 		"." #minor)
 
-/* clang-format off */
-#define GETINFO(major, minor)                                                            \
-	ENTRY(getinfo, major, minor, getinfo_fn,                                         \
-	      (uint32_t version, const char *node, const char *service, uint64_t flags,  \
-	       const struct fi_info *hints, struct fi_info **info),                      \
-	      (version, node, service, flags, hints, info))
-#define FABRIC(major, minor)                                                             \
-	ENTRY(fabric, major, minor, setup_fabric_fn,                                     \
-	      (struct fi_fabric_attr *attr, struct fid_fabric **fabric, void *context),  \
-	      (attr, fabric, context))
+#define GETINFO(major, minor) APPLY(ENTRY, major, minor, SIGNATURE_GETINFO)
+#define FABRIC(major, minor) APPLY(ENTRY, major, minor, SIGNATURE_FABRIC)
 
 GETINFO(1, 0);
 GETINFO(1, 1);
@@ -43,14 +36,12 @@ GETINFO(1, 9);
 GETINFO(1, 10);
 FABRIC(1, 0);
 FABRIC(1, 1);
-ENTRY(fabric2, 1, 8, setup_fabric2_fn,
-      (struct fi_info *info, struct fid_fabric **fabric, uint64_t flags, void *context),
-      (info, fabric, flags, context));
-/* clang-format on */
+APPLY(ENTRY, 1, 8, SIGNATURE_FABRIC2);
 
 __attribute__((constructor)) static void start(void)
 {
 	process_init();
+	attach_at_load();
 }
 
 __attribute__((destructor)) static void finish(void)

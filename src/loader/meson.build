@@ -1,6 +1,16 @@
-loader_sources = files(
+got_sources = files(
+  'got/got.c',
+  'got/image.c',
+  'got/scope.c',
+  'got/target.c',
+)
+
+loader_sources = got_sources + files(
   'api.c',
+  'attach.c',
   'entry.c',
+  'forward.c',
+  'lookup.c',
   'real.c',
 )
 

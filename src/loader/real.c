@@ -6,7 +6,10 @@
 #include <stdio.h>
 
 #include "fabric/module.h"
+#include "loader/got/scope.h"
 #include "results/writer.h"
+
+static bool joined_late;
 
 struct wanted {
 	const char *name;
@@ -66,10 +69,18 @@ static void *look_everywhere(const struct wanted *wanted)
 	return found;
 }
 
+/* To a library that dlopen() brought in, RTLD_NEXT means the scope of that call. */
+static void *look_globally(const struct wanted *wanted)
+{
+	if (!RELAXED_LOAD(&joined_late))
+		return look_in(RTLD_NEXT, wanted);
+	return look_in_dependencies(module_at(scope_find_global(wanted->name)).path, wanted);
+}
+
 /* In the loader's own order: the global scope, then the caller's. */
 static void *look_up(const struct wanted *wanted, const void *caller)
 {
-	void *found = look_in(RTLD_NEXT, wanted);
+	void *found = look_globally(wanted);
 
 	if (!found)
 		found = look_in_dependencies(module_at(caller).path, wanted);
@@ -88,4 +99,20 @@ void *real_find(const char *name, const char *version, const void *caller)
 	if (!found)
 		complain_once(&said, "%s was called, but no libfabric is loaded", name);
 	return found;
+}
+
+bool real_lfi_is_global(void)
+{
+	return scope_find_global("lfi_attach") != NULL;
+}
+
+bool real_make_lfi_global(void)
+{
+	if (real_lfi_is_global())
+		return true;
+	RELAXED_STORE(&joined_late, true);
+	if (dlopen(module_at((const void *)real_find).path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL))
+		return true;
+	dlerror();
+	return false;
 }

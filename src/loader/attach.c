@@ -1,0 +1,85 @@
+#include "loader/attach.h"
+
+#include <lfi/lfi.h>
+#include <rdma/fi_errno.h>
+
+#include "fabric/process.h"
+#include "loader/forward.h"
+#include "loader/lookup.h"
+#include "loader/real.h"
+#include "results/writer.h"
+
+/* Until it is decided, calls that reach the exports are intercepted: constructors make some. */
+static enum {
+	UNDECIDED,
+	STARTED,
+	STOPPED
+} state;
+
+static struct got_set *const sets[] = { &forward_set, &lookup_set };
+
+/* The FI_ errors that the patcher can give equal their errno values. */
+static int switch_sets(int (*change)(struct got_set *set))
+{
+	int result = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sets); i++) {
+		const int error = change(sets[i]);
+
+		if (error)
+			result = error;
+	}
+	return result;
+}
+
+int attach_start(void)
+{
+	KEEP_ERRNO();
+
+	process_init();
+	if (!process_is_active())
+		return 0;
+	if (!real_make_lfi_global())
+		return -FI_ENOMEM;
+	RELAXED_STORE(&state, STARTED);
+	return switch_sets(got_start);
+}
+
+int attach_stop(void)
+{
+	RELAXED_STORE(&state, STOPPED);
+	return switch_sets(got_stop);
+}
+
+void attach_at_load(void)
+{
+	static bool said;
+	KEEP_ERRNO();
+
+	if (!process_is_active() || RELAXED_LOAD(&state) != UNDECIDED)
+		return;
+	if (!real_lfi_is_global())
+		RELAXED_STORE(&state, STOPPED);
+	else if (attach_start())
+		complain_once(&said, "calls through dlsym() or from plugins may go unseen: "
+				     "not every object could be patched");
+}
+
+bool attach_is_stopped(void)
+{
+	return RELAXED_LOAD(&state) == STOPPED;
+}
+
+__attribute__((visibility("default"))) int lfi_attach(void)
+{
+	process_init();
+	if (!process.config.error_count || process.config.settings.disable)
+		return attach_start();
+	process_meets_libfabric();
+	return -FI_EINVAL;
+}
+
+__attribute__((visibility("default"))) int lfi_detach(void)
+{
+	return attach_stop();
+}

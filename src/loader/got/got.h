@@ -1,0 +1,70 @@
+/*
+ * Redirects the calls that loaded objects make through their GOT. docs/loading.md has the design.
+ *
+ * Any thread may call these, with none of lfi's locks held. They keep errno, and those that return
+ * an int give 0 or a negative errno value, after doing all that they could.
+ */
+#ifndef LFI_LOADER_GOT_GOT_H
+#define LFI_LOADER_GOT_GOT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/macros.h"
+
+#define GOT_MAX_REPLACEMENTS 16
+
+/*
+ * Slots of one name lead to different functions: other versions, other copies of a library, other
+ * patchers. So a symbol has several replacements, and each stands for one such function.
+ */
+struct got_symbol {
+	const char *name;
+	void *replacements[GOT_MAX_REPLACEMENTS]; /* NULL after the last */
+	/* A process may hold two libraries that define it, whose callers must never be mixed up. */
+	bool has_copies;
+
+	/* The rest is the patcher's. */
+	void *next[GOT_MAX_REPLACEMENTS];
+	bool next_is_definition[GOT_MAX_REPLACEMENTS];
+	void *global;
+};
+
+/* Symbols that are switched together. A set lives for ever. */
+struct got_set {
+	struct got_symbol *symbols;
+	size_t count;
+	/* Beginnings of the file names of objects to leave alone, then NULL. lfi always is. */
+	const char *const *skipped;
+
+	/* The rest is the patcher's. */
+	bool on;
+	bool listed;
+	struct got_set *older;
+};
+
+/* What replacements[@index] has to call. */
+static inline void *got_next(const struct got_symbol *symbol, size_t index)
+{
+	return ACQUIRE(&symbol->next[index]);
+}
+
+/* A replacement whose address was copied is still called after got_stop(), and should ask. */
+static inline bool got_is_on(const struct got_set *set)
+{
+	return ACQUIRE(&set->on);
+}
+
+/* Patches every object. -ENOSPC: a symbol has too few replacements. Clears dlerror(). */
+int got_start(struct got_set *set);
+
+/* Restores every slot that still holds a replacement. */
+int got_stop(struct got_set *set);
+
+/* Patches the objects that were loaded since the last look. If there are any, clears dlerror(). */
+int got_catch_up(void);
+
+/* Turns *@function into the replacement that calls it, unless it is lfi's own. */
+int got_wrap(struct got_symbol *symbol, void **function);
+
+#endif
