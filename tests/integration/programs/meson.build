@@ -19,3 +19,11 @@ open_mpi = dependency('ompi-c', required: false, include_type: 'system')
 if open_mpi.found()
   executable('mpi_exchange', 'mpi_exchange.c', dependencies: open_mpi)
 endif
+
+# These note every call that they make in a ledger.
+ledger = static_library('ledger', 'ledger/ledger.c', 'ledger/node.c', dependencies: fixture)
+foreach name : ['endpoints', 'families', 'resources', 'threads']
+  executable(name, name + '.c', link_with: ledger, dependencies: fixture)
+endforeach
+
+shared_module('starve', 'starve.c', dependencies: cc.find_library('dl'))
