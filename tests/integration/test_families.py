@@ -11,15 +11,17 @@ def scene(name, provider):
 
 
 class Families(LedgerCase):
-    @each_provider
-    def test_atomics_of_every_form_report_bytes(self, provider):
+    def test_atomics_of_every_form_report_bytes(self):
         operations = {"fi_atomic": "SUM", "fi_fetch_atomic": "SUM", "fi_compare_atomic": "CSWAP"}
         lines = {op + form: f"len=24, peer=0, .*{operation}"
                  for op, operation in operations.items() for form in ["", "v", "msg"]}
         lines["fi_inject_atomic"] = "len=24, .*UINT64"
-        self.check_every_action(scene("atomic", provider), lines)
-        for op in lines:
-            self.assertEqual(self.report().op(op)["sizes"], {"16": 1})
+        # Plain tcp has no atomics.
+        for provider in ["shm", RXM, "sockets", "udp;ofi_rxd"]:
+            with self.subTest(provider=provider):
+                self.check_every_action(scene("atomic", provider), lines)
+                self.assertEqual({row["op"]: row["sizes"] for row in self.report()["ops"]
+                                  if row["op"] in lines}, {op: {"16": 1} for op in lines})
 
     def test_collectives_hide_the_messages_that_carry_them(self):
         self.check_every_action(scene("collective", RXM), {

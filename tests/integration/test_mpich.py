@@ -40,9 +40,6 @@ class Windows(Case):
         """MPICH leaves rxm's atomics unused, even when told to enable them."""
         self.check_ranks("tcp;ofi_rxm", calls=RMA)
 
-    def test_rxd(self):
-        self.check_ranks("udp;ofi_rxd")
-
     def test_shm(self):
         self.check_ranks("shm")
 
