@@ -25,9 +25,10 @@ static const struct action hook_action = {
 };
 
 const struct action *const actions[ACTION_ID_COUNT] = {
-	[ACTION_COUNT] = &count_action, [ACTION_LOG] = &log_action,
-	[ACTION_DELAY] = &delay_action, [ACTION_FAIL] = &fail_action,
-	[ACTION_HOOK] = &hook_action,	[ACTION_IGNORE] = &ignore_action,
+	[ACTION_COUNT] = &count_action,	  [ACTION_LOG] = &log_action,
+	[ACTION_DELAY] = &delay_action,	  [ACTION_FAIL] = &fail_action,
+	[ACTION_DROP] = &drop_action,	  [ACTION_HOOK] = &hook_action,
+	[ACTION_IGNORE] = &ignore_action,
 };
 
 bool rule_is_fault(const struct rule *rule)

@@ -26,9 +26,21 @@ struct action {
 };
 
 extern const struct action *const actions[ACTION_ID_COUNT];
-extern const struct action delay_action, fail_action;
+extern const struct action delay_action, fail_action, drop_action;
 
 bool rule_is_fault(const struct rule *rule);
+
+/* Such a rule needs lfi to stand between the program and its completion queues. */
+static inline bool rule_alters_completions(const struct rule *rule)
+{
+	return rule->via == VIA_COMPLETION || rule_has(rule, ACTION_DROP);
+}
+
+/* Such a rule needs no ticket: what it matched follows from the counts. */
+static inline bool rule_only_counts(const struct rule *rule)
+{
+	return (rule->actions & ~BIT(ACTION_HOOK)) == BIT(ACTION_COUNT) && !rule->conditions;
+}
 
 /* Such a rule is settled when the masks are compiled, and has nothing to do at a call. */
 static inline bool rule_is_static(const struct rule *rule)

@@ -14,6 +14,22 @@ struct live_rule {
 	const struct rule *rule;
 	struct rule_chunk *state;
 	struct log_sink *sink; /* opened at the first line */
+	struct delays_chunk *delays;
+	bool starts_disarmed;
+	bool wants_origin;
+};
+
+/* What becomes of a post after the call has returned. src/fabric/ carries it out. */
+struct fate {
+	enum {
+		FATE_NORMAL,
+		FATE_FAILS,   /* with `error` */
+		FATE_DROPPED, /* never sent, but it completes */
+		FATE_STUCK,   /* never sent, and only fi_cancel() ends it */
+	} kind;
+	int32_t error;
+	uint64_t hold_ns; /* its completion is late by this much */
+	struct live_rule *held_by;
 };
 
 struct call {
@@ -26,6 +42,7 @@ struct call {
 	uint64_t logged_to;  /* BIT(number of the sink) */
 	uint32_t marks;	     /* enum event_mark */
 	bool counted;
+	struct fate fate;
 	const struct live_rule *answered_by; /* the rule that stood in for the provider */
 };
 

@@ -1,3 +1,5 @@
+#include "actions/delay.h"
+
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -5,6 +7,8 @@
 #include "actions/random.h"
 #include "actions/thread.h"
 #include "base/clock.h"
+#include "results/lock.h"
+#include "results/writer.h"
 
 /* A sleep overshoots by the timer slack and a wake-up, so the end of a delay is spun. */
 #define SPIN_NS (200 * NS_PER_US)
@@ -27,22 +31,72 @@ static void sleep_until(uint64_t deadline)
 	syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
 }
 
-static enum verdict delay_before(struct live_rule *live, struct call *call)
+static struct delays_chunk *delays_of(struct live_rule *live)
+{
+	LOCKED();
+	const struct delays_chunk fixed = { .rule = live->rule->index,
+					    .asked_ns = live->rule->time_ns };
+
+	if (!live->delays)
+		RELEASE(&live->delays, writer_append(CHUNK_DELAYS, &fixed, sizeof(fixed), NULL,
+						     sizeof(uint64_t) * (size_t)TIME_BUCKETS));
+	return live->delays;
+}
+
+void delay_achieved(struct live_rule *live, uint64_t ns)
+{
+	struct delays_chunk *delays = ACQUIRE(&live->delays);
+	uint64_t longest;
+
+	if (!delays)
+		delays = delays_of(live);
+	if (!delays)
+		return;
+	RELAXED_ADD((uint64_t *)(delays + 1) + time_bucket(ns), 1);
+	RELAXED_ADD(&delays->total_ns, ns);
+	longest = RELAXED_LOAD(&delays->max_ns);
+	while (ns > longest && !__atomic_compare_exchange_n(&delays->max_ns, &longest, ns, true,
+							    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		continue;
+}
+
+static void stall(struct live_rule *live, struct thread *thread)
 {
 	const uint64_t start = clock_monotonic();
-	const uint64_t time = draw_time(live->rule, call->thread);
+	const uint64_t time = draw_time(live->rule, thread);
+	uint64_t passed = 0;
 
-	for (uint64_t passed = 0; passed < time; passed = clock_monotonic() - start) {
+	for (; passed < time; passed = clock_monotonic() - start) {
 		if (time - passed > SPIN_NS)
 			sleep_until(start + time - SPIN_NS);
 	}
-	call->marks |= MARK_DELAYED;
+	delay_achieved(live, passed);
+}
+
+static enum verdict delay_before(struct live_rule *live, struct call *call)
+{
+	if (live->rule->via == VIA_CALL) {
+		stall(live, call->thread);
+		call->marks |= MARK_DELAYED;
+	} else {
+		call->fate.hold_ns += draw_time(live->rule, call->thread);
+		call->fate.held_by = live;
+	}
 	return VERDICT_PASS;
+}
+
+static bool can_delay(const struct rule *rule, enum op op)
+{
+	const uint32_t traits = op_infos[op].traits;
+
+	return rule->via == VIA_CALL ||
+	       ((traits & (OP_POST | OP_COLLECTIVE)) && !(traits & OP_INJECT));
 }
 
 const struct action delay_action = {
 	.name = "delay",
-	.help = "stall the caller",
+	.help = "stall the caller, or hold back the completion",
 	.is_fault = true,
+	.works_on = can_delay,
 	.before = delay_before,
 };

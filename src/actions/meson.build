@@ -2,6 +2,7 @@ actions_sources = files(
   'action.c',
   'count.c',
   'delay.c',
+  'drop.c',
   'fail.c',
   'log.c',
   'sink.c',

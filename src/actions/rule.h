@@ -14,6 +14,7 @@ enum action_id {
 	ACTION_LOG,
 	ACTION_DELAY,
 	ACTION_FAIL,
+	ACTION_DROP,
 	ACTION_HOOK,
 	ACTION_IGNORE,
 	ACTION_ID_COUNT
@@ -21,6 +22,7 @@ enum action_id {
 
 enum via {
 	VIA_CALL,
+	VIA_COMPLETION,
 };
 
 /* Both ends are included. */
@@ -39,6 +41,7 @@ enum rule_condition {
 	IF_TIMES = 1 << 5,
 	IF_AFTER = 1 << 6,
 	IF_FOR = 1 << 7,
+	IF_ARMED = 1 << 8,
 };
 
 /* Program, provider, endpoint type, rank, host, cmdline and env: private to src/rules/. */
@@ -65,13 +68,15 @@ struct rule {
 	uint64_t times;	     /* default: UINT64_MAX */
 	uint64_t after_ns;   /* default: 0 */
 	uint64_t for_ns;     /* default: UINT64_MAX */
+	bool armed;	     /* at start; default: true */
 
 	char *log_path; /* with %p, %r, %h and %% still in it; NULL for stderr */
 	uint64_t time_ns;
 	uint64_t jitter_ns; /* a delay is spread evenly over time - jitter to time + jitter */
 	int32_t error;	    /* positive; default: FI_EIO */
 	enum via via;
-	char *plugin; /* absolute and free of links; NULL for none */
+	bool completes; /* default: true */
+	char *plugin;	/* absolute and free of links; NULL for none */
 };
 
 static inline bool rule_has(const struct rule *rule, enum action_id action)

@@ -113,8 +113,8 @@ enum ticket trigger_take(const struct live_rule *live, const struct call *call)
 	const struct rule *rule = live->rule;
 	enum ticket ticket;
 
-	if (!live->state || !passes_filters(rule, call) || is_spared(rule, call) ||
-	    ((rule->conditions & BY_CLOCK) && !in_window(rule)))
+	if (!live->state || RELAXED_LOAD(&live->state->disarmed) || !passes_filters(rule, call) ||
+	    is_spared(rule, call) || ((rule->conditions & BY_CLOCK) && !in_window(rule)))
 		return TICKET_NONE;
 	ticket = take_spare(live->state);
 	if (ticket != TICKET_NONE)

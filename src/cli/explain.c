@@ -206,10 +206,17 @@ static void print_slots(const struct selection *selection)
 			print_actions(action_set);
 		else if (op_mask_has(hookable, op))
 			fputs("hook, if a consumer has one for it", stdout);
+		else if (op_mask_has(&selection->followed, op))
+			fputs("no action (its completions must be told from the others)", stdout);
+		else if (op_mask_has(&selection->unbatched, op))
+			fputs("no action (FI_MORE is cleared, unless the provider ignores it)",
+			      stdout);
 		else
 			fputs("no action (providers build one CQ read from another)", stdout);
 		putchar('\n');
 	}
+	if (!op_mask_is_empty(&selection->altered))
+		puts("  and fi_cancel, fi_trywait and the reads of the queues and counters bound there");
 }
 
 static void print_types(uint64_t types)

@@ -11,11 +11,6 @@
 
 static struct provider *providers;
 
-bool rule_only_counts(const struct rule *rule)
-{
-	return (rule->actions & ~BIT(ACTION_HOOK)) == BIT(ACTION_COUNT) && !rule->conditions;
-}
-
 bool plan_has(const struct plan *plan, const struct live_rule *rule)
 {
 	for (uint32_t i = 0; i < plan->rule_count; i++) {
@@ -104,6 +99,20 @@ static void choose_consumers(struct channel *channel)
 	}
 }
 
+static void compile_completions(struct channel *channel, const struct selection *selection)
+{
+	for_each_op(op) {
+		channel->plans[op].follows = op_mask_has(&selection->followed, op);
+		channel->plans[op].unbatches = op_mask_has(&selection->unbatched, op);
+		channel->provider->follows |= channel->plans[op].follows;
+		if (!op_mask_has(&selection->altered, op))
+			continue;
+		channel->altered_traits |= op_infos[op].traits;
+		channel->fails_completions |= op_mask_has(&selection->by_action[ACTION_FAIL], op) ||
+					      op_mask_has(&selection->by_action[ACTION_DROP], op);
+	}
+}
+
 static bool compile_channel(struct provider *provider, enum endpoint_type type)
 {
 	struct channel *channel = &provider->channels[type];
@@ -134,6 +143,8 @@ static bool compile_channel(struct provider *provider, enum endpoint_type type)
 				table == TABLE_wait || table == TABLE_poll;
 	}
 	channel->shimmed = with_all_cq_reads(&selection.selected);
+	op_mask_add_all(&channel->shimmed, &selection.shimmed);
+	compile_completions(channel, &selection);
 	choose_consumers(channel);
 	provider->selected |= provider->has_rules || channel->consumers;
 	return true;

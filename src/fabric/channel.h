@@ -11,6 +11,8 @@ struct plan {
 	struct live_rule **rules; /* those that need a ticket, in file order */
 	uint32_t rule_count;
 	bool counts;		/* some rule counts every call */
+	bool follows;		/* the completion of each post is looked out for */
+	bool unbatches;		/* FI_MORE is cleared */
 	uint32_t hooks;		/* the consumers that may see a call */
 	uint32_t certain_hooks; /* of those, the ones that see every call */
 	void *first_hook;
@@ -22,6 +24,8 @@ struct channel {
 	enum endpoint_type type;
 	int32_t index; /* in the result file; -1 until it is used */
 	struct op_mask shimmed;
+	uint32_t altered_traits; /* of the posts whose completions a rule may alter */
+	bool fails_completions;
 	uint32_t consumers; /* those whose lifecycle hooks run here */
 	/* Whether an op of a region, a group or a set is selected. */
 	bool selects_small_objects;
@@ -35,6 +39,7 @@ struct provider {
 	struct provider *next;
 	uint32_t consumer_count;
 	bool has_rules; /* some rule matches, for some endpoint type */
+	bool follows;	/* some plan does */
 	bool selected;	/* some rule or consumer does */
 	struct channel channels[ENDPOINT_TYPE_COUNT];
 	char name[];
@@ -45,8 +50,5 @@ struct provider *provider_find(const char *name);
 
 /* Whether @plan gives @rule tickets. */
 bool plan_has(const struct plan *plan, const struct live_rule *rule);
-
-/* Such a rule needs no ticket: what it matched follows from the counts. */
-bool rule_only_counts(const struct rule *rule);
 
 #endif

@@ -5,6 +5,7 @@
 #include "actions/trigger.h"
 #include "fabric/consumers.h"
 #include "fabric/managers.h"
+#include "fabric/origin.h"
 #include "fabric/process.h"
 #include "fabric/publish.h"
 #include "fabric/shims.h"
@@ -73,6 +74,8 @@ static void run_rules(struct frame *frame)
 		const enum ticket ticket = trigger_take(live, call);
 
 		call->thread->tickets[frame->rules_run++] = ticket;
+		if (ticket == TICKET_FIRING && RELAXED_LOAD(&live->wants_origin))
+			origin_note(live, call->op);
 		verdict = ticket == TICKET_FIRING ? run_before(live, call) : VERDICT_PASS;
 		if (verdict == VERDICT_ANSWER)
 			call->answered_by = live;
@@ -106,13 +109,25 @@ void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
 	frame->plan = &channel->plans[call->op];
 	frame->hooks = frame->plan->certain_hooks;
 	run_rules(frame);
-	if (call->answered_by)
+	if (call->answered_by ||
+	    (frame->plan->follows && !posting_begin(&frame->posting, object, call)))
 		return NULL;
-	if (frame->hooks) {
-		call->thread->hooked_frame = frame;
+	call->thread->hooked_frame = frame;
+	if (frame->hooks && !(manager && manager->before_hooks))
 		return shim_next(call->op);
-	}
 	return manager ? manager->function : real_function(object, fid, call->op);
+}
+
+void *dispatch_onward(struct frame *frame, enum op op, const void *fid)
+{
+	const struct frame *outer = this_thread->hooked_frame;
+
+	frame->call.op = op;
+	frame->hooks = outer && outer->call.op == op
+			       ? outer->hooks
+			       : object_of(fid)->channel->plans[op].certain_hooks;
+	this_thread->hooked_frame = frame;
+	return frame->hooks ? shim_next(op) : object_real_slot(fid, op);
 }
 
 struct step dispatch_step(enum op op, const void *fid)
@@ -129,7 +144,8 @@ struct step dispatch_step(enum op op, const void *fid)
 		frame->hooks &= frame->hooks - 1;
 		return step;
 	}
-	return (struct step){ .function = manager ? manager->function
+	return (struct step){ .function = manager && !manager->before_hooks
+						  ? manager->function
 						  : real_function(object, fid, op) };
 }
 
@@ -148,6 +164,8 @@ int64_t dispatch_end(struct frame *frame)
 	if (!call->thread)
 		return call->result;
 	is_retry = call->result == -FI_EAGAIN && !(op_infos[call->op].traits & OP_INFALLIBLE);
+	if (frame->posting.entry)
+		posting_end(&frame->posting, call);
 	if (frame->plan->counts)
 		count_call(call);
 	for (uint32_t i = 0; i < frame->rules_run; i++) {

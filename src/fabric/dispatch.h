@@ -2,12 +2,15 @@
 #ifndef LFI_FABRIC_DISPATCH_H
 #define LFI_FABRIC_DISPATCH_H
 
+#include "actions/thread.h"
+#include "fabric/completions/completions.h"
 #include "fabric/object.h"
 
 struct frame {
 	struct call call; /* call.thread is NULL if the call is not the program's */
 	const struct plan *plan;
 	uint32_t rules_run;
+	struct posting posting;
 	uint32_t hooks; /* the consumers that the call has still to pass */
 };
 
@@ -37,6 +40,18 @@ struct step {
 /* What `next` does. Each dispatch_step() is followed by a dispatch_step_back(). */
 struct step dispatch_step(enum op op, const void *fid);
 void dispatch_step_back(const struct step *step);
+
+/* For a manager that stands before the hooks: a call of its own, through them. */
+#define ONWARD(id, ...)                                                          \
+	({                                                                       \
+		struct frame onward_, *const outer_ = this_thread->hooked_frame; \
+		const __auto_type returned_ = ((id##_fn)dispatch_onward(         \
+			&onward_, OP_##id, FIRST(__VA_ARGS__)))(__VA_ARGS__);    \
+                                                                                 \
+		this_thread->hooked_frame = outer_;                              \
+		returned_;                                                       \
+	})
+void *dispatch_onward(struct frame *frame, enum op op, const void *fid);
 
 /* Takes the result in call.result, and returns what the program gets. */
 int64_t dispatch_end(struct frame *frame);

@@ -1,5 +1,6 @@
 /* The managers of the ops at which a provider looks at, rewrites or replaces its tables. */
 #include "fabric/announce.h"
+#include "fabric/completions/completions.h"
 #include "fabric/managers.h"
 #include "fabric/patch.h"
 #include "results/lock.h"
@@ -64,16 +65,23 @@ static int manage_enable(struct fid *fid, int command, void *argument)
 
 static int manage_control(struct fid *fid, int command, void *argument)
 {
-	return sync_after(REAL(setup_control, fid)(fid, command, argument), object_find(fid),
-			  false);
+	const int result = REAL(setup_control, fid)(fid, command, argument);
+	struct object *object = object_find(fid);
+
+	if (!result && object && argument && command == FI_SETOPSFLAG)
+		completions_set_flags(object, *(const uint64_t *)argument);
+	return sync_after(result, object, false);
 }
 
-static struct object *adopt_alias(struct object *object, struct fid *alias)
+static struct object *adopt_alias(struct object *object, const struct fi_alias *request)
 {
+	struct fid *alias = *request->fid;
 	LOCKED();
 	const struct adoption adoption = { .kind = object->kind,
 					   .channel = object->channel,
-					   .parent = object };
+					   .parent = object,
+					   .attr = request,
+					   .is_alias = true };
 
 	if (alias != object->fid)
 		patch_strip_copy(object, alias);
@@ -87,7 +95,7 @@ static int manage_alias(struct fid *fid, int command, void *argument)
 	const struct fi_alias *alias = argument;
 
 	if (!result && object && alias && alias->fid && *alias->fid)
-		announce_open(adopt_alias(object, *alias->fid), NULL);
+		announce_open(adopt_alias(object, alias), NULL);
 	return result;
 }
 

@@ -12,19 +12,24 @@ struct manager {
 	/* Whether @object needs it, though no rule selects the op. NULL: always. */
 	bool (*is_needed)(const struct object *object, enum op op);
 	bool for_anyone; /* also when a provider or a hook makes the call */
+	/* It deals in the program's own contexts, which a consumer may exchange for others. */
+	bool before_hooks;
 };
 
 /* An entry of a table of managers, with a check of the function's type. */
 #define MANAGER(id, function_, ...) \
 	[OP_##id] = { .function = _Generic(&(function_), id##_fn : (function_)), __VA_ARGS__ }
 
-extern const struct manager opening_managers[OP_COUNT], lifecycle_managers[OP_COUNT];
+extern const struct manager opening_managers[OP_COUNT], lifecycle_managers[OP_COUNT],
+	completion_managers[OP_COUNT];
 
 /* NULL if calls of @op on @object go straight to the provider. */
 static inline const struct manager *manager_of(const struct object *object, enum op op)
 {
-	const struct manager *manager =
-		opening_managers[op].function ? &opening_managers[op] : &lifecycle_managers[op];
+	const struct manager *manager = opening_managers[op].function ? &opening_managers[op]
+					: lifecycle_managers[op].function
+						? &lifecycle_managers[op]
+						: &completion_managers[op];
 
 	if (!manager->function || (manager->is_needed && !manager->is_needed(object, op)))
 		return NULL;

@@ -30,7 +30,9 @@ static int inspect(struct dl_phdr_info *info, size_t size, void *data)
 		high = part.start + part.size > high ? part.start + part.size : high;
 	}
 	if (holds)
-		search->found = (struct module){ { low, high - low }, info->dlpi_name, read_only };
+		search->found = (struct module){
+			{ low, high - low }, info->dlpi_addr, info->dlpi_name, read_only
+		};
 	return holds;
 }
 

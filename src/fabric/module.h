@@ -17,6 +17,7 @@ static inline bool range_holds(const struct address_range *range, const void *ad
 
 struct module {
 	struct address_range range; /* empty if no object holds the address */
+	uintptr_t bias;		    /* added to the addresses in its file */
 	const char *path;	    /* "" for the program itself */
 	bool read_only;		    /* at that address */
 };

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "fabric/completions/completions.h"
 #include "fabric/patch.h"
 #include "fabric/process.h"
 #include "fabric/publish.h"
@@ -74,6 +75,7 @@ struct object *object_adopt(void *new_fid, const struct adoption *adoption)
 			return NULL;
 		if (adoption->keep_table_address && !shared_table_add(fid))
 			complain_of_memory();
+		completions_open(object, adoption);
 		patch_attach(object);
 	} else if (!object->fid) { /* closed, but the provider kept it and hands it out again */
 		object->fid = fid;
@@ -92,6 +94,7 @@ static void put(struct object *object)
 {
 	if (!object || --object->references)
 		return;
+	completions_free(object);
 	patch_free(object);
 	put(object->parent);
 	free(object);
@@ -117,10 +120,12 @@ void object_note_binding(struct object *object, struct object *bound, uint64_t f
 	*binding = (struct binding){ object->bindings, bound, flags };
 	bound->references++;
 	RELEASE(&object->bindings, binding);
+	completions_bind(object, bound, flags);
 }
 
 static void forget(struct object *object)
 {
+	completions_close(object);
 	object->fid = NULL;
 	while (object->bindings) {
 		struct binding *binding = object->bindings;

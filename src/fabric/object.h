@@ -38,6 +38,8 @@ struct object {
 	struct binding *bindings;
 	struct objects_chunk *tally;
 	struct clone *clones;
+	/* What completions/ keeps of a domain, an endpoint, a queue or a counter; or NULL. */
+	void *completions;
 
 	size_t fid_words;
 	void *fid_slots[];
@@ -67,7 +69,10 @@ struct adoption {
 	struct channel *channel;
 	struct object *parent;
 	struct address_range provider_code; /* for a fabric; others take their parent's */
-	bool keep_table_address;	    /* of a domain; see shared_table.h */
+	const struct fi_info *info;	    /* that it was opened from, or NULL */
+	const void *attr; /* likewise: a struct fi_*_attr, or the struct fi_alias of an alias */
+	bool is_alias;
+	bool keep_table_address; /* of a domain; see shared_table.h */
 };
 
 /* Starts to track @fid, and patches it. NULL if no rule needs that, or memory ran out. */

@@ -11,10 +11,10 @@
  * else of its parent's. A peer object is part of another provider, which keeps it to itself.
  */
 static int adopt(int result, const void *parent_fid, void *opened, enum kind kind,
-		 const struct fi_info *info, uint64_t flags)
+		 const struct fi_info *info, const void *attr, uint64_t flags)
 {
 	struct object *parent = object_find(parent_fid);
-	struct adoption adoption = { .kind = kind, .parent = parent };
+	struct adoption adoption = { .kind = kind, .parent = parent, .info = info, .attr = attr };
 	void *fid;
 
 	if (result || !parent || !opened || (flags & FI_PEER))
@@ -30,38 +30,41 @@ static int adopt(int result, const void *parent_fid, void *opened, enum kind kin
 	return result;
 }
 
-/* (op, kind, parameters, arguments, the new object, its fi_info, flags that may hold FI_PEER) */
-#define OPENS(id, kind, params, args, opened, info, flags)                                      \
-	static int open_##id params                                                             \
-	{                                                                                       \
-		return adopt(REAL(id, FIRST args) args, FIRST args, opened, kind, info, flags); \
+/* (op, kind, parameters, arguments, the new object, its fi_info and attributes, flags that may hold
+ * FI_PEER) */
+#define OPENS(id, kind, params, args, opened, info, attr, flags)                              \
+	static int open_##id params                                                           \
+	{                                                                                     \
+		return adopt(REAL(id, FIRST args) args, FIRST args, opened, kind, info, attr, \
+			     flags);                                                          \
 	}
 
 /* clang-format off */
 #define FROM_INFO(id, kind, parent_type, type)                                                  \
 	OPENS(id, kind, (struct parent_type *parent, struct fi_info *info, struct type **opened, \
 			 void *context),                                                        \
-	      (parent, info, opened, context), opened, info, 0)
+	      (parent, info, opened, context), opened, info, NULL, 0)
 #define FROM_INFO_AND_FLAGS(id, kind, parent_type, type)                                        \
 	OPENS(id, kind, (struct parent_type *parent, struct fi_info *info, struct type **opened, \
 			 uint64_t flags, void *context),                                        \
-	      (parent, info, opened, flags, context), opened, info, flags)
+	      (parent, info, opened, flags, context), opened, info, NULL, flags)
 #define FROM_ATTR(id, kind, parent_type, attr_type, type, flags)                                   \
 	OPENS(id, kind, (struct parent_type *parent, struct attr_type *attr, struct type **opened, \
 			 void *context),                                                           \
-	      (parent, attr, opened, context), opened, NULL, MEMBER(attr, flags))
+	      (parent, attr, opened, context), opened, NULL, attr, MEMBER(attr, flags))
 #define CONTEXT(id, kind, attr_type)                                                       \
 	OPENS(id, kind, (struct fid_ep *parent, int index, struct attr_type *attr,         \
 			 struct fid_ep **opened, void *context),                           \
-	      (parent, index, attr, opened, context), opened, NULL, 0)
+	      (parent, index, attr, opened, context), opened, NULL, attr, 0)
 #define SET(id, kind, parent_type, attr_type, type)                                                 \
 	OPENS(id, kind, (struct parent_type *parent, struct attr_type *attr, struct type **opened), \
-	      (parent, attr, opened), opened, NULL, 0)
+	      (parent, attr, opened), opened, NULL, NULL, 0)
 #define REGION(id, buffer_type)                                                                  \
 	OPENS(id, KIND_REGION, (struct fid *parent, const buffer_type *buffer, size_t length,    \
 				uint64_t access, uint64_t offset, uint64_t key, uint64_t flags,  \
 				struct fid_mr **opened, void *context),                          \
-	      (parent, buffer, length, access, offset, key, flags, opened, context), opened, NULL, 0)
+	      (parent, buffer, length, access, offset, key, flags, opened, context), opened, \
+	      NULL, NULL, 0)
 
 FROM_INFO(setup_domain, KIND_DOMAIN, fid_fabric, fid_domain)
 FROM_INFO(setup_passive_ep, KIND_PASSIVE, fid_fabric, fid_pep)
@@ -84,11 +87,11 @@ REGION(mr_reg, void)
 REGION(mr_regv, struct iovec)
 OPENS(mr_regattr, KIND_REGION,
       (struct fid *parent, const struct fi_mr_attr *attr, uint64_t flags, struct fid_mr **opened),
-      (parent, attr, flags, opened), opened, NULL, 0)
+      (parent, attr, flags, opened), opened, NULL, NULL, 0)
 OPENS(cm_join, KIND_GROUP,
       (struct fid_ep *parent, const void *address, uint64_t flags, struct fid_mc **opened,
        void *context),
-      (parent, address, flags, opened, context), opened, NULL, flags)
+      (parent, address, flags, opened, context), opened, NULL, NULL, flags)
 /* clang-format on */
 
 static int adopt_fabric(int result, struct fid_fabric *const *fabric, const char *name)

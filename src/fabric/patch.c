@@ -73,9 +73,11 @@ static void pass_writes_on(struct clone *clone)
 static void take_shims_out(const struct object *object, enum table table, void **source,
 			   size_t words)
 {
-	for (size_t i = 1; object->real[table] && i < words; i++) {
+	void *const *real = object->real[table];
+
+	for (size_t i = 1; real && i < words; i++) {
 		if (is_shim(table, i, table_read(source, i)))
-			source[i] = object->real[table][i];
+			source[i] = real[i];
 	}
 }
 

@@ -87,6 +87,11 @@ static bool settle_paths(void)
 	return asprintf(&output_folder, "%s/%s", this_process.start_folder, output) >= 0;
 }
 
+static bool wants_origin(const struct rule *rule)
+{
+	return rule_is_fault(rule) && secure_getenv("LFI_SWEEP");
+}
+
 static void leave_parent(void)
 {
 	this_process.pid = getpid();
@@ -94,8 +99,14 @@ static void leave_parent(void)
 	process.generation++;
 	published = false;
 	for (size_t i = 0; process.rules && i < process.config.rule_count; i++) {
-		process.rules[i].state = NULL;
-		process.rules[i].sink = NULL;
+		struct live_rule *live = &process.rules[i];
+
+		*live = (struct live_rule){
+			.rule = live->rule,
+			.starts_disarmed =
+				live->state ? live->state->disarmed : live->starts_disarmed,
+			.wants_origin = wants_origin(live->rule),
+		};
 	}
 	sinks_leave_parent();
 	threads_leave_parent();
@@ -147,8 +158,13 @@ static void prepare_rules(void)
 		complain_of_memory();
 		return;
 	}
-	for (size_t i = 0; i < count; i++)
-		process.rules[i].rule = &process.config.rules[i];
+	for (size_t i = 0; i < count; i++) {
+		const struct rule *rule = &process.config.rules[i];
+
+		process.rules[i] = (struct live_rule){ .rule = rule,
+						       .starts_disarmed = !rule->armed,
+						       .wants_origin = wants_origin(rule) };
+	}
 	process.matched = true;
 }
 
@@ -226,7 +242,9 @@ static void publish_rule(size_t index)
 	const struct rule_chunk chunk = {
 		.index = rule->index,
 		.flags = (process.applies[index] ? RULE_APPLIES : 0) |
-			 (rule_is_static(rule) ? RULE_UNCOUNTED : 0),
+			 (rule_is_static(rule) ? RULE_UNCOUNTED : 0) |
+			 (rule_is_static(rule) || rule_only_counts(rule) ? 0 : RULE_SWITCHABLE),
+		.disarmed = process.rules[index].starts_disarmed,
 	};
 	char buffer[128];
 	struct text names = TEXT_IN(buffer);

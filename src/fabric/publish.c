@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "actions/action.h"
 #include "actions/thread.h"
 #include "fabric/process.h"
 #include "results/lock.h"

@@ -41,7 +41,7 @@ static void *fid_shim(size_t slot)
 
 static void *fast_shim_for(const struct plan *plan, enum op op)
 {
-	if (plan->rule_count)
+	if (plan->rule_count || plan->follows || plan->unbatches)
 		return NULL;
 	if (plan->counts)
 		return plan->hooks ? NULL : shim_fast(op, FAST_COUNTING);

@@ -1,6 +1,14 @@
 #include "fabric/dispatch.h"
 #include "fabric/shims.h"
 
+/* Expands to nothing for any field but post_flags. */
+#define CLEAR_MORE(frame, field, value) SECOND(IS_##field, NOTHING, )(frame, value)
+#define IS_post_flags , CLEAR_MORE_IN
+#define CLEAR_MORE_IN(frame, flags)                  \
+	if ((frame).plan && (frame).plan->unbatches) \
+		(flags) &= ~FI_MORE;
+#define NOTHING(frame, value)
+
 #define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)                \
 	static ALWAYS_INLINE ret run_##id(const void *caller, UNWRAP params)                    \
 	{                                                                                       \
@@ -8,6 +16,7 @@
 						 .values = { FIELD_VALUES(__VA_ARGS__) } } };   \
 		const id##_fn next = (id##_fn)dispatch_begin(&frame, FID(__VA_ARGS__), caller); \
                                                                                                 \
+		EACH_FIELD(CLEAR_MORE, frame, __VA_ARGS__)                                      \
 		if (next)                                                                       \
 			frame.call.result = (int64_t)next args;                                 \
 		return (ret)dispatch_end(&frame);                                               \

@@ -4,6 +4,8 @@
 
 #define UNWRAP(...) __VA_ARGS__
 #define FIRST(first, ...) first
+#define SECOND(...) SECOND_EXPANDED(__VA_ARGS__)
+#define SECOND_EXPANDED(first, second, ...) second
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 #define PASTE_EXPANDED(a, b) a##b
 

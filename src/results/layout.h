@@ -49,6 +49,8 @@ enum chunk_type {
 	CHUNK_COVERAGE = 6,
 	CHUNK_OBJECTS = 7,
 	CHUNK_WARNING = 8,
+	CHUNK_DELAYS = 9,
+	CHUNK_ORIGIN = 10,
 };
 
 struct chunk {
@@ -63,9 +65,10 @@ struct process_chunk {
 };
 
 enum rule_flag {
-	RULE_APPLIES = 1 << 0,	 /* the program, rank, host, cmdline and env selectors match */
-	RULE_BOUND = 1 << 1,	 /* so did the provider and endpoint type of some object */
-	RULE_UNCOUNTED = 1 << 2, /* it has no shim that could count: RULE_BOUND is all there is */
+	RULE_APPLIES = 1 << 0,	  /* the program, rank, host, cmdline and env selectors match */
+	RULE_BOUND = 1 << 1,	  /* so did the provider and endpoint type of some object */
+	RULE_UNCOUNTED = 1 << 2,  /* it has no shim that could count: RULE_BOUND is all there is */
+	RULE_SWITCHABLE = 1 << 3, /* it heeds rule_chunk.disarmed */
 };
 
 /*
@@ -83,6 +86,8 @@ struct rule_chunk {
 	uint64_t issued_firing;
 	uint64_t spare_quiet;
 	uint64_t spare_firing;
+	uint32_t disarmed; /* 0 or 1; `lfi arm` and `lfi disarm` write it from outside */
+	uint32_t reserved;
 };
 
 /*
@@ -138,6 +143,51 @@ struct objects_chunk {
 	uint64_t opened;
 	uint64_t closed;
 	uint64_t busy; /* closes that the provider refused with -FI_EBUSY */
+};
+
+/*
+ * A histogram of times has TIME_STEPS buckets for each power of two, so a bucket is at most 1/32
+ * wide. The last holds all from about 37 minutes up.
+ */
+#define TIME_STEP_BITS 5
+#define TIME_STEPS (1 << TIME_STEP_BITS)
+#define TIME_BUCKETS (37 * TIME_STEPS)
+
+static inline uint32_t time_bucket(uint64_t ns)
+{
+	const uint32_t shift = (63 ^ (uint32_t)__builtin_clzll(ns | TIME_STEPS)) - TIME_STEP_BITS;
+	const uint64_t bucket = (uint64_t)shift * TIME_STEPS + (ns >> shift);
+
+	return bucket < TIME_BUCKETS ? (uint32_t)bucket : TIME_BUCKETS - 1;
+}
+
+/* The least time in @bucket. */
+static inline uint64_t time_bucket_start(uint32_t bucket)
+{
+	const uint32_t shift = bucket < TIME_STEPS ? 0 : bucket / TIME_STEPS - 1;
+
+	return (uint64_t)(bucket - shift * TIME_STEPS) << shift;
+}
+
+/* The delays that a rule achieved. The tail is uint64_t count[TIME_BUCKETS]. */
+struct delays_chunk {
+	struct chunk chunk;
+	uint32_t rule;
+	uint32_t reserved;
+	uint64_t asked_ns; /* its time= */
+	uint64_t total_ns;
+	uint64_t max_ns;
+};
+
+/*
+ * Where a fault rule first fired; written only under `lfi sweep`. Strings: the op, and then for
+ * each frame of the stack outside lfi, innermost first, "ADDRESS PATH": a return address as the
+ * object file numbers it, in hex, and that file.
+ */
+struct origin_chunk {
+	struct chunk chunk;
+	uint32_t rule;
+	uint32_t frames;
 };
 
 /* Something that lfi could not do. String: the message. */

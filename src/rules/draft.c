@@ -23,7 +23,9 @@ static const struct rule defaults = {
 	.seed = 1,
 	.times = UINT64_MAX,
 	.for_ns = UINT64_MAX,
+	.armed = true,
 	.error = EIO,
+	.completes = true,
 	.via = VIA_CALL,
 };
 

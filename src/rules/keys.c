@@ -198,7 +198,7 @@ static const char *parse_error(struct load *load, struct rule *rule, struct span
 
 static const char *parse_via(struct load *load UNUSED, struct rule *rule, struct span value)
 {
-	static const char names[][12] = { [VIA_CALL] = "call" };
+	static const char names[][12] = { [VIA_CALL] = "call", [VIA_COMPLETION] = "completion" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (span_is(value, names[i])) {
@@ -207,6 +207,16 @@ static const char *parse_via(struct load *load UNUSED, struct rule *rule, struct
 		}
 	}
 	return "no such way to deliver a fault";
+}
+
+static const char *parse_completes(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_switch(value, &rule->completes);
+}
+
+static const char *parse_armed(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_switch(value, &rule->armed);
 }
 
 /* clang-format off */
@@ -249,6 +259,8 @@ const struct key keys[] = {
 	  .help = "after is a duration in ns, us, ms or s, such as after=2s" },
 	{ "for", parse_for, .condition = IF_FOR,
 	  .help = "for is a duration in ns, us, ms or s, such as for=500ms" },
+	{ "armed", parse_armed, .condition = IF_ARMED,
+	  .help = "write armed=no for a rule that waits for 'lfi arm', or armed=yes" },
 	{ "to", parse_to, .actions = BIT(ACTION_LOG),
 	  .help = "to is stderr, or a path that may hold %p (pid), %r (rank), %h (host) and %%" },
 	{ "time", parse_time, .actions = BIT(ACTION_DELAY), .needed_by = BIT(ACTION_DELAY),
@@ -260,7 +272,9 @@ const struct key keys[] = {
 	{ "plugin", parse_plugin_key, .actions = BIT(ACTION_HOOK),
 	  .help = "plugin is a shared library that only root or its user can change (chmod go-w)" },
 	{ "via", parse_via, .actions = BIT(ACTION_DELAY) | BIT(ACTION_FAIL),
-	  .help = "write via=call" },
+	  .help = "write via=call or via=completion" },
+	{ "completes", parse_completes, .actions = BIT(ACTION_DROP),
+	  .help = "write completes=yes or completes=no" },
 };
 /* clang-format on */
 const size_t key_count = ARRAY_SIZE(keys);

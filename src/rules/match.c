@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "actions/action.h"
 #include "rules/selectors.h"
 
 int32_t rank_from_environment(void)
@@ -46,6 +47,57 @@ struct op_mask with_all_cq_reads(const struct op_mask *selected)
 	return has_read ? reads : *selected;
 }
 
+static bool share_a_group(const struct op_info *a, const struct op_info *b)
+{
+	return a->family == b->family && !((a->traits ^ b->traits) & OP_POST);
+}
+
+static void follow_groups(struct selection *selection)
+{
+	selection->followed = selection->altered;
+	for_each_op(op) {
+		if (!op_mask_has(&selection->altered, op))
+			continue;
+		for_each_op(other) {
+			if (share_a_group(&op_infos[op], &op_infos[other]) &&
+			    !(op_infos[other].traits & OP_INJECT))
+				op_mask_add(&selection->followed, other);
+		}
+	}
+}
+
+/* The providers that run on any machine send each post at once. */
+static bool heeds_more(const char *provider)
+{
+	static const char prompt[][8] = { "tcp", "net", "udp", "shm", "sockets" };
+	struct span name = span_of(provider);
+	const struct span core = span_split(&name, ";");
+
+	for (size_t i = 0; i < ARRAY_SIZE(prompt); i++) {
+		if (span_is(core, prompt[i]))
+			return false;
+	}
+	return true;
+}
+
+static void choose_unbatched(struct selection *selection, const char *provider)
+{
+	uint32_t skipped = 0;
+
+	for_each_op(op) {
+		if (op_mask_has(&selection->by_action[ACTION_FAIL], op) ||
+		    op_mask_has(&selection->by_action[ACTION_DROP], op))
+			skipped |= op_infos[op].traits & OP_RECV   ? OP_RECV
+				   : op_infos[op].traits & OP_POST ? OP_POST & ~OP_RECV
+								   : 0;
+	}
+	for_each_op(op) {
+		if ((op_infos[op].traits & skipped) && op_has_field(op, FIELD_post_flags) &&
+		    heeds_more(provider))
+			op_mask_add(&selection->unbatched, op);
+	}
+}
+
 void selection_compile(struct selection *selection, struct op_mask *rule_ops,
 		       const struct config *config, const bool *applies, const char *provider,
 		       enum endpoint_type type)
@@ -66,10 +118,16 @@ void selection_compile(struct selection *selection, struct op_mask *rule_ops,
 			if (rule_has(rule, action))
 				op_mask_add_all(&selection->by_action[action], &rule_ops[i]);
 		}
+		if (rule_alters_completions(rule))
+			op_mask_add_all(&selection->altered, &rule_ops[i]);
 		if (rule->actions & ~(BIT(ACTION_IGNORE) | BIT(ACTION_HOOK)))
 			op_mask_add_all(&selection->selected, &rule_ops[i]);
 		else if (rule_has(rule, ACTION_IGNORE) && !rule->conditions)
 			op_mask_add_all(&ignored, &rule->ops);
 	}
+	follow_groups(selection);
+	choose_unbatched(selection, provider);
 	selection->shimmed = with_all_cq_reads(&selection->selected);
+	op_mask_add_all(&selection->shimmed, &selection->followed);
+	op_mask_add_all(&selection->shimmed, &selection->unbatched);
 }

@@ -33,7 +33,13 @@ struct selection {
 	struct op_mask by_action[ACTION_ID_COUNT];
 	/* Ops that some action other than `ignore` and `hook` applies to. */
 	struct op_mask selected;
-	/* Those, and all OP_CQ_READ ops if one is selected: the slots that get shims. */
+	/* Posts whose completions a rule may fail, fake or hold back. */
+	struct op_mask altered;
+	/* Those and the rest of their groups, which may use the same contexts. */
+	struct op_mask followed;
+	/* Posts that lose FI_MORE, since a fault may take away the post that it promises. */
+	struct op_mask unbatched;
+	/* All of the above, and all OP_CQ_READ ops if one is selected: the slots that get shims. */
 	struct op_mask shimmed;
 };
 

@@ -1,0 +1,29 @@
+/*
+ * Faults and latency that arrive the way a fabric's do: after the call, through the completion
+ * queue and the counters. docs/architecture.md describes the parts.
+ */
+#ifndef LFI_FABRIC_COMPLETIONS_COMPLETIONS_H
+#define LFI_FABRIC_COMPLETIONS_COMPLETIONS_H
+
+#include "fabric/object.h"
+
+/* These follow an object's life. All but completions_set_flags() run under the library's lock. */
+void completions_open(struct object *object, const struct adoption *adoption);
+void completions_bind(struct object *object, struct object *bound, uint64_t flags);
+void completions_set_flags(struct object *object, uint64_t flags);
+void completions_close(struct object *object);
+void completions_free(struct object *object);
+
+/* A post that is on its way to the provider. */
+struct posting {
+	struct ledger *ledger;
+	struct entry *entry; /* NULL if no completion is looked out for */
+	uint64_t sequence;
+};
+
+/* Carries out call->fate. False if the provider must not see the post; call->result is then set. */
+bool posting_begin(struct posting *posting, const struct object *endpoint, struct call *call);
+/* For a posting with an entry, once call->result is known. */
+void posting_end(const struct posting *posting, struct call *call);
+
+#endif

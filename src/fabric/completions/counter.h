@@ -1,0 +1,19 @@
+/*
+ * Counters that a rule may add errors to. When lfi turns a receive's completion into an error, the
+ * provider has counted a success already, which these managers hide from the program.
+ */
+#ifndef LFI_FABRIC_COMPLETIONS_COUNTER_H
+#define LFI_FABRIC_COMPLETIONS_COUNTER_H
+
+#include "fabric/completions/objects.h"
+
+/* Both pass over NULL. The caller holds no lock. */
+void counter_add_success(struct counter *counter);
+void counter_add_error(struct counter *counter);
+
+uint64_t counter_read(struct fid_cntr *cntr);
+uint64_t counter_readerr(struct fid_cntr *cntr);
+int counter_set(struct fid_cntr *cntr, uint64_t value);
+int counter_wait(struct fid_cntr *cntr, uint64_t threshold, int timeout);
+
+#endif

@@ -1,0 +1,91 @@
+/*
+ * The posts of one domain whose completions have not come yet.
+ *
+ * Contexts belong to the provider, so lfi cannot mark a post. It finds it again by context and
+ * queue. Contexts may repeat or be NULL: then the oldest post that fits is the one.
+ */
+#ifndef LFI_FABRIC_COMPLETIONS_LEDGER_H
+#define LFI_FABRIC_COMPLETIONS_LEDGER_H
+
+#include <sched.h>
+
+#include "actions/call.h"
+#include "ops/rows.h"
+
+struct queue;
+struct poster;
+struct counter;
+
+struct entry {
+	struct entry *next, *previous; /* in its bucket, oldest first */
+	void *context;
+	struct queue *queue; /* NULL for a shared receive context, whose posts complete anywhere */
+	uint64_t flags;	     /* as its completion has them */
+	uint64_t tag, ignore;
+	uint64_t sequence; /* the order of posting; 0 once it is removed */
+	uint64_t bytes;
+	const struct poster *poster;
+	struct counter *counter;
+	struct fate fate;
+};
+
+struct bucket {
+	struct entry *first, *last;
+};
+
+struct ledger {
+	bool locked; /* guards the domain's queues and counters too */
+	bool has_shared_receives;
+	uint32_t bucket_bits;
+	uint32_t count;
+	uint64_t sequence;
+	struct bucket *buckets;
+	struct entry *spare;
+	struct entry_block *blocks;
+};
+
+/* Nothing slow happens under this lock, and no provider or hook is called. */
+static inline void ledger_lock(struct ledger *ledger)
+{
+	while (unlikely(__atomic_test_and_set(&ledger->locked, __ATOMIC_ACQUIRE)))
+		sched_yield();
+}
+
+static inline void ledger_unlock(struct ledger *ledger)
+{
+	__atomic_clear(&ledger->locked, __ATOMIC_RELEASE);
+}
+
+/* A multi-receive buffer has many completions, of which the last says so. */
+static inline bool entry_ends_with(const struct entry *post, uint64_t completion_flags)
+{
+	return !(post->flags & FI_MULTI_RECV) || (completion_flags & FI_MULTI_RECV);
+}
+
+static inline bool is_receive(uint64_t completion_flags)
+{
+	return completion_flags & FI_RECV;
+}
+
+/* NULL without memory. */
+struct ledger *ledger_create(void);
+void ledger_free(struct ledger *ledger);
+
+/* The rest need the ledger's lock. */
+
+/* An entry with only its place and sequence set. NULL if there is no room. */
+struct entry *ledger_add(struct ledger *ledger, struct queue *queue, void *context);
+void ledger_remove(struct ledger *ledger, struct entry *entry);
+
+/* The post that @completion from @queue belongs to, or NULL. @has_tag: its format carries one. */
+struct entry *ledger_match(const struct ledger *ledger, const struct queue *queue,
+			   const struct fi_cq_tagged_entry *completion, bool has_tag);
+
+/* The oldest FATE_STUCK post of @poster with @context, or NULL. */
+struct entry *ledger_find_stuck(const struct ledger *ledger, const struct queue *queue,
+				const struct poster *poster, const void *context);
+
+/* @visit may remove the entry that it is given. */
+void ledger_each(struct ledger *ledger, void (*visit)(struct entry *entry, void *data), void *data);
+
+#endif

@@ -1,0 +1,95 @@
+/* What object.completions points to, for an endpoint, a queue and a counter. */
+#ifndef LFI_FABRIC_COMPLETIONS_OBJECTS_H
+#define LFI_FABRIC_COMPLETIONS_OBJECTS_H
+
+#include "fabric/completions/completions.h"
+#include "fabric/completions/ledger.h"
+
+enum direction {
+	DIRECTION_TRANSMIT,
+	DIRECTION_RECEIVE,
+	DIRECTION_COUNT
+};
+
+/* FI_READ, FI_WRITE, FI_RECV and FI_SEND are neighbouring bits, each with its own counter. */
+#define COUNTER_FLAGS (FI_READ | FI_WRITE | FI_RECV | FI_SEND)
+#define COUNTER_INDEX(flags) (__builtin_ctzll((flags)&COUNTER_FLAGS) - __builtin_ctzll(FI_READ))
+#define COUNTERS_PER_POSTER 4
+
+/* Anything that takes posts. */
+struct poster {
+	struct ledger *ledger;
+	struct poster *root; /* itself; for an alias, the endpoint that has the bindings */
+	/* Noted as they are set, since most providers cannot be asked. */
+	uint64_t op_flags[DIRECTION_COUNT];
+	struct queue *queues[DIRECTION_COUNT];
+	bool selective[DIRECTION_COUNT];
+	bool is_shared;
+	struct counter *counters[COUNTERS_PER_POSTER];
+};
+
+/* A completion that the program has not been given yet. */
+struct held {
+	struct held *next;
+	struct fi_cq_tagged_entry entry;
+	fi_addr_t source;
+	int32_t error;
+	uint64_t seen_ns, hold_ns;
+	struct live_rule *held_by;
+	/* For a completion that lfi made up: its post, and how many real transmits went before. */
+	uint64_t sequence, transmits_before;
+};
+
+struct held_list {
+	struct held *first, *last;
+};
+
+struct queue {
+	struct ledger *ledger;
+	struct object *object;
+	size_t entry_size;
+	bool can_wait;
+	bool holds;	     /* a rule may alter what arrives here */
+	bool fetching;	     /* one thread at a time, which keeps the order */
+	bool has_real_error; /* the provider has an error entry next, which stays there */
+	bool lacks_readfrom;
+	bool signalled; /* by the program, and not by lfi */
+	uint32_t held_count;
+	struct held_list ready;	  /* in the order in which the program gets them */
+	struct held_list made_up; /* waiting for the real completions of earlier posts */
+	struct held *spare;
+	uint64_t transmits_posted, transmits_done;
+};
+
+struct counter {
+	struct ledger *ledger;
+	struct object *object;
+	bool is_watched;       /* a rule may fail a post that it counts */
+	bool has_unseen_error; /* of lfi's making */
+	uint32_t doomed;       /* receives in the ledger that will be made to fail */
+	uint64_t hidden;       /* successes that the provider counted, and lfi made errors of */
+};
+
+static inline bool entry_is_real_transmit(const struct entry *entry)
+{
+	return entry->queue && !is_receive(entry->flags) && entry->fate.kind != FATE_STUCK;
+}
+
+/* For a post that the provider refused. The ledger's lock is held. */
+static inline void entry_withdraw(struct ledger *ledger, struct entry *entry)
+{
+	if (entry->counter && entry->fate.kind == FATE_FAILS)
+		RELAXED_ADD(&entry->counter->doomed, -1);
+	ledger_remove(ledger, entry);
+}
+
+/* For a post that has ended. The ledger's lock is held. */
+static inline void entry_retire(struct ledger *ledger, struct entry *entry)
+{
+	if (entry_is_real_transmit(entry) &&
+	    entry->queue->transmits_done < entry->queue->transmits_posted)
+		entry->queue->transmits_done++;
+	entry_withdraw(ledger, entry);
+}
+
+#endif

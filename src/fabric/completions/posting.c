@@ -1,0 +1,171 @@
+/* What becomes of a post that a completion rule may reach. */
+#include "fabric/completions/posting.h"
+
+#include "fabric/completions/counter.h"
+#include "fabric/completions/queue.h"
+#include "fabric/dispatch.h"
+#include "results/writer.h"
+
+static uint64_t completion_flags(enum op op)
+{
+	static const uint64_t families[] = {
+		[FAMILY_msg] = FI_MSG,
+		[FAMILY_tagged] = FI_TAGGED,
+		[FAMILY_rma] = FI_RMA,
+		[FAMILY_atomic] = FI_ATOMIC,
+		[FAMILY_collective] = FI_COLLECTIVE,
+	};
+	const uint32_t traits = op_infos[op].traits;
+
+	return families[op_infos[op].family] | (traits & OP_SEND ? FI_SEND : 0) |
+	       (traits & OP_RECV ? FI_RECV : 0) | (traits & OP_READ ? FI_READ : 0) |
+	       (traits & OP_WRITE ? FI_WRITE : 0);
+}
+
+/* Returns whether the post has a completion when it succeeds. */
+static bool describe(struct entry *post, const struct poster *poster, const struct call *call)
+{
+	const uint32_t traits = op_infos[call->op].traits;
+	const enum direction direction = traits & OP_RECV ? DIRECTION_RECEIVE : DIRECTION_TRANSMIT;
+	const uint64_t flags = op_has_field(call->op, FIELD_post_flags)
+				       ? call_field(call, FIELD_post_flags)
+				       : call_field(call, FIELD_flags) |
+						 RELAXED_LOAD(&poster->op_flags[direction]);
+	const struct poster *root = poster->root;
+
+	*post = (struct entry){
+		.context = (void *)call_field(call, FIELD_context),
+		.queue = root->is_shared ? NULL : root->queues[direction],
+		.flags = completion_flags(call->op),
+		.tag = call_field(call, FIELD_tag),
+		.ignore = call_field(call, FIELD_ignore),
+		.bytes = call_field(call, FIELD_bytes),
+		.poster = root,
+		.fate = call->fate,
+	};
+	if (post->flags & COUNTER_FLAGS)
+		post->counter = root->counters[COUNTER_INDEX(post->flags)];
+	/* A tagged receive takes FI_MULTI_RECV only from the call's own flags. */
+	if (is_receive(post->flags) &&
+	    ((post->flags & FI_MSG) || op_has_field(call->op, FIELD_post_flags)))
+		post->flags |= flags & FI_MULTI_RECV;
+	return !(traits & OP_INJECT) && (post->queue || root->is_shared) &&
+	       (!root->selective[direction] || (flags & FI_COMPLETION));
+}
+
+static void enter(struct posting *posting, struct ledger *ledger, const struct entry *post)
+{
+	static bool said_full;
+	struct entry *entry;
+
+	ledger_lock(ledger);
+	entry = ledger_add(ledger, post->queue, post->context);
+	if (entry) {
+		entry->flags = post->flags;
+		entry->tag = post->tag;
+		entry->ignore = post->ignore;
+		entry->bytes = post->bytes;
+		entry->poster = post->poster;
+		entry->counter = post->counter;
+		entry->fate = post->fate;
+		ledger->has_shared_receives |= post->poster->is_shared;
+		if (entry_is_real_transmit(post))
+			post->queue->transmits_posted++;
+		if (post->counter && post->fate.kind == FATE_FAILS)
+			RELAXED_ADD(&post->counter->doomed, 1);
+		*posting = (struct posting){ ledger, entry, entry->sequence };
+	}
+	ledger_unlock(ledger);
+	if (!entry)
+		complain_once(&said_full, "no room to follow more operations; some are left alone");
+}
+
+/* A full queue makes the post fail with -FI_EAGAIN, as it does with a provider. */
+static int complete_now(const struct entry *post, int32_t error, bool is_signalled)
+{
+	if (post->queue && (error || is_signalled) && !queue_make_up(post->queue, post, error))
+		return -FI_EAGAIN;
+	if (error)
+		counter_add_error(post->counter);
+	else
+		counter_add_success(post->counter);
+	return 0;
+}
+
+/* A receive that has a completion is really posted, so that its message is used up. */
+static bool stays_from_provider(const struct entry *post, bool is_signalled)
+{
+	if (post->fate.kind != FATE_FAILS)
+		return post->fate.kind != FATE_NORMAL;
+	return (post->queue || post->counter) && !(is_receive(post->flags) && is_signalled);
+}
+
+static void mark(struct call *call, bool has_completion)
+{
+	if (call->fate.kind != FATE_NORMAL)
+		call->marks |= MARK_INJECTED;
+	if (call->fate.held_by && has_completion)
+		call->marks |= MARK_DELAYED;
+}
+
+bool posting_begin(struct posting *posting, const struct object *endpoint, struct call *call)
+{
+	const struct poster *poster = endpoint->completions;
+	struct posting stuck;
+	struct entry post;
+	bool is_signalled;
+
+	if (!poster)
+		return true;
+	is_signalled = describe(&post, poster, call);
+	if (!stays_from_provider(&post, is_signalled)) {
+		if (is_signalled)
+			enter(posting, poster->ledger, &post);
+		return true;
+	}
+	call->result = 0;
+	if (post.fate.kind != FATE_STUCK)
+		call->result = complete_now(&post, post.fate.error, is_signalled);
+	else if (!(op_infos[call->op].traits & OP_INJECT))
+		enter(&stuck, poster->ledger, &post);
+	if (!call->result)
+		mark(call, is_signalled);
+	return false;
+}
+
+void posting_end(const struct posting *posting, struct call *call)
+{
+	struct entry *entry = posting->entry;
+
+	if (call->result >= 0) {
+		mark(call, true);
+		return;
+	}
+	ledger_lock(posting->ledger);
+	if (entry->sequence == posting->sequence) {
+		if (entry_is_real_transmit(entry))
+			entry->queue->transmits_posted--;
+		entry_withdraw(posting->ledger, entry);
+	}
+	ledger_unlock(posting->ledger);
+}
+
+ssize_t posting_cancel(struct fid *fid, void *context)
+{
+	const struct poster *root = ((const struct poster *)object_of(fid)->completions)->root;
+	struct entry *entry, post;
+
+	ledger_lock(root->ledger);
+	entry = ledger_find_stuck(root->ledger, root->queues[DIRECTION_TRANSMIT], root, context);
+	if (entry) {
+		post = *entry;
+		entry_retire(root->ledger, entry);
+	}
+	ledger_unlock(root->ledger);
+	if (!entry)
+		return ONWARD(setup_cancel, fid, context);
+	if (!complete_now(&post, FI_ECANCELED, true))
+		return 0;
+	enter(&(struct posting){ 0 }, root->ledger, &post);
+	return -FI_EAGAIN;
+}

@@ -1,0 +1,9 @@
+#ifndef LFI_FABRIC_COMPLETIONS_POSTING_H
+#define LFI_FABRIC_COMPLETIONS_POSTING_H
+
+#include "ops/rows.h"
+
+/* The manager of fi_cancel(), which ends a post that a rule left stuck. */
+ssize_t posting_cancel(struct fid *fid, void *context);
+
+#endif
