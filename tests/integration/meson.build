@@ -1,1 +1,3 @@
 subdir('programs')
+subdir('consumers')
+subdir('mock')
