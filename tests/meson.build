@@ -5,6 +5,8 @@ if not (cmocka.found() and libfabric.found())
 endif
 
 subdir('unit/core')
+subdir('unit/loader')
 subdir('unit/report')
 subdir('unit/rules')
 subdir('integration')
+subdir('integration/loading')

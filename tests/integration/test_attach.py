@@ -1,0 +1,189 @@
+"""lfi reaches calls that do not bind to its exports, and leaves the loader as it was."""
+
+import errno
+import sys
+
+from rig import BUILD, LIBRARY, SOURCE, Case
+from rig.machine import FABRIC, RUNTIME
+
+FOLDER = BUILD / "tests/integration/loading"
+LEAF = FOLDER / "libleaf.so"
+RULE = "* * * fi_getinfo,fi_fabric count"
+LOAD = f"lfi={LIBRARY}"
+FIRST, SECOND = "libfabric.so.1", "libfabri2.so.1"
+BINDINGS = ["lazy", "now", "no_plt"]
+# A sanitizer's runtime refuses RTLD_DEEPBIND.
+SCOPES = ["local", "global"] + ([] if RUNTIME else ["deep"])
+ISOLATED = "local" if RUNTIME else "deep"
+STRESS_ROUNDS = 40
+
+
+def user(kind):
+    return FOLDER / f"libuser_{kind}.so"
+
+
+class Loading(Case):
+    def run_steps(self, command, preload, rule=RULE, env=None):
+        self.new_output()
+        variables = {**self.preload_variables(rule), **(env or {})}
+        if not preload:
+            del variables["LD_PRELOAD"]
+        return self.bare(command, variables)
+
+    def host(self, *steps, name="host", preload=False, **options):
+        result = self.run_steps([FOLDER / name, *steps], preload, **options)
+        self.assertNotIn("lfi: ", result.stderr)
+        return result.records
+
+    def attached(self, *steps, preload, **options):
+        return self.host(*([] if preload else [LOAD, "attach"]), *steps, preload=preload, **options)
+
+    def assert_uses(self, count):
+        report = self.report()
+        self.assertEqual([sum(row["ok"] for row in report.rows(op=name))
+                          for name in ["fi_getinfo", "fi_fabric"]], [count, count])
+
+    def renamed_copy(self, path, name):
+        """A copy that is, or needs, the second libfabric."""
+        copy = self.folder / name
+        with open(path, "rb") as original:
+            copy.write_bytes(original.read().replace(FIRST.encode(), SECOND.encode()))
+        return copy
+
+    def second_libfabric(self):
+        libraries = self.bare(["ldd", user("now")]).stdout.split()
+        return self.renamed_copy(libraries[libraries.index(FIRST) + 2], SECOND)
+
+
+class Attach(Loading):
+    def test_only_the_calls_between_attach_and_detach_are_counted(self):
+        for binding in [*BINDINGS, "no_pie"]:
+            with self.subTest(binding=binding):
+                self.host(LOAD, "attach", "attach", "use", "use", "detach", "detach", "use",
+                          "attach", "use", name=f"host_{binding}")
+                self.assert_uses(3)
+
+    def test_a_library_that_is_only_loaded_does_nothing(self):
+        for scope in ["local", "global"]:
+            with self.subTest(scope=scope):
+                seen = self.host(f"{scope}={LIBRARY}", f"local={user('now')}", "use", "patched")
+                self.assertEqual(seen, [FIRST, 0])
+                self.assertEqual(self.result_files(), [])
+
+    def test_a_plugin_from_before_is_patched_and_restored(self):
+        for binding in BINDINGS:
+            with self.subTest(binding=binding):
+                seen = self.host(f"local={user(binding)}", "use", LOAD, "attach", "patched", "use",
+                                 "detach", "patched", "use")
+                self.assertEqual(seen, [FIRST, 2, FIRST, 0, FIRST])
+                self.assert_uses(1)
+
+    def test_detach_also_stops_a_preload(self):
+        self.host("use", LOAD, "detach", "use", "attach", "use", name="host_now", preload=True)
+        self.assert_uses(2)
+
+    def test_a_preload_behind_libfabric_intercepts(self):
+        self.host("use", name="host_lazy",
+                  env={"LD_PRELOAD": " ".join([*RUNTIME, FIRST, str(LIBRARY)])}, preload=True)
+        self.assert_uses(1)
+
+    def test_nothing_is_patched_in_an_unmatched_process(self):
+        steps = [f"{ISOLATED}={user('now')}", f"local={LEAF}", LOAD, "attach", "patched"]
+        for preload in [False, True]:
+            with self.subTest(preload=preload):
+                self.assertEqual(self.host(*steps, preload=preload, rule="other * * send"), [0])
+                self.assertGreaterEqual(self.host(*steps, preload=preload)[0], 2)
+
+    def test_pages_get_their_protection_back(self):
+        before, attached, detached = self.host(
+            f"local={user('now')}", f"local={user('no_plt')}", LOAD, "protections", "attach",
+            "protections", "detach", "protections", name="host_now")
+        self.assertTrue([line for line in before if "r--p" in line and "libuser_now" in line])
+        self.assertEqual(attached, before)
+        self.assertEqual(detached, before)
+
+    def test_another_thread_may_load_and_unload(self):
+        self.host(LOAD, f"race={LEAF}", name="host_now")
+        self.assert_uses(STRESS_ROUNDS)
+
+    def test_a_child_can_attach_whatever_the_parent_was_doing(self):
+        self.host(LOAD, f"fork={LEAF}", "attach", "use", name="host_now")
+        self.assert_uses(1)
+
+
+class LoadedLater(Loading):
+    def test_plugins_of_every_binding_and_scope(self):
+        kinds = [*BINDINGS, "no_init", "old"]
+        for preload in [False, True]:
+            for scope in SCOPES:
+                with self.subTest(preload=preload, scope=scope):
+                    self.attached(*(step for kind in kinds
+                                    for step in [f"{scope}={user(kind)}", "use"]), preload=preload)
+                    self.assert_uses(len(kinds))
+
+    def test_calls_in_a_constructor(self):
+        for preload in [False, True]:
+            with self.subTest(preload=preload):
+                self.attached(f"{ISOLATED}={user('constructor')}", preload=preload)
+                self.assert_uses(1)
+
+    def test_closing_and_opening_again(self):
+        steps = [step for kind in ["lazy", "now", "now"]
+                 for step in [f"{ISOLATED}={user(kind)}", "use", f"close={user(kind)}"]]
+        for preload in [False, True]:
+            with self.subTest(preload=preload):
+                self.attached(*steps, preload=preload)
+                self.assert_uses(3)
+
+    def test_each_plugin_keeps_its_copy_of_libfabric(self):
+        self.second_libfabric()
+        second = self.renamed_copy(user("lazy"), "libuser_second.so")
+        steps = [f"{ISOLATED}={second}", "use", f"close={second}", f"{ISOLATED}={second}", "use",
+                 f"local={user('lazy')}", "use"]
+        env = {"LD_LIBRARY_PATH": f"{self.folder}:{FABRIC}" if FABRIC else self.folder}
+        for start in [[f"local={user('now')}"], ["bind_now", f"global={user('now')}"]]:
+            expected = self.host(*start, *steps, env=env)
+            if not RUNTIME:
+                self.assertEqual(expected, [SECOND, SECOND, FIRST])
+            for preload in [False, True]:
+                with self.subTest(start=start, preload=preload):
+                    self.assertEqual(self.attached(*start, *steps, preload=preload, env=env),
+                                     expected)
+                    self.assert_uses(3)
+
+    def test_the_loader_answers_as_without_lfi(self):
+        steps = [f"local={FOLDER / 'libasker.so'}", "use"]
+        expected = self.host(*steps)
+        found = {question for question, answer, _ in expected if answer}
+        self.assertLessEqual({"default, own", "next, libc's"}, found)
+        self.assertNotIn("next, own", found)
+        if not RUNTIME:  # which wraps dlopen
+            self.assertLessEqual({"RUNPATH", "ORIGIN", "on a handle"}, found)
+        for preload in [False, True]:
+            with self.subTest(preload=preload):
+                self.assertEqual(self.attached(*steps, preload=preload), expected)
+
+
+class Ctypes(Loading):
+    def python(self, *steps, preload=False, **options):
+        script = SOURCE / "tests/integration/loading/through_ctypes.py"
+        return self.run_steps([sys.executable, script, LIBRARY, *steps], preload,
+                              env={"FI_PROVIDER": "sockets", "LEAF": LEAF}, **options)
+
+    def test_attach_and_detach_from_python(self):
+        for lookup in ["dlsym", "dlvsym"]:
+            with self.subTest(lookup=lookup):
+                result = self.python(lookup, "use", "attach", lookup, "use", "use", "detach", "use")
+                self.assertEqual(result.records, [FIRST, 0, FIRST, FIRST, 0, FIRST])
+                self.assert_uses(2)
+
+    def test_each_handle_keeps_its_copy_under_a_preload(self):
+        result = self.python("dlsym", "use", f"library={self.second_libfabric()}", "use",
+                             "dlsym", "use", "dlvsym", "use", preload=True)
+        self.assertEqual(result.records, [FIRST, FIRST, SECOND, SECOND])
+        self.assert_uses(4)
+
+    def test_attach_reports_a_bad_config(self):
+        result = self.python("attach", rule="* * * sned")
+        self.assertEqual(result.records, [-errno.EINVAL])
+        self.assertIn("sned", result.stderr)
