@@ -42,6 +42,7 @@ struct call {
 	uint64_t logged_to;  /* BIT(number of the sink) */
 	uint32_t marks;	     /* enum event_mark */
 	bool counted;
+	bool is_firing_again; /* the rule at hand fired on this ordinal, and got -FI_EAGAIN */
 	struct fate fate;
 	const struct live_rule *answered_by; /* the rule that stood in for the provider */
 };

@@ -76,6 +76,9 @@ static void stall(struct live_rule *live, struct thread *thread)
 static enum verdict delay_before(struct live_rule *live, struct call *call)
 {
 	if (live->rule->via == VIA_CALL) {
+		/* when=1 means one stall, however often that call has to be retried. */
+		if (call->is_firing_again && (live->rule->conditions & BY_NUMBER))
+			return VERDICT_PASS;
 		stall(live, call->thread);
 		call->marks |= MARK_DELAYED;
 	} else {

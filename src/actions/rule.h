@@ -42,6 +42,7 @@ enum rule_condition {
 	IF_AFTER = 1 << 6,
 	IF_FOR = 1 << 7,
 	IF_ARMED = 1 << 8,
+	BY_NUMBER = IF_WHEN | IF_PROBABILITY | IF_TIMES,
 };
 
 /* Program, provider, endpoint type, rank, host, cmdline and env: private to src/rules/. */

@@ -8,7 +8,6 @@
 #include "results/lock.h"
 
 #define MAX_BATCH 1024
-#define BY_NUMBER (IF_WHEN | IF_PROBABILITY | IF_TIMES)
 #define BY_CLOCK (IF_AFTER | IF_FOR)
 
 static bool within(const struct range *range, uint64_t value)
@@ -76,7 +75,7 @@ static uint64_t skipped_by_chance(const struct rule *rule, uint64_t ordinal)
 static enum ticket take_spare(struct rule_chunk *state)
 {
 	if (trigger_take_spare(&state->spare_firing))
-		return TICKET_FIRING;
+		return TICKET_FIRING_AGAIN;
 	return trigger_take_spare(&state->spare_quiet) ? TICKET_QUIET : TICKET_NONE;
 }
 
@@ -127,7 +126,6 @@ void trigger_hand_back(const struct live_rule *live, enum ticket ticket)
 {
 	if (ticket == TICKET_NONE || !live->state)
 		return;
-	RELAXED_ADD(ticket == TICKET_FIRING ? &live->state->spare_firing
-					    : &live->state->spare_quiet,
+	RELAXED_ADD(ticket_fires(ticket) ? &live->state->spare_firing : &live->state->spare_quiet,
 		    1);
 }

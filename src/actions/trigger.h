@@ -15,7 +15,13 @@ enum ticket {
 	TICKET_NONE, /* a filter or the window kept the call out */
 	TICKET_QUIET,
 	TICKET_FIRING,
+	TICKET_FIRING_AGAIN, /* one that was handed back */
 };
+
+static inline bool ticket_fires(enum ticket ticket)
+{
+	return ticket >= TICKET_FIRING;
+}
 
 enum ticket trigger_take(const struct live_rule *live, const struct call *call);
 void trigger_hand_back(const struct live_rule *live, enum ticket ticket);

@@ -74,12 +74,13 @@ static void run_rules(struct frame *frame)
 		const enum ticket ticket = trigger_take(live, call);
 
 		call->thread->tickets[frame->rules_run++] = ticket;
-		if (ticket == TICKET_FIRING && RELAXED_LOAD(&live->wants_origin))
+		if (ticket_fires(ticket) && RELAXED_LOAD(&live->wants_origin))
 			origin_note(live, call->op);
-		verdict = ticket == TICKET_FIRING ? run_before(live, call) : VERDICT_PASS;
+		call->is_firing_again = ticket == TICKET_FIRING_AGAIN;
+		verdict = ticket_fires(ticket) ? run_before(live, call) : VERDICT_PASS;
 		if (verdict == VERDICT_ANSWER)
 			call->answered_by = live;
-		if (ticket == TICKET_FIRING && rule_has(live->rule, ACTION_HOOK))
+		if (ticket_fires(ticket) && rule_has(live->rule, ACTION_HOOK))
 			frame->hooks |= frame->plan->hooks &
 					consumers_of_rule(live->rule, consumer_count());
 	}
@@ -172,7 +173,7 @@ int64_t dispatch_end(struct frame *frame)
 		struct live_rule *live = frame->plan->rules[i];
 		const enum ticket ticket = call->thread->tickets[i];
 
-		if (ticket == TICKET_FIRING)
+		if (ticket_fires(ticket))
 			run_after(live, call);
 		if (is_retry && live != call->answered_by)
 			trigger_hand_back(live, ticket);

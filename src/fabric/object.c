@@ -80,7 +80,7 @@ struct object *object_adopt(void *new_fid, const struct adoption *adoption)
 	} else if (!object->fid) { /* closed, but the provider kept it and hands it out again */
 		object->fid = fid;
 		object->references++;
-		object->exposures--;
+		object->exposures = 0;
 	}
 	object->opens++;
 	patch_sync(object);
@@ -137,22 +137,42 @@ static void forget(struct object *object)
 	object->references--; /* never the last: the closing call holds one */
 }
 
+/* How far a close has undone the patching. */
+enum undoing {
+	UNDID_NOTHING,
+	UNDID_TABLES,
+	UNDID_ALL, /* fid.ops too */
+};
+
 /*
- * A provider may keep a closed object, in a cache of regions say, so it gets its fid.ops back.
- * Not so while others use the object: then the close is likely to fail, and their calls need it.
+ * Endpoints compare and free their tables, and fabrics, domains and regions may stay in a cache,
+ * so those get their pointers back. Queues and the like do not: rxm frees a queue even when it
+ * answers -FI_EBUSY, so nothing could be written to one afterwards. And fid.ops stays while others
+ * use the object, since the close is then likely to fail, and their calls need it.
  */
-static bool begin_close(struct object *object)
+static enum undoing undo_patching(struct object *object)
+{
+	const enum kind kind = object->kind;
+
+	if (object->opens || !(kind_is_endpoint(kind) || kind == KIND_FABRIC ||
+			       kind == KIND_DOMAIN || kind == KIND_REGION))
+		return UNDID_NOTHING;
+	patch_expose(object);
+	if (object->references > 1)
+		return UNDID_TABLES;
+	patch_detach(object);
+	return UNDID_ALL;
+}
+
+static enum undoing begin_close(struct object *object, bool *is_last)
 {
 	LOCKED();
-	const bool is_used = object->references > 1;
+	enum undoing undoing;
 
+	*is_last = !--object->opens;
+	undoing = undo_patching(object);
 	object->references++; /* another thread may close its own handle to the same object */
-	if (--object->opens)
-		return false;
-	patch_expose(object);
-	if (!is_used)
-		patch_detach(object);
-	return true;
+	return undoing;
 }
 
 /* After any other error the object may be gone: some providers report it and free all the same. */
@@ -161,24 +181,25 @@ static bool survives(int result)
 	return result == -FI_EBUSY || result == -FI_EAGAIN || result == -FI_ENOSYS;
 }
 
-static void end_close(struct object *object, bool was_last, int result)
+static void end_close(struct object *object, bool was_last, enum undoing undoing, int result)
 {
 	KEEP_ERRNO();
 	LOCKED();
+	/* State that the object may still point to is never freed on a guess. */
+	const bool is_closed = !result || (undoing == UNDID_ALL && !survives(result));
 	struct objects_chunk *tally = own_tally(object);
 
 	if (tally) {
 		tally->busy += result == -FI_EBUSY;
-		tally->closed += !survives(result);
+		tally->closed += is_closed;
 	}
-	if (survives(result)) {
+	if (!is_closed)
 		object->opens++;
-		if (was_last) {
-			patch_attach(object);
-			patch_cover(object);
-		}
-	} else if (was_last) {
+	else if (was_last)
 		forget(object);
+	if (undoing != UNDID_NOTHING && survives(result)) {
+		patch_attach(object);
+		patch_cover(object);
 	}
 	put(object);
 }
@@ -187,10 +208,11 @@ int object_close(struct object *object)
 {
 	const setup_close_fn close = (setup_close_fn)object->real[TABLE_fid][OP_SLOT_setup_close];
 	struct fid *fid = object->fid;
-	const bool is_last = begin_close(object);
+	bool is_last;
+	const enum undoing undoing = begin_close(object, &is_last);
 	const int result = close(fid);
 
-	end_close(object, is_last, result);
+	end_close(object, is_last, undoing, result);
 	return result;
 }
 

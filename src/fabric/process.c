@@ -31,6 +31,7 @@ static struct utsname system_names;
 static char *output_folder;
 static bool published, was_published;
 static bool is_active;
+static bool ran_out_of_memory; /* at start, when it is too early to say so */
 
 static void read_cmdline(char *buffer, size_t size)
 {
@@ -50,6 +51,10 @@ static bool match_rules(bool *applies)
 					   cmdline ? cmdline : "", this_process.rank };
 	bool any = false;
 
+	if (!cmdline && config_needs_cmdline(config)) {
+		ran_out_of_memory = true;
+		return false;
+	}
 	if (cmdline)
 		read_cmdline(cmdline, CMDLINE_MATCHED_BYTES);
 	for (size_t i = 0; i < config->rule_count; i++) {
@@ -95,7 +100,6 @@ static bool wants_origin(const struct rule *rule)
 static void leave_parent(void)
 {
 	this_process.pid = getpid();
-	this_process.first_fabric_ns = 0;
 	process.generation++;
 	published = false;
 	for (size_t i = 0; process.rules && i < process.config.rule_count; i++) {
@@ -151,11 +155,12 @@ static void prepare_rules(void)
 	this_process.host = system_names.nodename;
 	this_process.rank = rank_from_environment();
 	process.applies = calloc(count, sizeof(*process.applies));
+	ran_out_of_memory = !process.applies;
 	if (!process.applies || !match_rules(process.applies))
 		return;
 	process.rules = calloc(count, sizeof(*process.rules));
 	if (!process.rules || !settle_paths() || !activate()) {
-		complain_of_memory();
+		ran_out_of_memory = true;
 		return;
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -225,14 +230,15 @@ void process_meets_libfabric(void)
 	const struct config *config = &process.config;
 
 	process_init();
+	if (ran_out_of_memory || (config->error_count && !config->errors)) {
+		complain_of_memory();
+		return;
+	}
 	if (process.matched && process_is_active())
 		consumers_load_plugins();
 	if (!config->error_count || config->settings.disable || !should_report_config())
 		return;
-	if (config->errors)
-		say_bytes(config->errors, strlen(config->errors));
-	else
-		say("out of memory while reading the config");
+	say_bytes(config->errors, strlen(config->errors));
 	conclude_bad_config();
 }
 

@@ -1,5 +1,6 @@
 #include "fabric/consumers.h"
 #include "fabric/process.h"
+#include "loader/attach.h"
 
 __attribute__((visibility("default"))) int lfi_register_sized(const struct lfi_hooks *hooks,
 							      size_t size)
@@ -9,7 +10,9 @@ __attribute__((visibility("default"))) int lfi_register_sized(const struct lfi_h
 
 	process_init();
 	result = consumer_add(hooks, size);
-	if (!result)
-		process_welcome_consumer();
-	return result;
+	if (result)
+		return result;
+	process_welcome_consumer();
+	attach_start();
+	return 0;
 }

@@ -35,7 +35,7 @@ static struct {
 } writer;
 
 static bool is_strict;
-static bool said_file_failed;
+static bool said_file_failed, said_no_memory;
 
 static size_t round_up(size_t size, size_t unit)
 {
@@ -80,6 +80,12 @@ static const char cannot_grow[] = "the result file could not grow, so later resu
 #define RESERVE 128
 _Static_assert(sizeof(struct warning_chunk) + sizeof(cannot_grow) <= RESERVE, "the note must fit");
 
+/* One cause gets one message. */
+static bool *flag_for(const char *why)
+{
+	return strcmp(why, strerror(ENOMEM)) ? &said_file_failed : &said_no_memory;
+}
+
 static void give_up_on_file(const char *why)
 {
 	*(struct chunk *)writer.free =
@@ -87,8 +93,8 @@ static void give_up_on_file(const char *why)
 	memcpy(writer.free + sizeof(struct warning_chunk), cannot_grow, sizeof(cannot_grow));
 	advance(RESERVE);
 	writer.in_file = false;
-	complain_once(&said_file_failed, "cannot grow %s: %s; later results are lost",
-		      writer.file.path, why);
+	complain_once(flag_for(why), "cannot grow %s: %s; later results are lost", writer.file.path,
+		      why);
 }
 
 static bool grow(size_t needed)
@@ -189,7 +195,7 @@ void writer_open(const struct writer_process *process)
 
 	writer.header = file_create(&writer.file, process, SEGMENT_UNIT, &why);
 	if (!writer.header) {
-		complain_once(&said_file_failed, "cannot write results to %s: %s", process->folder,
+		complain_once(flag_for(why), "cannot write results to %s: %s", process->folder,
 			      why);
 		return;
 	}
@@ -254,7 +260,5 @@ void complain_once(bool *said, const char *format, ...)
 
 void complain_of_memory(void)
 {
-	static bool said;
-
-	complain_once(&said, "out of memory; some calls are not intercepted");
+	complain_once(&said_no_memory, "out of memory; some calls are not intercepted");
 }

@@ -68,11 +68,12 @@ static void test_when_ignores_retries_across_batches(void **state)
 	(void)state;
 	set_when(5000, 5000, 1);
 	for (int call = 1; call <= 6000; call++) {
-		const enum ticket expected = call == 5000 ? TICKET_FIRING : TICKET_QUIET;
+		enum ticket expected = call == 5000 ? TICKET_FIRING : TICKET_QUIET;
 
 		for (int retry = 0; retry < call % 4 + 1; retry++) {
 			assert_int_equal(trigger_take(&live, &send), expected);
 			trigger_hand_back(&live, expected);
+			expected = call == 5000 ? TICKET_FIRING_AGAIN : TICKET_QUIET;
 		}
 		assert_int_equal(trigger_take(&live, &send), expected);
 	}
