@@ -81,7 +81,8 @@ __attribute__((used)) void *lookup_route(void *handle, const char *name, const c
 	if (handle == RTLD_NEXT || !got_is_on(&lookup_set))
 		return next_of(number);
 	complain_if(got_catch_up());
-	return handle != RTLD_DEFAULT && forwarded(name) ? look_up_and_wrap : next_of(number);
+	return handle != RTLD_DEFAULT && forwarded(name) ? (void *)look_up_and_wrap
+							 : next_of(number);
 }
 
 /*
