@@ -28,6 +28,7 @@ enum field_style {
 	STYLE_OUT_ERROR,
 	/* The row gives a string, which is copied over this value and those after it. */
 	STYLE_TEXT,
+	STYLE_HIDDEN, /* for lfi's own use; never printed */
 };
 
 /* An output that the call did not produce. */

@@ -7,6 +7,8 @@ static bool is_absent(enum field_style style, uint64_t value)
 {
 	if (style == STYLE_TEXT)
 		return !value;
+	if (style == STYLE_HIDDEN)
+		return true;
 	return style >= STYLE_OUT_HEX && style <= STYLE_OUT_ERROR && value == FIELD_ABSENT;
 }
 
@@ -51,6 +53,13 @@ static void add_outcome(struct text *text, const struct event *event)
 		text_add(text, " (");
 		text_add_decimal(text, event->repeats);
 		text_add(text, " times)");
+	}
+	if (event->duration_ns) {
+		text_add(text, " <");
+		text_add_decimal(text, event->duration_ns / NS_PER_S);
+		text_add(text, ".");
+		text_add_padded(text, event->duration_ns % NS_PER_S, 9);
+		text_add(text, ">");
 	}
 }
 

@@ -7,11 +7,13 @@
 enum event_mark {
 	MARK_INJECTED = 1 << 0,
 	MARK_DELAYED = 1 << 1,
-	MARK_PLAIN_RESULT = 1 << 2, /* the result is a value or a pointer, never an error */
+	MARK_PLAIN_RESULT = 1 << 2,   /* the result is a value or a pointer, never an error */
+	MARK_HAS_COMPLETION = 1 << 3, /* only in the ring; see layout_record.h */
 };
 
 struct event {
-	uint64_t time_ns; /* wall clock, at the call's start */
+	uint64_t time_ns;     /* wall clock, at the call's start */
+	uint64_t duration_ns; /* 0 if it was not taken */
 	int64_t result;
 	uint64_t repeats; /* calls that this stands for: a run of -FI_EAGAIN is one event */
 	int32_t tid;
