@@ -35,6 +35,7 @@ internal = declare_dependency(include_directories: include_directories('.', 'inc
                               dependencies: [fabric_headers, threads])
 
 subdir('src')
+subdir('etc')
 
 install_headers('include/lfi/lfi.h', 'include/lfi/next.h', subdir: 'lfi')
 install_headers('include/libfabintercept.h')

@@ -36,7 +36,8 @@ void rule_options_apply(const struct rule_options *options, struct config_source
 		sources->file = options->file;
 	if (options->lines) {
 		sources->lines = options->lines;
-		sources->lines_label = "-e";
+		/* The name that the library gives them, and so the report. */
+		sources->lines_label = "LFI_RULES";
 	}
 }
 

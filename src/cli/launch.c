@@ -50,6 +50,12 @@ static void take_over_signals(void)
 	inherited.is_saved = true;
 }
 
+sigset_t launch_block_signals(void)
+{
+	take_over_signals();
+	return awaited_signals();
+}
+
 static bool set_environment(const struct launch *launch)
 {
 	const char *const variables[][2] = {
@@ -74,7 +80,7 @@ static _Noreturn void become_command(const struct launch *launch, int failure)
 
 	sigaction(SIGCHLD, &inherited.on_child, NULL);
 	sigprocmask(SIG_SETMASK, &inherited.mask, NULL);
-	if (set_environment(launch))
+	if (set_environment(launch) && (!launch->prepare || launch->prepare(launch)))
 		execvp(launch->command[0], launch->command);
 	error = errno;
 	_exit(write(failure, &error, sizeof(error)) < 0 ? EXIT_LFI_FAILED : EXIT_CANNOT_RUN);

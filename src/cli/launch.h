@@ -2,6 +2,8 @@
 #ifndef LFI_CLI_LAUNCH_H
 #define LFI_CLI_LAUNCH_H
 
+#include <signal.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 struct launch {
@@ -11,7 +13,12 @@ struct launch {
 	const char *rules;  /* or NULL */
 	const char *output; /* absolute */
 	const char *run_id;
+	/* Runs in the child, just before the exec; may be NULL. False, with errno, on failure. */
+	bool (*prepare)(const struct launch *launch);
 };
+
+/* Blocks the signals that launch_wait() waits for, as launch_start() does, and returns them. */
+sigset_t launch_block_signals(void);
 
 /*
  * Returns 0, or after saying why, the status that env(1) would exit with. From here on the signals

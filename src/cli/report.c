@@ -62,6 +62,9 @@ static int report_main(int argc, char **argv)
 		if (!format)
 			return EXIT_USAGE;
 	}
+	options.source = optind == argc	      ? folder
+			 : argc - optind == 1 ? argv[optind]
+					      : "those folders";
 	if (optind < argc)
 		return write_report(format, &options, (const char *const *)argv + optind,
 				    (size_t)(argc - optind));

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "build_config.h"
+#include "cli/check.h"
 #include "cli/gather.h"
 #include "cli/launch.h"
 #include "cli/message.h"
@@ -13,14 +14,14 @@
 #include "cli/runs.h"
 #include "output/format.h"
 #include "output/unicode.h"
-#include "rules/config.h"
+#include "results/layout.h"
+#include "rules/match.h"
 
 #define COUNT_EVERYTHING "* * * * count"
 
 struct run {
-	const char *file_option;
+	struct rule_options rules;
 	const char *output_option;
-	char *lines; /* every -e */
 	bool quiet;
 	bool gave_help;
 	char **command;
@@ -32,20 +33,6 @@ struct run {
 	char folder[PATH_MAX];
 	char id[RUN_ID_SIZE];
 };
-
-static bool add_line(struct run *run, const char *line)
-{
-	char *joined;
-
-	if (asprintf(&joined, "%s%s%s", run->lines ? run->lines : "", run->lines ? "\n" : "",
-		     line) < 0) {
-		tell("out of memory");
-		return false;
-	}
-	free(run->lines);
-	run->lines = joined;
-	return true;
-}
 
 static bool set_once(const char **value, int letter)
 {
@@ -62,9 +49,8 @@ static bool take_option(struct run *run, int letter, char **argv)
 {
 	switch (letter) {
 	case 'c':
-		return set_once(&run->file_option, letter);
 	case 'e':
-		return add_line(run, optarg);
+		return rule_options_take(&run->rules, &run_command, letter, optarg) == 0;
 	case 'o':
 		return set_once(&run->output_option, letter);
 	case 'q':
@@ -101,12 +87,8 @@ static bool parse_options(struct run *run, int argc, char **argv)
 static bool load_rules(struct run *run)
 {
 	config_free(&run->config);
-	config_load(&run->config, &run->sources);
-	if (run->config.warnings)
-		fputs(run->config.warnings, stderr);
-	if (!run->config.error_count)
+	if (check_config(&run->config, &run->sources))
 		return true;
-	fputs(run->config.errors ? run->config.errors : "lfi: out of memory\n", stderr);
 	tell("the rules have errors, so '%s' was not run", run->command[0]);
 	return false;
 }
@@ -116,13 +98,7 @@ static bool check_rules(struct run *run)
 {
 	run->sources = config_sources_from_environment();
 	run->sources.use_variables = true;
-	run->sources.want_warnings = true;
-	if (run->file_option)
-		run->sources.file = run->file_option;
-	if (run->lines) {
-		run->sources.lines = run->lines;
-		run->sources.lines_label = "-e";
-	}
+	rule_options_apply(&run->rules, &run->sources);
 	return load_rules(run);
 }
 
@@ -158,7 +134,6 @@ static bool settle_rules(struct run *run)
 			return false;
 		sources->file = run->file;
 	}
-	sources->lines_label = "LFI_RULES";
 	sources->want_warnings = false;
 	return load_rules(run);
 }
@@ -180,9 +155,15 @@ static bool prepare_output(struct run *run)
 /* Every file lists every rule. With no file, only the config can tell which there were. */
 static void add_configured_rules(struct job *job, const struct config *config)
 {
-	for (size_t i = 0; i < config->rule_count; i++)
-		if (!job_rule(job, config->rules[i].name, config->rules[i].place, ""))
+	for (size_t i = 0; i < config->rule_count; i++) {
+		const struct rule *rule = &config->rules[i];
+		struct job_rule *added = job_rule(job, rule->name, rule->place, "");
+
+		if (!added)
 			job->out_of_memory = true;
+		else if (rule_selector_text(rule, "provider"))
+			added->flags |= RULE_PICKS_PROVIDER;
+	}
 }
 
 static void print_report(const struct run *run)
@@ -242,7 +223,7 @@ static int run_main(int argc, char **argv)
 	if (preload && prepare_output(&run))
 		status = run_and_report(&run, preload);
 	free(preload);
-	free(run.lines);
+	free(run.rules.lines);
 	config_free(&run.config);
 	return run.gave_help ? EXIT_SUCCESS : status;
 }

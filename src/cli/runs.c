@@ -5,11 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "cli/message.h"
 #include "results/folder.h"
+#include "results/reader/read.h"
 
 void new_run_id(char id[RUN_ID_SIZE])
 {
@@ -104,6 +106,29 @@ void forget_latest_run(const char *folder)
 		unlink(latest.link);
 }
 
+static uint64_t modified_ns(const struct stat *file)
+{
+	return (uint64_t)file->st_mtim.tv_sec * NS_PER_S + (uint64_t)file->st_mtim.tv_nsec;
+}
+
+/* A plain preload writes to the default folder itself, and does not move the link. */
+static bool has_newer_results(const struct latest *latest)
+{
+	DIR *folder = opendir(latest->default_folder);
+	struct stat link, file;
+	bool found = false;
+
+	if (!folder)
+		return false;
+	if (lstat(latest->link, &link) == 0)
+		for (const char *name = next_result_name(folder); name && !found;
+		     name = next_result_name(folder))
+			found = fstatat(dirfd(folder), name, &file, 0) == 0 &&
+				modified_ns(&file) > modified_ns(&link);
+	closedir(folder);
+	return found;
+}
+
 bool choose_folder(char path[PATH_MAX])
 {
 	struct latest latest;
@@ -112,6 +137,9 @@ bool choose_folder(char path[PATH_MAX])
 		return false;
 	if (realpath(latest.link, path)) {
 		tell("using the latest run, %s", path);
+		if (strcmp(path, latest.default_folder) != 0 && has_newer_results(&latest))
+			tell("the default folder has newer results; to see them: lfi report %s",
+			     latest.default_folder);
 	} else {
 		snprintf(path, PATH_MAX, "%s", latest.default_folder);
 		tell("using the default folder, %s", path);

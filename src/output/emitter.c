@@ -35,12 +35,35 @@ static void emit_op(struct emitter *out, const struct process_op *op)
 	out->close(out, CONTAINER_MAP);
 }
 
+static void emit_times(struct emitter *out, const struct times *times)
+{
+	out->number(out, "mean_ns", times_mean(times));
+	out->number(out, "p50_ns", times_percentile(times, 50));
+	out->number(out, "p99_ns", times_percentile(times, 99));
+	out->number(out, "max_ns", times->max_ns);
+}
+
+static void emit_delays(struct emitter *out, const struct delays *delays)
+{
+	if (!delays->achieved.count) {
+		out->null(out, "delay");
+		return;
+	}
+	out->open(out, "delay", CONTAINER_MAP);
+	out->number(out, "count", delays->achieved.count);
+	out->number(out, "asked_ns", delays->asked_ns);
+	emit_times(out, &delays->achieved);
+	out->close(out, CONTAINER_MAP);
+}
+
 static void emit_rule(struct emitter *out, const struct process_rule *share)
 {
 	out->open(out, NULL, CONTAINER_MAP);
 	out->string(out, "name", share->rule->name);
 	out->number(out, "matched", share->matched);
 	out->number(out, "fired", share->fired);
+	out->boolean(out, "armed", share->armed);
+	emit_delays(out, &share->delays);
 	out->close(out, CONTAINER_MAP);
 }
 

@@ -8,8 +8,9 @@
 
 struct report_options {
 	enum report_scope scope;
-	bool all;  /* fold nothing away */
-	bool utf8; /* the terminal shows more than ASCII */
+	bool all;	    /* fold nothing away */
+	bool utf8;	    /* the terminal shows more than ASCII */
+	const char *source; /* where the files were looked for; may be NULL */
 };
 
 /* Writes a finished job. False if memory ran out; the caller checks @stream for errors. */

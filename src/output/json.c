@@ -86,19 +86,35 @@ static void json_number(struct emitter *emitter, const char *key, uint64_t value
 	fprintf(start_value(emitter, key)->stream, "%" PRIu64, value);
 }
 
+static void json_boolean(struct emitter *emitter, const char *key, bool value)
+{
+	fputs(value ? "true" : "false", start_value(emitter, key)->stream);
+}
+
 static void json_null(struct emitter *emitter, const char *key)
 {
 	fputs("null", start_value(emitter, key)->stream);
 }
 
-bool report_json(FILE *stream, const struct job *job, const struct report_options *options)
+bool emit_json(FILE *stream, emit_fn *emit, const void *subject)
 {
 	struct json json = {
-		.emitter = { json_open, json_close, json_string, json_number, json_null },
+		.emitter = { json_open, json_close, json_string, json_number, json_boolean,
+			     json_null },
 		.stream = stream,
 		.is_empty = true,
 	};
 
+	return emit(&json.emitter, subject);
+}
+
+static bool emit_report(struct emitter *emitter, const void *job)
+{
+	return emit_job(emitter, job);
+}
+
+bool report_json(FILE *stream, const struct job *job, const struct report_options *options)
+{
 	(void)options;
-	return emit_job(&json.emitter, job);
+	return emit_json(stream, emit_report, job);
 }

@@ -76,9 +76,19 @@ static void warn_of_rules(struct warnings *warnings, const struct job *job, enum
 		if (rule_ever_matched(rule) ||
 		    (scope == SCOPE_PROCESS && !(rule->flags & RULE_APPLIES)))
 			continue;
+		if ((rule->flags & RULE_APPLIES) && !rule->was_armed) {
+			warn(warnings,
+			     "rule '%s' was never armed" HINT_MARK
+			     "`lfi arm %s` arms it while the program runs",
+			     rule->name, rule->name);
+			continue;
+		}
 		if (!(rule->flags & RULE_APPLIES)) {
-			cause = "no process that used libfabric matched its program, rank, host, "
-				"cmdline and env selectors";
+			/* A process whose provider no rule takes makes no file. */
+			cause = rule->flags & RULE_PICKS_PROVIDER
+					? "no process both opened a provider that its provider selector takes, and "
+					: "no process that used libfabric ";
+			detail = "matched its program, rank, host, cmdline and env selectors";
 		} else if (!has_fabric) {
 			cause = "no fabric was opened";
 		} else if (!(rule->flags & RULE_BOUND)) {

@@ -12,10 +12,10 @@
 
 #include "base/clock.h"
 #include "results/folder.h"
+#include "results/proc.h"
 
 #define NAME_PART_BYTES 65
 #define MAX_NAMESAKES 10000
-#define STAT_START_FIELD 22
 
 size_t file_read_small(const char *path, char *buffer, size_t size)
 {
@@ -34,14 +34,10 @@ size_t file_read_small(const char *path, char *buffer, size_t size)
 
 static uint64_t own_start_ticks(void)
 {
-	char stat[1024];
-	const char *at;
+	struct proc_stat stat;
 
-	file_read_small("/proc/self/stat", stat, sizeof(stat));
-	at = strrchr(stat, ')');
-	for (int field = 2; at && field < STAT_START_FIELD; field++)
-		at = strchr(at + 1, ' ');
-	return at ? strtoull(at, NULL, 10) : 0;
+	proc_read_stat(PROC_SELF, &stat);
+	return stat.start_ticks;
 }
 
 /* A program chooses its own name, so it may hold anything. */

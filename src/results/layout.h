@@ -76,6 +76,7 @@ enum rule_flag {
 	RULE_BOUND = 1 << 1,	  /* so did the provider and endpoint type of some object */
 	RULE_UNCOUNTED = 1 << 2,  /* it has no shim that could count: RULE_BOUND is all there is */
 	RULE_SWITCHABLE = 1 << 3, /* it heeds rule_chunk.disarmed */
+	RULE_PICKS_PROVIDER = 1 << 4, /* it has a provider selector */
 };
 
 /*
@@ -94,7 +95,7 @@ struct rule_chunk {
 	uint64_t spare_quiet;
 	uint64_t spare_firing;
 	uint32_t disarmed; /* 0 or 1; `lfi arm` and `lfi disarm` write it from outside */
-	uint32_t reserved;
+	uint32_t switched; /* 1 once they have changed it */
 };
 
 /*

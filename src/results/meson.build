@@ -4,6 +4,7 @@ results_sources = files(
   'file.c',
   'folder.c',
   'lock.c',
+  'proc.c',
   'writer.c',
 )
 results = declare_dependency(

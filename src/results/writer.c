@@ -11,6 +11,7 @@
 #include "base/say.h"
 #include "results/file.h"
 #include "results/lock.h"
+#include "results/proc.h"
 
 /* A multiple of every page size that Linux uses. */
 #define SEGMENT_UNIT ((size_t)64 * 1024)
@@ -178,12 +179,11 @@ static void describe_process(const struct writer_process *process)
 {
 	const struct process_chunk chunk = { 0 };
 	const char *run = secure_getenv("LFI_RUN");
-	char boot[64];
+	char boot[BOOT_ID_SIZE];
 	const char *const strings[] = { process->program, process->host, boot, run ? run : "",
 					process->cmdline };
 
-	file_read_small("/proc/sys/kernel/random/boot_id", boot, sizeof(boot));
-	boot[strcspn(boot, "\n")] = '\0';
+	proc_read_boot_id(boot);
 	writer_append_strings(CHUNK_PROCESS, &chunk, sizeof(chunk), strings, ARRAY_SIZE(strings));
 }
 

@@ -91,6 +91,10 @@ void print_overview(struct page *page)
 	char buffer[512];
 	struct text what = TEXT_IN(buffer);
 
+	if (!job->process_count && !job->skipped_count && page->options.source) {
+		page_paragraph(page, "no result files in ", "%s", page->options.source);
+		return;
+	}
 	if (!job->process_count) {
 		page_paragraph(page, "lfi report: ", "no processes");
 		return;
@@ -108,6 +112,7 @@ void print_overview(struct page *page)
 	page_paragraph(page, "lfi report: ", "%s process%s of %s",
 		       as_count(job->process_count).text, plural(job->process_count, "es"),
 		       text_string(&what));
-	print_state(page, PROCESS_DIED, "DIED without a normal exit");
+	print_state(page, PROCESS_DIED,
+		    "ended with NO EXIT handlers run (signal, abort, _exit or exec)");
 	print_state(page, PROCESS_RUNNING, "still RUNNING");
 }

@@ -36,6 +36,7 @@ struct listing {
 	uint64_t medians[MEASURE_COUNT];
 	bool programs_differ;
 	bool hosts_differ;
+	bool has_counts;
 };
 
 /* Empty polls would swamp the retries, so only errors and faults are of every op. */
@@ -103,6 +104,10 @@ static void show_outliers(struct listing *listing)
 
 static void add_line(struct listing *listing, const char *const who[5], const uint64_t *measures)
 {
+	if (!listing->has_counts) {
+		TABLE_ROW(&listing->table, who[0], who[1], who[2], who[3], who[4]);
+		return;
+	}
 	TABLE_ROW(&listing->table, who[0], who[1], who[2], who[3], who[4],
 		  as_count(measures[MEASURE_OK]).text, as_bytes(measures[MEASURE_BYTES]).text,
 		  as_count(measures[MEASURE_AGAIN]).text, as_count(measures[MEASURE_ERRORS]).text,
@@ -111,9 +116,9 @@ static void add_line(struct listing *listing, const char *const who[5], const ui
 
 static void add_process(struct listing *listing, const struct entry *entry)
 {
-	static const char states[PROCESS_STATE_COUNT][8] = {
-		[PROCESS_EXITED] = "exited", [PROCESS_RUNNING] = "RUNNING", [PROCESS_DIED] = "DIED"
-	};
+	static const char states[PROCESS_STATE_COUNT][8] = { [PROCESS_EXITED] = "exited",
+							     [PROCESS_RUNNING] = "RUNNING",
+							     [PROCESS_DIED] = "NO EXIT" };
 	const struct process *process = entry->process;
 	const struct label rank = as_plain((uint32_t)process->rank);
 	const struct label pid = as_plain((uint32_t)process->pid);
@@ -140,7 +145,7 @@ static void print_listing(struct listing *listing)
 			add_process(listing, &listing->entries[i]);
 		else
 			hidden++;
-	if (is_folded)
+	if (is_folded && listing->has_counts)
 		add_line(listing, (const char *[5]){ [4] = "median" }, listing->medians);
 	table_finish(&listing->table);
 	if (hidden)
@@ -176,6 +181,7 @@ void print_processes(struct page *page)
 		const struct process *process = &job->processes[i];
 
 		listing.entries[i] = measure_process(process);
+		listing.has_counts |= process->op_count > 0;
 		listing.programs_differ |= process->program != job->processes->program;
 		listing.hosts_differ |= process->host != job->processes->host;
 	}

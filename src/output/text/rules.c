@@ -1,6 +1,33 @@
-/* How often each rule matched and fired. */
+/* How often each rule matched and fired, and the delays that it achieved. */
 #include "output/text/table.h"
 #include "results/layout.h"
+
+static void print_delays(struct page *page)
+{
+	struct text_table table = { .page = page,
+				    .heading = "Delays, as asked and as achieved",
+				    .columns = { { "rule", COLUMN_NAME },
+						 { "delays", COLUMN_NUMBER },
+						 { "asked", COLUMN_NUMBER },
+						 { "mean", COLUMN_NUMBER },
+						 { "p50", COLUMN_NUMBER },
+						 { "p99", COLUMN_NUMBER },
+						 { "max", COLUMN_NUMBER } } };
+
+	for (size_t i = 0; i < page->job->rule_count; i++) {
+		const struct job_rule *rule = page->job->rules[i];
+		const struct times *achieved = &rule->delays.achieved;
+
+		if (achieved->count)
+			TABLE_ROW(&table, rule->name, as_count(achieved->count).text,
+				  as_duration(rule->delays.asked_ns).text,
+				  as_duration(times_mean(achieved)).text,
+				  as_duration(times_percentile(achieved, 50)).text,
+				  as_duration(times_percentile(achieved, 99)).text,
+				  as_duration(achieved->max_ns).text);
+	}
+	table_finish(&table);
+}
 
 void print_rules(struct page *page)
 {
@@ -26,4 +53,5 @@ void print_rules(struct page *page)
 			  is_counted ? as_count(rule->fired).text : "-");
 	}
 	table_finish(&table);
+	print_delays(page);
 }

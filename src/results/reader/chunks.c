@@ -7,6 +7,7 @@
 
 #define CAUSE_STRING "it is damaged: a string has no end"
 #define CAUSE_CHANNEL "it is damaged: a chunk names a channel that does not precede it"
+#define CAUSE_RULE "it is damaged: a chunk names a rule that does not precede it"
 #define CAUSE_ORDER "it is damaged: its chunks are not numbered in order"
 
 #define MAX_STRINGS 5
@@ -19,6 +20,8 @@ struct view {
 		struct counts_chunk counts;
 		struct coverage_chunk coverage;
 		struct objects_chunk objects;
+		struct delays_chunk delays;
+		struct origin_chunk origin;
 	};
 	const char *tail;
 	size_t tail_size;
@@ -61,6 +64,7 @@ static const char *add_rule(struct draft *draft, const struct view *view)
 	if (!rule)
 		return CAUSE_NO_MEMORY;
 	rule->chunk = view->rule;
+	rule->offset = draft->offset;
 	rule->name = malloc(name + place + actions);
 	if (!rule->name)
 		return CAUSE_NO_MEMORY;
@@ -120,7 +124,7 @@ static const char *add_coverage(struct draft *draft, const struct view *view)
 	if (view->coverage.channel >= draft->channel_count)
 		return CAUSE_CHANNEL;
 	if (view->coverage.rule >= draft->rule_count)
-		return "it is damaged: a chunk names a rule that does not precede it";
+		return CAUSE_RULE;
 	for (uint32_t i = 0; i < view->tail_size / sizeof(uint64_t) && i < MAX_MASK_WORDS; i++) {
 		struct draft_coverage *mask = ARRAY_APPEND(draft->coverage, draft->coverage_count);
 
@@ -156,6 +160,56 @@ static const char *add_warning(struct draft *draft, const struct view *view)
 	return process_warn(draft->job, &draft->process, view->strings[0]) ? NULL : CAUSE_NO_MEMORY;
 }
 
+static const char *add_delays(struct draft *draft, const struct view *view)
+{
+	struct delays *delays;
+
+	if (view->delays.rule >= draft->rule_count)
+		return CAUSE_RULE;
+	delays = &draft->rules[view->delays.rule].delays;
+	delays->asked_ns = view->delays.asked_ns;
+	if (!times_add_tail(&delays->achieved, view->tail, view->tail_size, view->delays.total_ns,
+			    view->delays.max_ns))
+		return CAUSE_NO_MEMORY;
+	return NULL;
+}
+
+static const char *add_frame(struct job *job, struct origin *origin, const char *text)
+{
+	struct origin_frame *frame = ARRAY_APPEND(origin->frames, origin->frame_count);
+	char *path;
+
+	if (!frame)
+		return CAUSE_NO_MEMORY;
+	frame->address = strtoull(text, &path, 16);
+	if (*path != ' ')
+		return "it is damaged: a stack frame makes no sense";
+	frame->path = job_string(job, path + 1);
+	return frame->path ? NULL : CAUSE_NO_MEMORY;
+}
+
+static const char *add_origin(struct draft *draft, const struct view *view)
+{
+	const char *text = view->strings[0], *cause = NULL;
+	struct origin *origin;
+
+	if (view->origin.rule >= draft->rule_count)
+		return CAUSE_RULE;
+	origin = &draft->rules[view->origin.rule].origin;
+	if (origin->op || !view->tail_size)
+		return NULL;
+	origin->op = job_string(draft->job, text);
+	if (!origin->op)
+		return CAUSE_NO_MEMORY;
+	for (uint32_t i = 0; !cause && i < view->origin.frames; i++) {
+		text += strlen(text) + 1;
+		if (!memchr(text, '\0', view->tail_size - (size_t)(text - view->tail)))
+			return CAUSE_STRING;
+		cause = add_frame(draft->job, origin, text);
+	}
+	return cause;
+}
+
 static const struct {
 	const char *(*add)(struct draft *draft, const struct view *view);
 	size_t string_count;
@@ -163,7 +217,8 @@ static const struct {
 	[CHUNK_PROCESS] = { add_process, 5 },	[CHUNK_RULE] = { add_rule, 3 },
 	[CHUNK_CHANNEL] = { add_channel, 2 },	[CHUNK_COUNTS] = { add_counts, 0 },
 	[CHUNK_COVERAGE] = { add_coverage, 0 }, [CHUNK_OBJECTS] = { add_objects, 1 },
-	[CHUNK_WARNING] = { add_warning, 1 },
+	[CHUNK_WARNING] = { add_warning, 1 },	[CHUNK_DELAYS] = { add_delays, 0 },
+	[CHUNK_ORIGIN] = { add_origin, 1 },
 };
 
 bool chunk_is_known(uint16_t type)

@@ -114,7 +114,7 @@ static void apply_coverage(struct draft *draft)
 	}
 }
 
-static bool commit_rule(struct draft *draft, const struct draft_rule *rule)
+static bool commit_rule(struct draft *draft, struct draft_rule *rule)
 {
 	const struct rule_chunk *tickets = &rule->chunk;
 	const uint64_t covered = rule->covered.ok + rule->covered.errors;
@@ -123,10 +123,12 @@ static bool commit_rule(struct draft *draft, const struct draft_rule *rule)
 
 	if (!total)
 		return false;
+	total->flags |= tickets->flags & RULE_PICKS_PROVIDER;
 	if (!(tickets->flags & RULE_APPLIES))
 		return true;
 	total->flags |= tickets->flags;
 	total->reached |= tickets->issued || covered || rule->covered.again;
+	total->was_armed |= !tickets->disarmed || tickets->switched;
 	added = ARRAY_APPEND(draft->process.rules, draft->process.rule_count);
 	if (!added)
 		return false;
@@ -134,6 +136,12 @@ static bool commit_rule(struct draft *draft, const struct draft_rule *rule)
 	added->matched = covered + less_or_zero(tickets->issued,
 						tickets->spare_quiet + tickets->spare_firing);
 	added->fired = covered + less_or_zero(tickets->issued_firing, tickets->spare_firing);
+	added->armed = !tickets->disarmed;
+	added->offset = rule->offset;
+	added->delays = rule->delays;
+	added->origin = rule->origin;
+	rule->delays = (struct delays){ 0 };
+	rule->origin = (struct origin){ 0 };
 	return true;
 }
 
@@ -169,8 +177,11 @@ bool draft_commit(struct draft *draft)
 void draft_free(struct draft *draft)
 {
 	process_free(&draft->process);
-	for (size_t i = 0; i < draft->rule_count; i++)
+	for (size_t i = 0; i < draft->rule_count; i++) {
 		free(draft->rules[i].name);
+		times_free(&draft->rules[i].delays.achieved);
+		free(draft->rules[i].origin.frames);
+	}
 	free(draft->rules);
 	free(draft->channels);
 	free(draft->coverage);

@@ -23,6 +23,9 @@ struct draft_rule {
 	const char *place;
 	const char *actions;
 	struct outcomes covered;
+	uint64_t offset;
+	struct delays delays;
+	struct origin origin;
 };
 
 /* One word of a coverage mask. */
@@ -36,6 +39,7 @@ struct draft_coverage {
 struct draft {
 	struct job *job;
 	struct process process;
+	uint64_t offset; /* of the chunk being read */
 	struct job_channel *channels;
 	size_t channel_count;
 	struct draft_op **ops;

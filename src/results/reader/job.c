@@ -136,7 +136,7 @@ static int compare_skipped(const void *left, const void *right)
 	return strcmp(a->path, b->path);
 }
 
-static void sum_rules(const struct process *process)
+static void sum_rules(struct job *job, const struct process *process)
 {
 	for (size_t i = 0; i < process->rule_count; i++) {
 		const struct process_rule *share = &process->rules[i];
@@ -144,6 +144,10 @@ static void sum_rules(const struct process *process)
 		share->rule->process_count++;
 		share->rule->matched += share->matched;
 		share->rule->fired += share->fired;
+		if (share->delays.achieved.count)
+			share->rule->delays.asked_ns = share->delays.asked_ns;
+		if (!times_add(&share->rule->delays.achieved, &share->delays.achieved))
+			job->out_of_memory = true;
 	}
 }
 
@@ -164,7 +168,7 @@ void job_finish(struct job *job)
 			process_free(process);
 			continue;
 		}
-		sum_rules(process);
+		sum_rules(job, process);
 		job->processes[kept++] = *process;
 	}
 	job->process_count = kept;
@@ -175,6 +179,8 @@ void job_free(struct job *job)
 	for (size_t i = 0; i < job->process_count; i++)
 		process_free(&job->processes[i]);
 	free(job->processes);
+	for (size_t i = 0; i < job->rule_count; i++)
+		times_free(&job->rules[i]->delays.achieved);
 	free((void *)job->rules);
 	free(job->channels);
 	free(job->skipped);
@@ -199,6 +205,10 @@ void process_free(struct process *process)
 	for (size_t i = 0; i < process->op_count; i++)
 		free(process->ops[i].sizes);
 	free(process->ops);
+	for (size_t i = 0; i < process->rule_count; i++) {
+		times_free(&process->rules[i].delays.achieved);
+		free(process->rules[i].origin.frames);
+	}
 	free(process->rules);
 	free(process->objects);
 	free((void *)process->warnings);

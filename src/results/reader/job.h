@@ -12,6 +12,7 @@
 #include <sys/types.h>
 
 #include "ops/ops.h"
+#include "results/reader/times.h"
 
 /* Either string is empty for a call that has none. */
 struct job_channel {
@@ -36,6 +37,23 @@ struct process_op {
 	uint32_t size_count;
 };
 
+struct delays {
+	uint64_t asked_ns;
+	struct times achieved;
+};
+
+struct origin_frame {
+	uint64_t address; /* a return address, as the object file numbers it */
+	const char *path;
+};
+
+/* Where a rule first fired. Only the processes of `lfi sweep` say. */
+struct origin {
+	const char *op;		     /* NULL if it is not known */
+	struct origin_frame *frames; /* innermost first */
+	size_t frame_count;
+};
+
 /* A rule, over all the processes whose config had it. */
 struct job_rule {
 	const char *name;
@@ -43,15 +61,21 @@ struct job_rule {
 	const char *actions;
 	uint32_t flags; /* enum rule_flag, of any process */
 	bool reached;	/* by a call, if only by one that ended in -FI_EAGAIN */
+	bool was_armed; /* in any process, at any time */
 	size_t process_count;
 	uint64_t matched;
 	uint64_t fired;
+	struct delays delays;
 };
 
 struct process_rule {
 	struct job_rule *rule;
 	uint64_t matched;
 	uint64_t fired;
+	bool armed;
+	uint64_t offset; /* of its chunk in the file */
+	struct delays delays;
+	struct origin origin;
 };
 
 struct process_objects {

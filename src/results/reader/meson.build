@@ -6,4 +6,5 @@ reader_sources = files(
   'parse.c',
   'read.c',
   'state.c',
+  'times.c',
 )

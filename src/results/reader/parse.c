@@ -81,6 +81,7 @@ static const char *read_chunks(struct draft *draft, FILE *stream, uint64_t left)
 		if (cause || is_of_another_run(draft))
 			return cause;
 		left -= head.size;
+		draft->offset += head.size;
 	}
 	if (!draft->process.program)
 		return "it describes no process";
@@ -104,6 +105,7 @@ const char *parse_results(struct job *job, FILE *stream)
 		.opened_ns = header.opened_ns,
 		.exited_ns = header.exited_ns,
 	};
+	draft.offset = header.header_size;
 	cause = read_chunks(&draft, stream, header.used - header.header_size);
 	draft_free(&draft);
 	return cause;

@@ -2,42 +2,27 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "results/file.h"
 #include "results/layout.h"
-
-#define STAT_FIELD_STATE 3
-#define STAT_FIELD_START 22
+#include "results/proc.h"
 
 static bool is_this_boot(const char *boot_id)
 {
-	char ours[64];
+	char ours[BOOT_ID_SIZE];
 
-	file_read_small("/proc/sys/kernel/random/boot_id", ours, sizeof(ours));
-	ours[strcspn(ours, "\n")] = '\0';
+	proc_read_boot_id(ours);
 	return strcmp(ours, boot_id) == 0;
 }
 
 static bool pid_is_alive(const struct process *process)
 {
-	char path[32], stat[1024];
-	const char *field;
+	struct proc_stat stat;
 
-	snprintf(path, sizeof(path), "/proc/%d/stat", process->pid);
-	file_read_small(path, stat, sizeof(stat));
-	/* Field 2 is the program's name in brackets, and may itself hold brackets and spaces. */
-	field = strrchr(stat, ')');
-	for (int number = STAT_FIELD_STATE; field && number <= STAT_FIELD_START; number++) {
-		field = strchr(field + 1, ' ');
-		if (field && number == STAT_FIELD_STATE && field[1] == 'Z')
-			return false;
-	}
-	return field && strtoull(field + 1, NULL, 10) == process->start_ticks;
+	return process->pid > 0 && proc_read_stat(process->pid, &stat) && !stat.is_zombie &&
+	       stat.start_ticks == process->start_ticks;
 }
 
 static bool is_running(const struct process *process, int fd)
@@ -74,7 +59,7 @@ void settle_state(struct job *job, struct process *process, int fd)
 		process->state = PROCESS_RUNNING;
 	else if (process->elsewhere &&
 		 !process_warn(job, process,
-			       "shown as died, but may be running: the state of a process on "
+			       "shown as ended, but may be running: the state of a process on "
 			       "another host cannot be seen from here"))
 		job->out_of_memory = true;
 }

@@ -69,7 +69,8 @@ static void test_json_has_the_documented_shape(void **state)
 		"\"command\": \"./app --fast\", \"ops\": [ {\"op\": \"fi_tsend\", "
 		"\"provider\": \"shm\", \"endpoint\": \"rdm\", \"ok\": 8, \"again\": 3, "
 		"\"errors\": 0, \"injected\": 0, \"bytes\": 800, \"sizes\": {\"64\": 8}} ], "
-		"\"rules\": [ {\"name\": \"r\", \"matched\": 9, \"fired\": 1} ], "
+		"\"rules\": [ {\"name\": \"r\", \"matched\": 9, \"fired\": 1, "
+		"\"armed\": true, \"delay\": null} ], "
 		"\"objects\": [ {\"kind\": \"fabric\", \"provider\": \"shm\", "
 		"\"endpoint\": \"rdm\", \"opened\": 3, \"closed\": 1, \"open\": 2, "
 		"\"busy\": 4} ], \"pending\": [], \"warnings\": [ \"careful\" ] } ], "
@@ -147,10 +148,12 @@ static void test_a_large_job_shows_its_outliers(void **state)
 		sample_read(&job, &sample);
 	}
 	write_text((struct report_options){ 0 });
-	assert_contains(report, "3 DIED without a normal exit: ranks 150..152");
+	assert_contains(
+		report,
+		"3 ended with NO EXIT handlers run (signal, abort, _exit or exec): ranks 150..152");
 	assert_contains(report, "fi_tsend 20,800 0 0 0 0 B 100 .. 900 rank 77");
 	assert_contains(report, "77 5077 exited 900");
-	assert_contains(report, "151 5151 DIED 100");
+	assert_contains(report, "151 5151 NO EXIT 100");
 	assert_contains(report, "median 100 0 B 0 0 0 195 more");
 	assert_contains(report, "ranks 0..199: said by all");
 	assert_lacks(report, "5042");

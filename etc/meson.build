@@ -1,0 +1,3 @@
+install_subdir('lfi/examples', install_dir: get_option('datadir') / 'lfi')
+meson.add_install_script('install-config', files('lfi/intercept.conf'),
+                         prefix / get_option('sysconfdir') / 'lfi' / 'intercept.conf')

@@ -1,0 +1,23 @@
+/* What /proc says of a process, and of this boot. */
+#ifndef LFI_RESULTS_PROC_H
+#define LFI_RESULTS_PROC_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define BOOT_ID_SIZE 64
+#define PROC_SELF 0
+
+struct proc_stat {
+	bool is_zombie;
+	pid_t parent;
+	uint64_t start_ticks;
+};
+
+/* False, with @stat zeroed, if there is no such process. */
+bool proc_read_stat(pid_t pid, struct proc_stat *stat);
+/* Empty if it is not known. */
+void proc_read_boot_id(char id[BOOT_ID_SIZE]);
+
+#endif
