@@ -65,6 +65,7 @@ static void open_queue(struct queue *queue, struct object *object, const struct 
 	queue->object = object;
 	queue->entry_size = sizes[MEMBER(attr, format)];
 	queue->can_wait = MEMBER(attr, wait_obj) != FI_WAIT_NONE;
+	queue->waits_by_yielding = MEMBER(attr, wait_obj) == FI_WAIT_YIELD;
 }
 
 static void *allocate(struct object *object, size_t size)

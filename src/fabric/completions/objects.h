@@ -49,11 +49,14 @@ struct queue {
 	struct object *object;
 	size_t entry_size;
 	bool can_wait;
-	bool holds;	     /* a rule may alter what arrives here */
-	bool fetching;	     /* one thread at a time, which keeps the order */
-	bool has_real_error; /* the provider has an error entry next, which stays there */
+	bool waits_by_yielding; /* libfabric 1.17 then ignores the timeout, so lfi polls */
+	bool holds;		/* a rule may alter what arrives here */
+	bool fetching;		/* one thread at a time, which keeps the order */
+	bool has_real_error;	/* the provider has an error entry next, which stays there */
 	bool lacks_readfrom;
-	bool signalled; /* by the program, and not by lfi */
+	bool signalled;	   /* by the program, and not by lfi */
+	bool is_polled;	   /* fi_trywait() has let the program sleep on the descriptor */
+	uint32_t sleepers; /* threads in a blocking read */
 	uint32_t held_count;
 	struct held_list ready;	  /* in the order in which the program gets them */
 	struct held_list made_up; /* waiting for the real completions of earlier posts */

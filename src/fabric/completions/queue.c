@@ -137,6 +137,24 @@ static ssize_t read_provider(struct queue *queue, const struct read_style *style
 			     : ONWARD(cq_read, cq, buffer, count);
 }
 
+static void wake(const struct queue *queue)
+{
+	KEEP_ERRNO();
+	struct fid_cq *cq = (struct fid_cq *)queue->object->fid;
+
+	if (queue->can_wait)
+		REAL(cq_signal, cq)(cq);
+}
+
+/* The provider will not tell those who sleep of a completion that another thread has fetched. */
+static void wake_sleepers(struct queue *queue, const struct read_style *style)
+{
+	if (RELAXED_LOAD(&queue->sleepers) > (style->blocks ? 1 : 0) ||
+	    (RELAXED_LOAD(&queue->is_polled) &&
+	     __atomic_exchange_n(&queue->is_polled, false, __ATOMIC_RELAXED)))
+		wake(queue);
+}
+
 /* With no room left it reads nothing, which still makes the provider progress. */
 static ssize_t fetch_batch(struct queue *queue, const struct read_style *style, int timeout_ms)
 {
@@ -168,6 +186,8 @@ static ssize_t fetch_batch(struct queue *queue, const struct read_style *style, 
 	ledger_unlock(queue->ledger);
 	for (size_t i = 0; i < fetched; i++)
 		counter_add_error(owed[i]);
+	if (fetched)
+		wake_sleepers(queue, style);
 	return result;
 }
 
@@ -211,12 +231,8 @@ bool queue_make_up(struct queue *queue, const struct entry *post, int32_t error)
 		list_append(&queue->made_up, held);
 	}
 	ledger_unlock(queue->ledger);
-	if (held && queue->can_wait) {
-		KEEP_ERRNO();
-		struct fid_cq *cq = (struct fid_cq *)queue->object->fid;
-
-		REAL(cq_signal, cq)(cq);
-	}
+	if (held)
+		wake(queue);
 	return held;
 }
 
@@ -315,12 +331,14 @@ void queue_note_real_error(struct queue *queue, const struct fi_cq_err_entry *er
 	ledger_unlock(queue->ledger);
 }
 
-bool queue_is_empty(struct queue *queue)
+bool queue_allows_sleep(struct queue *queue)
 {
 	bool is_empty;
 
 	ledger_lock(queue->ledger);
 	is_empty = !queue->ready.first && !queue->made_up.first;
+	if (is_empty)
+		RELAXED_STORE(&queue->is_polled, true);
 	ledger_unlock(queue->ledger);
 	return is_empty;
 }

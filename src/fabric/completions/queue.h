@@ -36,7 +36,8 @@ ssize_t queue_take_error(struct queue *queue, struct held *error);
 /* Notes an error entry that the program has read from the provider; NULL if there was none. */
 void queue_note_real_error(struct queue *queue, const struct fi_cq_err_entry *error);
 
-bool queue_is_empty(struct queue *queue);
+/* True if nothing is held. The wait descriptor is then raised when something is. */
+bool queue_allows_sleep(struct queue *queue);
 void queue_free_held(struct queue *queue);
 
 #endif

@@ -1,5 +1,7 @@
 #include "fabric/completions/reading.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "fabric/completions/queue.h"
 #include "fabric/completions/timeout.h"
@@ -54,13 +56,12 @@ static int wait_ms(uint64_t deadline_ns, uint64_t due_ns)
 								      : (int)until_due;
 }
 
-ssize_t reading_sreadfrom(struct fid_cq *cq, void *buffer, size_t count, fi_addr_t *sources,
-			  const void *condition, int timeout)
+static ssize_t read_waiting(struct queue *queue, void *buffer, size_t count, fi_addr_t *sources,
+			    const void *condition, int timeout)
 {
 	/* A threshold is only a hint, and lfi must hear of each completion as it comes. */
 	const struct read_style style = { sources, true, condition ? (const void *)1 : NULL };
 	const uint64_t deadline_ns = timeout_deadline(timeout);
-	struct queue *queue = queue_of(cq);
 	int wait = 0;
 
 	for (;;) {
@@ -76,8 +77,23 @@ ssize_t reading_sreadfrom(struct fid_cq *cq, void *buffer, size_t count, fi_addr
 			return fetched == -FI_ECANCELED ? fetched : -FI_EAGAIN;
 		if (!timeout_left(deadline_ns, clock_monotonic()))
 			return fetched == -FI_ETIMEDOUT ? fetched : -FI_EAGAIN;
-		wait = wait_ms(deadline_ns, due_ns);
+		if (queue->waits_by_yielding)
+			sched_yield();
+		else
+			wait = wait_ms(deadline_ns, due_ns);
 	}
+}
+
+ssize_t reading_sreadfrom(struct fid_cq *cq, void *buffer, size_t count, fi_addr_t *sources,
+			  const void *condition, int timeout)
+{
+	struct queue *queue = queue_of(cq);
+	ssize_t result;
+
+	RELAXED_ADD(&queue->sleepers, 1);
+	result = read_waiting(queue, buffer, count, sources, condition, timeout);
+	RELAXED_ADD(&queue->sleepers, -1);
+	return result;
 }
 
 ssize_t reading_sread(struct fid_cq *cq, void *buffer, size_t count, const void *condition,
@@ -111,6 +127,11 @@ static void write_error(struct fi_cq_err_entry *entry, const struct held *held, 
 		entry->err_data = NULL;
 	else
 		entry->err_data_size = 0;
+	/* src_addr comes next, and older headers lack it. */
+	if (version >= FI_VERSION(1, 20))
+		memcpy((char *)entry + offsetof(struct fi_cq_err_entry, err_data_size) +
+			       sizeof(size_t),
+		       &held->source, sizeof(held->source));
 }
 
 ssize_t reading_readerr(struct fid_cq *cq, struct fi_cq_err_entry *entry, uint64_t flags)
@@ -144,9 +165,10 @@ int reading_trywait(struct fid_fabric *fabric, struct fid **fids, int count)
 
 	for (int i = 0; !result && i < count; i++) {
 		const struct object *object = object_find(fids[i]);
+		struct queue *queue =
+			object && object->kind == KIND_CQ ? object->completions : NULL;
 
-		if (object && object->kind == KIND_CQ && object->completions &&
-		    !queue_is_empty(object->completions))
+		if (queue && !queue_allows_sleep(queue))
 			return -FI_EAGAIN;
 	}
 	return result;
