@@ -7,7 +7,7 @@ mock_provider = shared_library('mock-fi',
   'provider/slots.c',
   dependencies: mock_includes)
 
-foreach name : ['every_op', 'steps']
+foreach name : ['batch', 'every_op', 'steps']
   executable(name, name + '.c', 'ledger.c', 'scene.c',
              link_with: mock_provider, dependencies: [mock_includes, fixture])
 endforeach

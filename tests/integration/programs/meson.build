@@ -27,3 +27,6 @@ foreach name : ['endpoints', 'families', 'resources', 'threads']
 endforeach
 
 shared_module('starve', 'starve.c', dependencies: cc.find_library('dl'))
+
+executable('obey', 'puppet/main.c', 'puppet/post.c', 'puppet/queues.c',
+           dependencies: fixture)
