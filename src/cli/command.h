@@ -16,11 +16,14 @@ struct command {
 /* Prints the message and the command's synopsis to stderr. Returns 2. */
 int usage_error(const struct command *command, const char *format, ...) PRINTF_LIKE(2, 3);
 
+extern const struct command arm_command;
 extern const struct command check_command;
 extern const struct command clean_command;
+extern const struct command disarm_command;
 extern const struct command explain_command;
 extern const struct command ops_command;
 extern const struct command report_command;
 extern const struct command run_command;
+extern const struct command sweep_command;
 
 #endif

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'arm.c',
   'check.c',
   'clean.c',
   'explain.c',
@@ -11,5 +12,15 @@ cli_sources = files(
   'report.c',
   'run.c',
   'runs.c',
+  'sweep/caller.c',
+  'sweep/command.c',
+  'sweep/descendants.c',
+  'sweep/describe.c',
+  'sweep/report_json.c',
+  'sweep/report_text.c',
+  'sweep/sweep.c',
+  'sweep/symbols.c',
+  'sweep/trial.c',
+  'sweep/watch.c',
 )
 lfi_command = executable('lfi', cli_sources, dependencies: [rules], install: true)

@@ -7,6 +7,7 @@ fixture = declare_dependency(link_with: fixture_library,
 
 # One line for each program: NAME is built from NAME.c.
 foreach name : [
+  'careless',
   'fabric_version',
   'old_abi',
   'slots',
@@ -15,8 +16,12 @@ foreach name : [
   executable(name, name + '.c', dependencies: fixture)
 endforeach
 
+executable('careless_unoptimised', 'careless.c', dependencies: fixture,
+           override_options: ['optimization=0'])
+
 open_mpi = dependency('ompi-c', required: false, include_type: 'system')
 if open_mpi.found()
+  executable('mpi_careless', 'mpi_careless.c', dependencies: open_mpi)
   executable('mpi_exchange', 'mpi_exchange.c', dependencies: open_mpi)
 endif
 

@@ -1,0 +1,88 @@
+/* The findings of a sweep as text. The worst come last, where a terminal leaves them in view. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/check.h"
+#include "cli/sweep/describe.h"
+
+#define MAX_LISTED_RANGES 8
+
+static void print_numbers(const struct finding *finding)
+{
+	const uint64_t *numbers = finding->numbers;
+	size_t next = 0;
+
+	for (int ranges = 0; next < finding->count && ranges < MAX_LISTED_RANGES; ranges++) {
+		const uint64_t first = numbers[next++];
+
+		while (next < finding->count && numbers[next] == numbers[next - 1] + 1)
+			next++;
+		printf("%s%" PRIu64, ranges ? ", " : "", first);
+		if (numbers[next - 1] != first)
+			printf("..%" PRIu64, numbers[next - 1]);
+	}
+	if (next < finding->count)
+		printf(" and %zu more", finding->count - next);
+}
+
+static bool print_finding(const struct sweep *sweep, const struct finding *finding)
+{
+	const struct trial *trial = &finding->first;
+	char *command;
+
+	printf("%s at call%s ", outcome_label(trial).text, plural(finding->count, "s"));
+	print_numbers(finding);
+	putchar('\n');
+	for (size_t i = 0; i < trial->site_count; i++) {
+		char buffer[1024];
+		struct text site = TEXT_IN(buffer);
+
+		text_add_site(&site, &trial->sites[i]);
+		fputs("  ", stdout);
+		print_safely(text_string(&site));
+		putchar('\n');
+	}
+	if (trial->outcome == OUTCOME_SURVIVED)
+		return true;
+	print_tail(stdout, trial);
+	command = reproducing_command(sweep, finding);
+	if (!command)
+		return false;
+	printf("  reproduce: %s\n", command);
+	free(command);
+	return true;
+}
+
+static void print_totals(const struct sweep *sweep)
+{
+	const uint64_t errors = sweep_count(sweep, OUTCOME_ERROR);
+	const uint64_t crashes = sweep_count(sweep, OUTCOME_CRASH);
+	const uint64_t hangs = sweep_count(sweep, OUTCOME_HANG);
+
+	printf("%" PRIu64 " run%s: %" PRIu64 " survived, %" PRIu64 " clean error%s, %" PRIu64
+	       " crash%s, %" PRIu64 " hang%s\n",
+	       sweep->runs, plural(sweep->runs, "s"), sweep_count(sweep, OUTCOME_SURVIVED), errors,
+	       plural(errors, "s"), crashes, plural(crashes, "es"), hangs, plural(hangs, "s"));
+	if (sweep->end != SWEEP_COMPLETE)
+		printf("%s cut the sweep short: the calls after number %" PRIu64
+		       " were not tried\n",
+		       sweep->end == SWEEP_CUT_SHORT	 ? "--max"
+		       : sweep->end == SWEEP_INTERRUPTED ? "a signal"
+							 : "an error",
+		       sweep->runs);
+}
+
+bool sweep_report_text(const struct sweep *sweep)
+{
+	for (int outcome = OUTCOME_COUNT - 1; outcome >= 0; outcome--) {
+		for (size_t i = 0; i < sweep->finding_count; i++) {
+			if ((int)sweep->findings[i].first.outcome != outcome)
+				continue;
+			if (!print_finding(sweep, &sweep->findings[i]))
+				return false;
+			putchar('\n');
+		}
+	}
+	print_totals(sweep);
+	return true;
+}

@@ -1,0 +1,30 @@
+/* Runs a command for a limited time, keeps the end of its output, and leaves no process behind. */
+#ifndef LFI_CLI_SWEEP_WATCH_H
+#define LFI_CLI_SWEEP_WATCH_H
+
+#include <stdint.h>
+
+#include "cli/launch.h"
+
+#define WATCH_TAIL_SIZE 4096
+#define NO_TIMEOUT UINT64_MAX
+/* Without it, a library that libfabric's psm provider loads turns a crash into exit(1). */
+#define PLAIN_CRASH_VARIABLE "IPATH_NO_BACKTRACE"
+
+struct ending {
+	pid_t pid;
+	int wait_status; /* unless it timed out or was interrupted */
+	bool timed_out;
+	int interruption;  /* the signal that lfi itself got, or 0 */
+	int orphan_signal; /* the fault that ended a process whose parent was gone, or 0 */
+	uint64_t duration_ns;
+	char tail[WATCH_TAIL_SIZE + 1]; /* of stdout and stderr together */
+};
+
+/* Whether a process gets this signal for a fault of its own. */
+bool is_fault_signal(int number);
+
+/* Call descendants_adopt() first. False, after saying why, if the command could not be started. */
+bool watch_command(struct launch launch, uint64_t timeout_ns, struct ending *ending);
+
+#endif
