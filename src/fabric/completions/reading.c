@@ -9,6 +9,8 @@
 
 /* A provider's wait is coarse and may overshoot, so the last of a hold is polled. */
 #define POLLED_NS (NS_PER_MS / 2)
+/* About what one more read takes, which would overshoot a hold that ends sooner. */
+#define LINGER_NS 400
 
 static struct queue *queue_of(const struct fid_cq *cq)
 {
@@ -22,13 +24,27 @@ static bool only_found_nothing(ssize_t result)
 	       result == -FI_ETIMEDOUT || result == -FI_ECANCELED;
 }
 
+/* False, at once, if that is too far off. */
+static bool linger_until(uint64_t due_ns)
+{
+	uint64_t now = clock_monotonic();
+
+	if (due_ns > now + LINGER_NS)
+		return false;
+	while (now < due_ns)
+		now = clock_monotonic();
+	return true;
+}
+
 static ssize_t read_now(struct fid_cq *cq, void *buffer, size_t count, fi_addr_t *sources)
 {
 	const struct read_style style = { .wants_source = sources };
 	const ssize_t fetched = queue_fetch(queue_of(cq), &style, 0);
 	uint64_t due_ns;
-	const ssize_t result = queue_take(queue_of(cq), buffer, count, sources, &due_ns);
+	ssize_t result = queue_take(queue_of(cq), buffer, count, sources, &due_ns);
 
+	if (result == -FI_EAGAIN && due_ns != NEVER && linger_until(due_ns))
+		result = queue_take(queue_of(cq), buffer, count, sources, &due_ns);
 	return result == -FI_EAGAIN && !only_found_nothing(fetched) ? fetched : result;
 }
 
