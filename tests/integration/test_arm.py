@@ -22,8 +22,9 @@ class Arming(Case):
 
     def await_more_sends(self):
         before = self.counts("all")
-        self.wait_until(lambda: all(now > then + 2 for now, then in zip(self.counts("all"), before)),
-                        "more sends")
+        self.wait_until(
+            lambda: all(now > then + 2 for now, then in zip(self.counts("all"), before)),
+            "more sends")
 
     def test_a_rule_fires_only_while_it_is_armed(self):
         self.start_transfers(2, "* * * send delay time=1us armed=no name=Slow")
@@ -40,7 +41,8 @@ class Arming(Case):
 
     def test_it_says_why_nothing_was_switched(self):
         self.start_transfers(1, "* * * send fail armed=no name=flaky")
-        self.assertIn("did you mean 'flaky'", self.lfi("arm", "flakey", self.output, status=1).stderr)
+        self.assertIn("did you mean 'flaky'",
+                      self.lfi("arm", "flakey", self.output, status=1).stderr)
         self.assertIn("add armed=yes", self.lfi("disarm", "all", self.output, status=1).stderr)
         self.assertIn("nowhere", self.lfi("arm", "flaky", "nowhere", status=1).stderr)
         self.lfi("arm", status=2)
