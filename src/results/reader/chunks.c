@@ -3,30 +3,13 @@
 #include <string.h>
 
 #include "results/reader/array.h"
-#include "results/reader/draft.h"
+#include "results/reader/view.h"
 
 #define CAUSE_STRING "it is damaged: a string has no end"
-#define CAUSE_CHANNEL "it is damaged: a chunk names a channel that does not precede it"
 #define CAUSE_RULE "it is damaged: a chunk names a rule that does not precede it"
 #define CAUSE_ORDER "it is damaged: its chunks are not numbered in order"
 
-#define MAX_STRINGS 5
 #define MAX_MASK_WORDS ((UINT16_MAX + 1) / 64)
-
-struct view {
-	union {
-		struct rule_chunk rule;
-		struct channel_chunk channel;
-		struct counts_chunk counts;
-		struct coverage_chunk coverage;
-		struct objects_chunk objects;
-		struct delays_chunk delays;
-		struct origin_chunk origin;
-	};
-	const char *tail;
-	size_t tail_size;
-	const char *strings[MAX_STRINGS];
-};
 
 static uint64_t tail_word(const struct view *view, size_t index)
 {
@@ -211,14 +194,17 @@ static const char *add_origin(struct draft *draft, const struct view *view)
 }
 
 static const struct {
-	const char *(*add)(struct draft *draft, const struct view *view);
+	add_chunk_fn *add;
 	size_t string_count;
 } chunk_types[] = {
-	[CHUNK_PROCESS] = { add_process, 5 },	[CHUNK_RULE] = { add_rule, 3 },
-	[CHUNK_CHANNEL] = { add_channel, 2 },	[CHUNK_COUNTS] = { add_counts, 0 },
-	[CHUNK_COVERAGE] = { add_coverage, 0 }, [CHUNK_OBJECTS] = { add_objects, 1 },
-	[CHUNK_WARNING] = { add_warning, 1 },	[CHUNK_DELAYS] = { add_delays, 0 },
-	[CHUNK_ORIGIN] = { add_origin, 1 },
+	[CHUNK_PROCESS] = { add_process, 5 },	  [CHUNK_RULE] = { add_rule, 3 },
+	[CHUNK_CHANNEL] = { add_channel, 2 },	  [CHUNK_COUNTS] = { add_counts, 0 },
+	[CHUNK_COVERAGE] = { add_coverage, 0 },	  [CHUNK_OBJECTS] = { add_objects, 1 },
+	[CHUNK_WARNING] = { add_warning, 1 },	  [CHUNK_DELAYS] = { add_delays, 0 },
+	[CHUNK_ORIGIN] = { add_origin, 1 },	  [CHUNK_SHAPE] = { add_shape, 1 },
+	[CHUNK_TRACKING] = { add_tracking, 0 },	  [CHUNK_PENDING] = { add_pending, 0 },
+	[CHUNK_LATENCIES] = { add_latencies, 0 }, [CHUNK_PEER] = { add_peer, 1 },
+	[CHUNK_NAME] = { add_name, 1 },
 };
 
 bool chunk_is_known(uint16_t type)
@@ -243,7 +229,8 @@ static bool split_strings(struct view *view, size_t count)
 	return true;
 }
 
-const char *draft_add_chunk(struct draft *draft, const struct chunk *chunk)
+const char *draft_add_chunk(struct draft *draft, const struct chunk *chunk,
+			    const struct chunk *later)
 {
 	const size_t known_size = offsetof(struct view, tail);
 	struct view view;
@@ -251,6 +238,7 @@ const char *draft_add_chunk(struct draft *draft, const struct chunk *chunk)
 	memset(&view, 0, sizeof(view));
 	memcpy(&view, chunk, chunk->fixed_size < known_size ? chunk->fixed_size : known_size);
 	view.tail = (const char *)chunk + chunk->fixed_size;
+	view.later_tail = (const char *)later + chunk->fixed_size;
 	view.tail_size = chunk->size - chunk->fixed_size;
 	if (!split_strings(&view, chunk_types[chunk->type].string_count))
 		return CAUSE_STRING;

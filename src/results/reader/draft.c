@@ -159,6 +159,8 @@ bool draft_commit(struct draft *draft)
 			return false;
 	array_sort(draft->process.ops, draft->process.op_count, sizeof(struct process_op),
 		   compare_process_ops);
+	if (!draft_commit_traffic(draft))
+		return false;
 	apply_coverage(draft);
 	for (size_t i = 0; i < draft->rule_count; i++)
 		if (!commit_rule(draft, &draft->rules[i]))
@@ -182,6 +184,7 @@ void draft_free(struct draft *draft)
 		times_free(&draft->rules[i].delays.achieved);
 		free(draft->rules[i].origin.frames);
 	}
+	draft_free_traffic(&draft->traffic);
 	free(draft->rules);
 	free(draft->channels);
 	free(draft->coverage);

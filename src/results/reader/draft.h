@@ -36,6 +36,18 @@ struct draft_coverage {
 	uint64_t bits;
 };
 
+/* traffic.c has the types. */
+struct draft_traffic {
+	struct draft_shape *shapes;
+	size_t shape_count;
+	struct pending_slot *slots;
+	size_t slot_count;
+	struct draft_latency *latencies;
+	size_t latency_count;
+	struct draft_peer *peers;
+	size_t peer_count;
+};
+
 struct draft {
 	struct job *job;
 	struct process process;
@@ -49,11 +61,16 @@ struct draft {
 	size_t rule_count;
 	struct draft_coverage *coverage;
 	size_t coverage_count;
+	struct draft_traffic traffic;
 };
 
 bool chunk_is_known(uint16_t type);
-/* Takes in a known chunk, whose sizes were checked. Returns NULL, or what is wrong with it. */
-const char *draft_add_chunk(struct draft *draft, const struct chunk *chunk);
+/*
+ * Takes in a known chunk, whose sizes were checked. @later is a second reading of a CHUNK_PENDING,
+ * and else @chunk. Returns NULL, or what is wrong with it.
+ */
+const char *draft_add_chunk(struct draft *draft, const struct chunk *chunk,
+			    const struct chunk *later);
 
 /* NULL if there is none. */
 struct draft_op *draft_find_op(const struct draft *draft, uint32_t channel, uint32_t number);
@@ -63,5 +80,9 @@ struct draft_op *draft_add_op(struct draft *draft, uint32_t channel, uint32_t nu
 /* Moves the process to the end of the job's. False if memory ran out. */
 bool draft_commit(struct draft *draft);
 void draft_free(struct draft *draft);
+
+/* The parts of those two that deal with draft->traffic. */
+bool draft_commit_traffic(struct draft *draft);
+void draft_free_traffic(struct draft_traffic *traffic);
 
 #endif

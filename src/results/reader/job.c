@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "results/reader/array.h"
+#include "results/reader/traffic.h"
 
 typedef int (*compare_fn)(const void *, const void *);
 
@@ -172,6 +173,8 @@ void job_finish(struct job *job)
 		job->processes[kept++] = *process;
 	}
 	job->process_count = kept;
+	job_set_ages(job);
+	job_join_peers(job);
 }
 
 void job_free(struct job *job)
@@ -211,6 +214,12 @@ void process_free(struct process *process)
 	}
 	free(process->rules);
 	free(process->objects);
+	free(process->pending);
+	for (size_t i = 0; i < process->latency_count; i++)
+		times_free(&process->latencies[i].times);
+	free(process->latencies);
+	free(process->peers);
+	free(process->names);
 	free((void *)process->warnings);
 }
 

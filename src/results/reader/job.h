@@ -118,6 +118,19 @@ struct process {
 	size_t object_count;
 	const char **warnings;
 	size_t warning_count;
+
+	/* traffic.h has the types. */
+	bool is_tracked;
+	uint64_t alive_ns;
+	uint64_t untracked;		 /* posts that found the table full */
+	struct process_pending *pending; /* oldest first */
+	size_t pending_count;
+	struct process_latency *latencies;
+	size_t latency_count;
+	struct process_peer *peers; /* those that it called */
+	size_t peer_count;
+	struct process_name *names;
+	size_t name_count;
 };
 
 struct skipped_file {
@@ -150,7 +163,10 @@ struct job_rule *job_rule(struct job *job, const char *name, const char *place,
 /* Notes that @channel, whose strings are the job's, is in use. False if memory ran out. */
 bool job_note_channel(struct job *job, struct job_channel channel);
 void job_skip(struct job *job, const char *path, const char *cause);
-/* Sorts the processes by rank, host and pid, drops those read twice, and sums the rules. */
+/*
+ * Sorts the processes by rank, host and pid, drops those read twice, sums the rules, and works out
+ * ages and peers.
+ */
 void job_finish(struct job *job);
 void job_free(struct job *job);
 

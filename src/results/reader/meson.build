@@ -3,8 +3,11 @@ reader_sources = files(
   'chunks.c',
   'draft.c',
   'job.c',
+  'join.c',
   'parse.c',
   'read.c',
   'state.c',
   'times.c',
+  'traffic.c',
+  'waiting.c',
 )

@@ -1,6 +1,6 @@
 /*
  * The file is read, not mapped: cutting a mapped file would end the reader with SIGBUS. Chunks of
- * an unknown type are never loaded, however large.
+ * an unknown type, and rings, are never loaded, however large.
  */
 #include "results/reader/parse.h"
 
@@ -40,6 +40,22 @@ static const char *read_header(FILE *stream, struct result_header *header)
 	return fseeko(stream, header->header_size, SEEK_SET) ? CAUSE_TRUNCATED : NULL;
 }
 
+static const char *read_twice(struct draft *draft, FILE *stream, const struct chunk *first)
+{
+	struct chunk *later = malloc(first->size);
+	const char *cause = CAUSE_TRUNCATED;
+
+	if (!later)
+		return CAUSE_NO_MEMORY;
+	/* The flush empties the stream's buffer, which would give the same bytes again. */
+	fflush(stream);
+	if (fseeko(stream, (off_t)draft->offset, SEEK_SET) == 0 &&
+	    fread(later, 1, first->size, stream) == first->size)
+		cause = draft_add_chunk(draft, first, later);
+	free(later);
+	return cause;
+}
+
 static const char *read_chunk(struct draft *draft, FILE *stream, const struct chunk *head)
 {
 	const size_t rest = head->size - sizeof(*head);
@@ -56,7 +72,8 @@ static const char *read_chunk(struct draft *draft, FILE *stream, const struct ch
 		return CAUSE_NO_MEMORY;
 	*chunk = *head;
 	if (fread(chunk + 1, 1, rest, stream) == rest)
-		cause = draft_add_chunk(draft, chunk);
+		cause = head->type == CHUNK_PENDING ? read_twice(draft, stream, chunk)
+						    : draft_add_chunk(draft, chunk, chunk);
 	free(chunk);
 	return cause;
 }

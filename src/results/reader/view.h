@@ -1,0 +1,39 @@
+/* One chunk, as the functions that take in each type see it. */
+#ifndef LFI_RESULTS_READER_VIEW_H
+#define LFI_RESULTS_READER_VIEW_H
+
+#include "results/layout_record.h"
+#include "results/layout_track.h"
+#include "results/reader/draft.h"
+
+#define CAUSE_CHANNEL "it is damaged: a chunk names a channel that does not precede it"
+#define MAX_STRINGS 5
+
+struct view {
+	union {
+		struct rule_chunk rule;
+		struct channel_chunk channel;
+		struct counts_chunk counts;
+		struct coverage_chunk coverage;
+		struct objects_chunk objects;
+		struct delays_chunk delays;
+		struct origin_chunk origin;
+		struct shape_chunk shape;
+		struct tracking_chunk tracking;
+		struct pending_chunk pending;
+		struct latencies_chunk latencies;
+		struct peer_chunk peer;
+		struct name_chunk name;
+	};
+	const char *tail;
+	const char *later_tail; /* see draft_add_chunk() */
+	size_t tail_size;
+	const char *strings[MAX_STRINGS];
+};
+
+/* Returns NULL, or what is wrong with the chunk. */
+typedef const char *add_chunk_fn(struct draft *draft, const struct view *view);
+
+add_chunk_fn add_shape, add_tracking, add_pending, add_latencies, add_peer, add_name;
+
+#endif
