@@ -1,6 +1,5 @@
 #include "actions/action.h"
 
-#include "actions/count.h"
 #include "actions/log.h"
 
 struct process_facts this_process = { .host = "", .rank = -1, .start_folder = "." };
@@ -27,7 +26,8 @@ static const struct action hook_action = {
 const struct action *const actions[ACTION_ID_COUNT] = {
 	[ACTION_COUNT] = &count_action,	  [ACTION_LOG] = &log_action,
 	[ACTION_DELAY] = &delay_action,	  [ACTION_FAIL] = &fail_action,
-	[ACTION_DROP] = &drop_action,	  [ACTION_HOOK] = &hook_action,
+	[ACTION_DROP] = &drop_action,	  [ACTION_RECORD] = &record_action,
+	[ACTION_TRACK] = &track_action,	  [ACTION_HOOK] = &hook_action,
 	[ACTION_IGNORE] = &ignore_action,
 };
 

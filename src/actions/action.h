@@ -20,13 +20,20 @@ struct action {
 	bool is_fault; /* it changes what the program sees */
 	/* Whether it can act on @op, with this rule's options. NULL: on any. */
 	bool (*works_on)(const struct rule *rule, enum op op);
+	/* It takes any ops, but does nothing unless one of them is such an op. NULL: any will do.
+	 */
+	bool (*needs_one_of)(enum op op);
 	/* These run on the program's threads, several at once. Either may be NULL. */
 	enum verdict (*before)(struct live_rule *rule, struct call *call);
 	void (*after)(struct live_rule *rule, struct call *call);
 };
 
 extern const struct action *const actions[ACTION_ID_COUNT];
-extern const struct action delay_action, fail_action, drop_action;
+extern const struct action count_action, delay_action, fail_action, drop_action, record_action,
+	track_action;
+
+/* enum observation */
+uint32_t rule_observations(const struct rule *rule);
 
 bool rule_is_fault(const struct rule *rule);
 
@@ -37,9 +44,12 @@ static inline bool rule_alters_completions(const struct rule *rule)
 }
 
 /* Such a rule needs no ticket: what it matched follows from the counts. */
-static inline bool rule_only_counts(const struct rule *rule)
+static inline bool rule_only_observes(const struct rule *rule)
 {
-	return (rule->actions & ~BIT(ACTION_HOOK)) == BIT(ACTION_COUNT) && !rule->conditions;
+	const uint32_t observing = BIT(ACTION_COUNT) | BIT(ACTION_RECORD) | BIT(ACTION_TRACK);
+
+	return (rule->actions & observing) && !(rule->actions & ~(observing | BIT(ACTION_HOOK))) &&
+	       !rule->conditions;
 }
 
 /* Such a rule is settled when the masks are compiled, and has nothing to do at a call. */

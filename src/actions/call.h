@@ -32,17 +32,24 @@ struct fate {
 	struct live_rule *held_by;
 };
 
+enum observation {
+	OBSERVE_COUNT = 1 << 0, /* goes with each of the others */
+	OBSERVE_PEER = 1 << 1,
+	OBSERVE_RECORD = 1 << 2,
+	OBSERVE_TRACK = 1 << 3,
+};
+
 struct call {
 	enum op op;
 	uint32_t channel;
 	struct thread *thread;
 	uint64_t values[OP_MAX_FIELDS]; /* in the order of the op's fields */
 	int64_t result;
-	uint64_t started_ns; /* wall clock; set if an action needs it */
-	uint64_t logged_to;  /* BIT(number of the sink) */
-	uint32_t marks;	     /* enum event_mark */
-	bool counted;
-	bool is_firing_again; /* the rule at hand fired on this ordinal, and got -FI_EAGAIN */
+	uint64_t started_ns;   /* wall clock; set if an action needs it */
+	uint64_t logged_to;    /* BIT(number of the sink) */
+	uint32_t marks;	       /* enum event_mark */
+	uint32_t observations; /* enum observation */
+	bool is_firing_again;  /* the rule at hand fired on this ordinal, and got -FI_EAGAIN */
 	struct fate fate;
 	const struct live_rule *answered_by; /* the rule that stood in for the provider */
 };
@@ -58,6 +65,11 @@ static inline uint64_t call_field(const struct call *call, enum field field)
 		if (info->fields[i] == field)
 			return call->values[i];
 	}
+}
+
+static inline uint16_t call_marks(const struct call *call)
+{
+	return call->marks | (op_infos[call->op].traits & OP_INFALLIBLE ? MARK_PLAIN_RESULT : 0);
 }
 
 /* What the actions need to know of the process. */

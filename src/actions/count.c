@@ -18,13 +18,10 @@ static struct counts_chunk *create_counts(const struct call *call)
 			     counts.buckets * sizeof(uint64_t));
 }
 
-void count_call(struct call *call)
+void count_call(const struct call *call)
 {
 	struct counts_chunk **counts = &call->thread->counts[call->channel * OP_COUNT + call->op];
 
-	if (call->counted)
-		return;
-	call->counted = true;
 	if (!*counts)
 		*counts = create_counts(call);
 	if (!*counts)
@@ -35,15 +32,3 @@ void count_call(struct call *call)
 	if (call->marks & MARK_INJECTED)
 		(*counts)->injected++;
 }
-
-static void count_after(struct live_rule *rule, struct call *call)
-{
-	(void)rule;
-	count_call(call);
-}
-
-const struct action count_action = {
-	.name = "count",
-	.help = "count outcomes, bytes and sizes per op",
-	.after = count_after,
-};

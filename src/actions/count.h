@@ -4,10 +4,7 @@
 
 #include <rdma/fi_errno.h>
 
-#include "actions/action.h"
 #include "actions/call.h"
-
-extern const struct action count_action;
 
 /* Only the thread that owns @counts calls this. @sized and @fallible are the op's constants. */
 static ALWAYS_INLINE void count_outcome(struct counts_chunk *counts, int64_t result, uint64_t bytes,
@@ -26,7 +23,7 @@ static ALWAYS_INLINE void count_outcome(struct counts_chunk *counts, int64_t res
 	}
 }
 
-/* Counts a finished call, unless it is counted already. */
-void count_call(struct call *call);
+/* Counts a finished call. */
+void count_call(const struct call *call);
 
 #endif

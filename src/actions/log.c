@@ -99,8 +99,7 @@ static void log_event(struct log_runs *runs, struct log_sink *sink, const struct
 static enum verdict log_before(struct live_rule *rule, struct call *call)
 {
 	(void)rule;
-	if (!call->started_ns)
-		call->started_ns = clock_wall();
+	call_note_start(call);
 	return VERDICT_PASS;
 }
 
@@ -113,14 +112,12 @@ static void log_after(struct live_rule *rule, struct call *call)
 		.repeats = 1,
 		.tid = call->thread->tid,
 		.op = call->op,
-		.marks = call->marks,
+		.marks = call_marks(call),
 	};
 
 	if (!sink || (call->logged_to & sink->bit))
 		return;
 	call->logged_to |= sink->bit;
-	if (op_infos[call->op].traits & OP_INFALLIBLE)
-		event.marks |= MARK_PLAIN_RESULT;
 	memcpy(event.values, call->values, sizeof(event.values));
 	fields_resolve(call->op, event.values, call->result);
 	log_event(&call->thread->runs, sink, &event);

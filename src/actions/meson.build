@@ -5,7 +5,10 @@ actions_sources = files(
   'drop.c',
   'fail.c',
   'log.c',
+  'observe.c',
+  'record.c',
   'sink.c',
+  'stopwatch.c',
   'thread.c',
   'trigger.c',
 )

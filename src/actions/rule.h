@@ -15,6 +15,8 @@ enum action_id {
 	ACTION_DELAY,
 	ACTION_FAIL,
 	ACTION_DROP,
+	ACTION_RECORD,
+	ACTION_TRACK,
 	ACTION_HOOK,
 	ACTION_IGNORE,
 	ACTION_ID_COUNT
@@ -76,6 +78,7 @@ struct rule {
 	uint64_t jitter_ns; /* a delay is spread evenly over time - jitter to time + jitter */
 	int32_t error;	    /* positive; default: FI_EIO */
 	enum via via;
+	bool by_peer;
 	bool completes; /* default: true */
 	char *plugin;	/* absolute and free of links; NULL for none */
 };

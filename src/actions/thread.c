@@ -63,6 +63,7 @@ struct thread *thread_adopt(void)
 		return NULL;
 	thread->in_use = true;
 	thread->inside = false;
+	thread->record_runs.count = 0;
 	thread->hooked_frame = NULL;
 	thread->tid = gettid();
 	if (has_ending)

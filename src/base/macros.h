@@ -20,6 +20,15 @@
 #define ACQUIRE(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
 #define RELEASE(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELEASE)
 
+static inline void raise_to(uint64_t *maximum, uint64_t value)
+{
+	uint64_t seen = RELAXED_LOAD(maximum);
+
+	while (value > seen && !__atomic_compare_exchange_n(maximum, &seen, value, 1,
+							    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		continue;
+}
+
 /* The library is loaded at start, so its thread variables need no __tls_get_addr(). */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 

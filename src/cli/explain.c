@@ -217,6 +217,8 @@ static void print_slots(const struct selection *selection)
 	}
 	if (!op_mask_is_empty(&selection->altered))
 		puts("  and fi_cancel, fi_trywait and the reads of the queues and counters bound there");
+	else if (!op_mask_is_empty(&selection->followed))
+		puts("  and the reads of the queues bound there");
 }
 
 static void print_types(uint64_t types)

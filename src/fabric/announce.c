@@ -1,6 +1,7 @@
 #include "fabric/announce.h"
 
 #include "fabric/consumers.h"
+#include "fabric/dispatch.h"
 #include "results/lock.h"
 
 #define TELL(object, hook, ...)                                                          \
@@ -45,19 +46,18 @@ void announce_bind(const struct object *object, struct fid *bound, uint64_t flag
 {
 	KEEP_ERRNO();
 
-	if (object && is_fid_ep(object))
+	if (object && is_fid_ep(object) && !dispatch_is_nested())
 		TELL(object, on_ep_bind, (struct fid_ep *)object->fid, bound, flags);
 }
 
 /*
  * A consumer frees its state when it is told, so it is told once. A queue that is still bound, or
- * a scalable endpoint with contexts, will be refused with -FI_EBUSY: that is not yet its close.
+ * an endpoint with contexts or aliases, will be refused with -FI_EBUSY: that is not yet its close.
  */
 static bool claim_close(struct object *object)
 {
 	LOCKED();
-	const bool will_be_refused = object->references > 1 &&
-				     (object->kind == KIND_CQ || object->kind == KIND_SCALABLE);
+	const bool will_be_refused = object->references > 1 && object->kind != KIND_SHARED_RX;
 
 	if (object->close_announced || object->opens > 1 || will_be_refused)
 		return false;
@@ -69,7 +69,7 @@ void announce_close(struct object *object)
 {
 	KEEP_ERRNO();
 
-	if (!object->channel->consumers || !claim_close(object))
+	if (!object->channel->consumers || dispatch_is_nested() || !claim_close(object))
 		return;
 	if (object->kind == KIND_CQ)
 		TELL(object, on_cq_close, (struct fid_cq *)object->fid);

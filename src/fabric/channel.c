@@ -66,6 +66,8 @@ static bool compile_plan(struct channel *channel, enum op op, bool is_selected)
 
 		if (!op_mask_has(&channel->rule_ops[i], op))
 			continue;
+		channel->provider->names_peers |=
+			rule_observations(rule) & (OBSERVE_PEER | OBSERVE_TRACK);
 		if (rule_has(rule, ACTION_HOOK))
 			hooks = hooking & consumers_of_rule(rule, count);
 		plan->hooks |= hooks;
@@ -73,8 +75,8 @@ static bool compile_plan(struct channel *channel, enum op op, bool is_selected)
 		may_be_hidden |= rule_has(rule, ACTION_IGNORE) && rule->conditions;
 		if (rule->actions == BIT(ACTION_HOOK) ? is_certain || !hooks : rule_is_static(rule))
 			continue;
-		if (is_certain && rule_only_counts(rule))
-			plan->counts = true;
+		if (is_certain && rule_only_observes(rule))
+			plan->observations |= rule_observations(rule);
 		else if (!plan_append(plan, &process.rules[i]))
 			return false;
 	}
@@ -105,8 +107,10 @@ static void compile_completions(struct channel *channel, const struct selection 
 		channel->plans[op].follows = op_mask_has(&selection->followed, op);
 		channel->plans[op].unbatches = op_mask_has(&selection->unbatched, op);
 		channel->provider->follows |= channel->plans[op].follows;
+		channel->followed_traits |= channel->plans[op].follows ? op_infos[op].traits : 0;
 		if (!op_mask_has(&selection->altered, op))
 			continue;
+		channel->provider->alters = true;
 		channel->altered_traits |= op_infos[op].traits;
 		channel->fails_completions |= op_mask_has(&selection->by_action[ACTION_FAIL], op) ||
 					      op_mask_has(&selection->by_action[ACTION_DROP], op);

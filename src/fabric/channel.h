@@ -10,13 +10,14 @@
 struct plan {
 	struct live_rule **rules; /* those that need a ticket, in file order */
 	uint32_t rule_count;
-	bool counts;		/* some rule counts every call */
+	uint32_t observations;	/* enum observation: what some rule asks of every call */
 	bool follows;		/* the completion of each post is looked out for */
 	bool unbatches;		/* FI_MORE is cleared */
 	uint32_t hooks;		/* the consumers that may see a call */
 	uint32_t certain_hooks; /* of those, the ones that see every call */
 	void *first_hook;
 	void *first_user;
+	struct latencies_chunk *latencies; /* made at the first tracked post */
 };
 
 struct channel {
@@ -24,7 +25,8 @@ struct channel {
 	enum endpoint_type type;
 	int32_t index; /* in the result file; -1 until it is used */
 	struct op_mask shimmed;
-	uint32_t altered_traits; /* of the posts whose completions a rule may alter */
+	uint32_t followed_traits; /* of the posts whose plans follow them */
+	uint32_t altered_traits;  /* of the posts whose completions a rule may alter */
 	bool fails_completions;
 	uint32_t consumers; /* those whose lifecycle hooks run here */
 	/* Whether an op of a region, a group or a set is selected. */
@@ -38,9 +40,11 @@ struct channel {
 struct provider {
 	struct provider *next;
 	uint32_t consumer_count;
-	bool has_rules; /* some rule matches, for some endpoint type */
-	bool follows;	/* some plan does */
-	bool selected;	/* some rule or consumer does */
+	bool has_rules;	  /* some rule matches, for some endpoint type */
+	bool follows;	  /* some plan does */
+	bool alters;	  /* some rule may alter a completion */
+	bool names_peers; /* some rule counts by peer, or tracks */
+	bool selected;	  /* some rule or consumer does */
 	struct channel channels[ENDPOINT_TYPE_COUNT];
 	char name[];
 };

@@ -1,6 +1,7 @@
 #include "fabric/consumers.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <string.h>
 
 #include "fabric/module.h"
@@ -93,7 +94,7 @@ uint32_t consumers_of_rule(const struct rule *rule, uint32_t count)
 	uint32_t set = 0;
 
 	for (uint32_t i = 0; i < count; i++) {
-		const char *plugin = consumers[i].plugin;
+		const char *plugin = RELAXED_LOAD(&consumers[i].plugin);
 
 		if (!plugin || !rule->plugin || !strcmp(plugin, rule->plugin))
 			set |= UINT32_C(1) << i;
@@ -101,27 +102,50 @@ uint32_t consumers_of_rule(const struct rule *rule, uint32_t count)
 	return set;
 }
 
+static const void *first_hook(const struct consumer *consumer)
+{
+	const void *hook = NULL;
+
+	for (size_t offset = sizeof(void *); !hook && offset < sizeof(consumer->hooks);
+	     offset += sizeof(void *))
+		hook = pointer_at(&consumer->hooks, offset);
+	return hook;
+}
+
+/* The plugin may have been loaded before, by a preload or as another plugin's dependency. */
+static bool claim_consumers(const char *plugin, void *handle)
+{
+	struct link_map *map = NULL;
+	struct module module = { 0 };
+	bool has_any = false;
+
+	if (!dlinfo(handle, RTLD_DI_LINKMAP, &map))
+		module = module_at(map->l_ld);
+	for (uint32_t i = consumer_count(); i--;) {
+		const char *owner = RELAXED_LOAD(&consumers[i].plugin);
+
+		if (range_holds(&module.range, first_hook(&consumers[i])))
+			RELAXED_STORE(&consumers[i].plugin, owner = plugin);
+		has_any |= owner && !strcmp(owner, plugin);
+	}
+	return has_any;
+}
+
 static bool load_plugin(const struct rule *rule)
 {
 	static bool said_idle;
-	void *handle = dlopen(rule->plugin, RTLD_NOW | RTLD_NOLOAD);
+	void *handle;
 
-	if (handle)
-		return true;
 	loading_plugin = rule->plugin;
 	handle = dlopen(rule->plugin, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
 	loading_plugin = NULL;
-	if (!handle) {
+	if (!handle)
 		process_reject_config(rule->place, dlerror());
-		return false;
-	}
-	for (uint32_t i = consumer_count(); i--;) {
-		if (consumers[i].plugin && !strcmp(consumers[i].plugin, rule->plugin))
-			return true;
-	}
-	complain_once(&said_idle, "%s: plugin %s has no constructor that calls lfi_register()",
-		      rule->place, rule->plugin);
-	return true;
+	else if (!claim_consumers(rule->plugin, handle))
+		complain_once(&said_idle,
+			      "%s: plugin %s has no constructor that calls lfi_register()",
+			      rule->place, rule->plugin);
+	return handle;
 }
 
 /*

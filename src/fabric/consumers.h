@@ -13,7 +13,7 @@ struct consumer {
 	const char *plugin; /* the plugin= that loaded it, or NULL */
 };
 
-/* An entry does not change once it is counted. */
+/* The hooks of an entry do not change once it is counted. */
 extern struct consumer consumers[MAX_CONSUMERS];
 
 uint32_t consumer_count(void);

@@ -6,11 +6,18 @@
 #include "fabric/consumers.h"
 #include "fabric/managers.h"
 #include "fabric/origin.h"
+#include "fabric/peers.h"
 #include "fabric/process.h"
 #include "fabric/publish.h"
 #include "fabric/shims.h"
 
 THREAD_LOCAL struct export this_export;
+static THREAD_LOCAL uint32_t nested_managers;
+
+bool dispatch_is_nested(void)
+{
+	return nested_managers;
+}
 
 /* NULL if the call is nested in another. */
 static struct thread *enter(void)
@@ -102,13 +109,17 @@ void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
 		return object_real_slot(fid, call->op);
 	if (!range_holds(&object->provider_code, caller))
 		call->thread = enter();
-	if (!call->thread)
-		return manager && manager->for_anyone ? manager->function
-						      : real_function(object, fid, call->op);
+	if (!call->thread) {
+		frame->is_nested = manager && manager->for_anyone;
+		nested_managers += frame->is_nested;
+		return frame->is_nested ? manager->function : real_function(object, fid, call->op);
+	}
 	channel = channel_of(object, call);
 	call->channel = (uint32_t)channel->index;
 	frame->plan = &channel->plans[call->op];
 	frame->hooks = frame->plan->certain_hooks;
+	frame->object = object;
+	call_observe(call, frame->plan->observations);
 	run_rules(frame);
 	if (call->answered_by ||
 	    (frame->plan->follows && !posting_begin(&frame->posting, object, call)))
@@ -157,18 +168,34 @@ void dispatch_step_back(const struct step *step)
 		step->frame->hooks = step->hooks_before;
 }
 
+static void observe(const struct object *object, const struct call *call)
+{
+	count_call(call);
+	if (call->observations & OBSERVE_RECORD)
+		record_call(call, op_has_field(call->op, FIELD_entries) ? object->entry_size : 0);
+	if ((call->observations & (OBSERVE_PEER | OBSERVE_TRACK)) &&
+	    (op_infos[call->op].traits & OP_POST) && call->result >= 0)
+		peers_note_post(object, call);
+}
+
 int64_t dispatch_end(struct frame *frame)
 {
 	struct call *call = &frame->call;
 	bool is_retry;
 
-	if (!call->thread)
+	if (!call->thread) {
+		nested_managers -= frame->is_nested;
 		return call->result;
+	}
 	is_retry = call->result == -FI_EAGAIN && !(op_infos[call->op].traits & OP_INFALLIBLE);
 	if (frame->posting.entry)
 		posting_end(&frame->posting, call);
-	if (frame->plan->counts)
-		count_call(call);
+	if (op_has_field(call->op, FIELD_entries) &&
+	    completions_are_watched(frame->object, call->op))
+		completions_watch(frame->object, call->op,
+				  (const void *)call_field(call, FIELD_entries), call->result);
+	if (call->observations)
+		observe(frame->object, call);
 	for (uint32_t i = 0; i < frame->rules_run; i++) {
 		struct live_rule *live = frame->plan->rules[i];
 		const enum ticket ticket = call->thread->tickets[i];

@@ -7,8 +7,10 @@
 #include "fabric/object.h"
 
 struct frame {
-	struct call call; /* call.thread is NULL if the call is not the program's */
+	struct call call;	     /* call.thread is NULL if the call is not the program's */
+	const struct object *object; /* may be gone once fi_close() has run */
 	const struct plan *plan;
+	bool is_nested; /* a provider or a hook made the call, and a manager takes it */
 	uint32_t rules_run;
 	struct posting posting;
 	uint32_t hooks; /* the consumers that the call has still to pass */
@@ -22,6 +24,9 @@ struct export
 };
 
 extern THREAD_LOCAL struct export this_export;
+
+/* Whether the manager that asks is working for a provider or a hook, not for the program. */
+bool dispatch_is_nested(void);
 
 /*
  * Takes a frame with call.op and call.values set. Returns the function to call with the op's

@@ -1,8 +1,10 @@
 /* The managers of the ops at which a provider looks at, rewrites or replaces its tables. */
 #include "fabric/announce.h"
 #include "fabric/completions/completions.h"
+#include "fabric/dispatch.h"
 #include "fabric/managers.h"
 #include "fabric/patch.h"
+#include "fabric/peers.h"
 #include "results/lock.h"
 
 static void expose(struct object *object)
@@ -27,6 +29,13 @@ static int sync_after(int result, struct object *object, bool was_exposed)
 		patch_sync(object);
 	for (struct binding *binding = object->bindings; binding; binding = binding->next)
 		patch_sync(binding->object);
+	return result;
+}
+
+static int name_after(int result, struct object *endpoint)
+{
+	if (!result && endpoint)
+		peers_note_name(endpoint);
 	return result;
 }
 
@@ -60,7 +69,8 @@ static int manage_enable(struct fid *fid, int command, void *argument)
 	struct object *object = object_find(fid);
 
 	expose(object);
-	return sync_after(enable(fid, command, argument), object, true);
+	return name_after(sync_after(enable(fid, command, argument), object, true),
+			  object && object->channel->type != ENDPOINT_MSG ? object : NULL);
 }
 
 static int manage_control(struct fid *fid, int command, void *argument)
@@ -85,7 +95,7 @@ static struct object *adopt_alias(struct object *object, const struct fi_alias *
 
 	if (alias != object->fid)
 		patch_strip_copy(object, alias);
-	return object_adopt(alias, &adoption);
+	return dispatch_is_nested() ? NULL : object_adopt(alias, &adoption);
 }
 
 static int manage_alias(struct fid *fid, int command, void *argument)
@@ -112,7 +122,7 @@ static int manage_connect(struct fid_ep *ep, const void *address, const void *da
 	struct object *object = object_find(ep);
 
 	expose(object);
-	return sync_after(connect(ep, address, data, length), object, true);
+	return name_after(sync_after(connect(ep, address, data, length), object, true), object);
 }
 
 static int manage_accept(struct fid_ep *ep, const void *data, size_t length)
@@ -121,7 +131,18 @@ static int manage_accept(struct fid_ep *ep, const void *data, size_t length)
 	struct object *object = object_find(ep);
 
 	expose(object);
-	return sync_after(accept(ep, data, length), object, true);
+	return name_after(sync_after(accept(ep, data, length), object, true), object);
+}
+
+/* A scalable endpoint need not be enabled, but a program that is to be found asks its name. */
+static int manage_getname(struct fid *fid, void *address, size_t *length)
+{
+	return name_after(REAL(cm_getname, fid)(fid, address, length), object_find(fid));
+}
+
+static bool names_peers(const struct object *object, enum op op)
+{
+	return op == OP_av_remove ? object->book != NULL : object->channel->provider->names_peers;
 }
 
 static bool is_endpoint(const struct object *object, enum op op)
@@ -144,4 +165,6 @@ const struct manager lifecycle_managers[OP_COUNT] = {
 	OF_ENDPOINTS(setup_setopt, manage_setopt),
 	OF_ENDPOINTS(cm_connect, manage_connect),
 	OF_ENDPOINTS(cm_accept, manage_accept),
+	MANAGER(cm_getname, manage_getname, .is_needed = names_peers),
+	MANAGER(av_remove, peers_remove, .is_needed = names_peers),
 };

@@ -1,4 +1,5 @@
 fabric_sources = files(
+  'address.c',
   'announce.c',
   'channel.c',
   'completions/counter.c',
@@ -8,6 +9,8 @@ fabric_sources = files(
   'completions/posting.c',
   'completions/queue.c',
   'completions/reading.c',
+  'completions/tracking.c',
+  'completions/watching.c',
   'consumers.c',
   'dispatch.c',
   'exports.c',
@@ -18,6 +21,7 @@ fabric_sources = files(
   'opening.c',
   'origin.c',
   'patch.c',
+  'peers.c',
   'process.c',
   'publish.c',
   'shared_table.c',

@@ -4,6 +4,7 @@
 
 #include "fabric/completions/completions.h"
 #include "fabric/patch.h"
+#include "fabric/peers.h"
 #include "fabric/process.h"
 #include "fabric/publish.h"
 #include "fabric/shared_table.h"
@@ -32,6 +33,21 @@ static bool is_wanted(const struct adoption *adoption)
 	return adoption->channel->consumers || !op_mask_is_empty(&adoption->channel->shimmed);
 }
 
+/* The provider has settled the format by now. If it left it open, it means the shortest. */
+static size_t entry_size_of(const struct fi_cq_attr *attr)
+{
+	static const uint8_t sizes[] = {
+		[FI_CQ_FORMAT_UNSPEC] = sizeof(struct fi_cq_entry),
+		[FI_CQ_FORMAT_CONTEXT] = sizeof(struct fi_cq_entry),
+		[FI_CQ_FORMAT_MSG] = sizeof(struct fi_cq_msg_entry),
+		[FI_CQ_FORMAT_DATA] = sizeof(struct fi_cq_data_entry),
+		[FI_CQ_FORMAT_TAGGED] = sizeof(struct fi_cq_tagged_entry),
+	};
+	const size_t format = MEMBER(attr, format);
+
+	return format < ARRAY_SIZE(sizes) ? sizes[format] : 0;
+}
+
 static struct object *create(struct fid *fid, const struct adoption *adoption)
 {
 	const size_t words = table_words(TABLE_fid, (void *const *)fid->ops);
@@ -46,6 +62,7 @@ static struct object *create(struct fid *fid, const struct adoption *adoption)
 	object->fid_words = words;
 	object->real[TABLE_fid] = (void *const *)fid->ops;
 	object->kind = adoption->kind;
+	object->entry_size = object->kind == KIND_CQ ? entry_size_of(adoption->attr) : 0;
 	object->references = 1;
 	object->generation = process.generation;
 	object->parent = adoption->parent;
@@ -76,6 +93,7 @@ struct object *object_adopt(void *new_fid, const struct adoption *adoption)
 		if (adoption->keep_table_address && !shared_table_add(fid))
 			complain_of_memory();
 		completions_open(object, adoption);
+		peers_open(object, adoption);
 		patch_attach(object);
 	} else if (!object->fid) { /* closed, but the provider kept it and hands it out again */
 		object->fid = fid;
@@ -95,6 +113,7 @@ static void put(struct object *object)
 	if (!object || --object->references)
 		return;
 	completions_free(object);
+	peers_free(object);
 	patch_free(object);
 	put(object->parent);
 	free(object);
@@ -121,6 +140,7 @@ void object_note_binding(struct object *object, struct object *bound, uint64_t f
 	bound->references++;
 	RELEASE(&object->bindings, binding);
 	completions_bind(object, bound, flags);
+	peers_bind(object, bound);
 }
 
 static void forget(struct object *object)

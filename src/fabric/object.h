@@ -34,10 +34,14 @@ struct object {
 	uint32_t exposures;  /* calls in progress that must see the provider's own tables */
 	uint32_t generation;
 	bool close_announced;
+	bool directs_receives; /* it has FI_DIRECTED_RECV */
+	bool is_named;	       /* its address is in the result file */
 	struct object *parent;
 	struct binding *bindings;
 	struct objects_chunk *tally;
 	struct clone *clones;
+	size_t entry_size; /* of a queue; 0 if its format is newer than lfi */
+	struct book *book; /* of an address vector or a connected endpoint; see peers.h */
 	/* What completions/ keeps of a domain, an endpoint, a queue or a counter; or NULL. */
 	void *completions;
 

@@ -13,6 +13,7 @@
 #include "actions/sink.h"
 #include "actions/thread.h"
 #include "base/text.h"
+#include "fabric/completions/tracking.h"
 #include "fabric/consumers.h"
 #include "output/summary.h"
 #include "results/file.h"
@@ -250,7 +251,7 @@ static void publish_rule(size_t index)
 		.flags = (process.applies[index] ? RULE_APPLIES : 0) |
 			 (rule_selector_text(rule, "provider") ? RULE_PICKS_PROVIDER : 0) |
 			 (rule_is_static(rule) ? RULE_UNCOUNTED : 0) |
-			 (rule_is_static(rule) || rule_only_counts(rule) ? 0 : RULE_SWITCHABLE),
+			 (rule_is_static(rule) || rule_only_observes(rule) ? 0 : RULE_SWITCHABLE),
 		.disarmed = process.rules[index].starts_disarmed,
 	};
 	char buffer[128];
@@ -261,6 +262,21 @@ static void publish_rule(size_t index)
 	text_string(&names);
 	process.rules[index].state = writer_append_strings(CHUNK_RULE, &chunk, sizeof(chunk),
 							   strings, ARRAY_SIZE(strings));
+}
+
+static void publish_observations(void)
+{
+	uint32_t observations = 0;
+
+	for (size_t i = 0; i < process.config.rule_count; i++)
+		observations |=
+			process.applies[i] ? rule_observations(&process.config.rules[i]) : 0;
+	if (observations & (OBSERVE_RECORD | OBSERVE_TRACK))
+		record_publish_shapes();
+	if (observations & OBSERVE_TRACK)
+		tracking_open();
+	if (observations & OBSERVE_RECORD)
+		record_open(process.config.settings.ring_bytes);
 }
 
 void process_publish(void)
@@ -278,6 +294,7 @@ void process_publish(void)
 	writer_open(&description);
 	for (size_t i = 0; i < process.config.rule_count; i++)
 		publish_rule(i);
+	publish_observations();
 	channels_publish_again();
 	if (writer_path())
 		TRACE("results go to %s", writer_path());

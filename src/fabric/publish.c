@@ -31,13 +31,15 @@ static void publish(struct channel *channel)
 
 	writer_append_strings(CHUNK_CHANNEL, &chunk, sizeof(chunk), strings, ARRAY_SIZE(strings));
 	memset(channel->tallies, 0, sizeof(channel->tallies));
+	for_each_op(op)
+		channel->plans[op].latencies = NULL;
 	for (uint32_t i = 0; i < process.config.rule_count; i++) {
 		const struct live_rule *live = &process.rules[i];
 
 		if (op_mask_is_empty(&channel->rule_ops[i]) || !live->state)
 			continue;
 		live->state->flags |= RULE_BOUND;
-		if (rule_only_counts(live->rule))
+		if (rule_only_observes(live->rule))
 			publish_coverage(channel, i);
 		TRACE("rule %s matches provider '%s', endpoint type '%s'", live->rule->name,
 		      strings[0], strings[1]);

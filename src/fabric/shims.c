@@ -1,6 +1,7 @@
 /* Chooses the shim for a slot. */
 #include "fabric/shims.h"
 
+#include "fabric/completions/completions.h"
 #include "fabric/managers.h"
 
 #define MAX_SLOTS 16
@@ -25,9 +26,15 @@ static bool find_op(enum table table, size_t slot, enum op *found)
 	return true;
 }
 
+/* Whether lfi itself needs to see @op, whatever the rules say. */
+static bool has_own_work(const struct object *object, enum op op)
+{
+	return manager_of(object, op) || completions_are_watched(object, op);
+}
+
 static bool needs_shim(const struct object *object, enum op op)
 {
-	return op_mask_has(&object->channel->shimmed, op) || manager_of(object, op);
+	return op_mask_has(&object->channel->shimmed, op) || has_own_work(object, op);
 }
 
 static void *fid_shim(size_t slot)
@@ -43,8 +50,10 @@ static void *fast_shim_for(const struct plan *plan, enum op op)
 {
 	if (plan->rule_count || plan->follows || plan->unbatches)
 		return NULL;
-	if (plan->counts)
-		return plan->hooks ? NULL : shim_fast(op, FAST_COUNTING);
+	if (plan->observations)
+		return plan->hooks || plan->observations != OBSERVE_COUNT
+			       ? NULL
+			       : shim_fast(op, FAST_COUNTING);
 	return __builtin_popcount(plan->hooks) == 1 ? shim_fast(op, FAST_HOOKING) : NULL;
 }
 
@@ -66,7 +75,7 @@ void *shim_for(const struct object *object, enum table table, size_t slot)
 		return NULL;
 	if (table == TABLE_fid && fid_shim(slot))
 		return fid_shim(slot);
-	fast = manager_of(object, op) ? NULL : fast_shim_for(&object->channel->plans[op], op);
+	fast = has_own_work(object, op) ? NULL : fast_shim_for(&object->channel->plans[op], op);
 	return fast ? fast : shim_general(op);
 }
 

@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "base/arch.h"
 #include "loader/forward.h"
-#include "loader/got/arch.h"
 #include "results/writer.h"
 
 enum {

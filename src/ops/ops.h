@@ -94,6 +94,13 @@ static inline bool op_has_field(enum op op, enum field field)
 	return op_infos[op].field_set & BIT(field);
 }
 
+/* Whether a successful call is followed by a completion. */
+static inline bool op_completes(enum op op)
+{
+	return (op_infos[op].traits & (OP_POST | OP_COLLECTIVE)) &&
+	       !(op_infos[op].traits & OP_INJECT);
+}
+
 #define OP_MASK_WORDS ((OP_COUNT + 63) / 64)
 
 struct op_mask {

@@ -10,6 +10,8 @@
 #include "rules/source.h"
 #include "rules/warnings.h"
 
+#define DEFAULT_RING_BYTES (UINT64_C(16) << 20)
+
 struct config_sources config_sources_from_environment(void)
 {
 	return (struct config_sources){
@@ -122,8 +124,9 @@ void config_load(struct config *config, const struct config_sources *sources)
 	struct load load = { .config = config, .want_warnings = sources->want_warnings };
 	KEEP_ERRNO();
 
-	*config =
-		(struct config){ .settings = { .summary = true, .disable = is_disabled(sources) } };
+	*config = (struct config){ .settings = { .ring_bytes = DEFAULT_RING_BYTES,
+						 .summary = true,
+						 .disable = is_disabled(sources) } };
 	if (config->settings.disable && !sources->want_warnings)
 		return;
 	load_file(&load, sources);

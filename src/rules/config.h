@@ -15,6 +15,7 @@
 
 struct settings {
 	char *output; /* as given; NULL for the default folder */
+	uint64_t ring_bytes;
 	bool summary;
 	bool strict;
 	bool disable;

@@ -235,14 +235,19 @@ static void keep_workable_ops(struct load *load, struct rule *rule)
 {
 	for (enum action_id id = 0; id < ACTION_ID_COUNT; id++) {
 		const struct action *action = actions[id];
+		bool has_use = false;
 
-		if (!rule_has(rule, id) || !action->works_on)
+		if (!rule_has(rule, id) || !(action->works_on || action->needs_one_of))
 			continue;
 		for_each_op(op) {
-			if (op_mask_has(&rule->ops, op) && !action->works_on(rule, op))
+			if (!op_mask_has(&rule->ops, op))
+				continue;
+			if (action->works_on && !action->works_on(rule, op))
 				op_mask_remove(&rule->ops, op);
+			else
+				has_use |= !action->needs_one_of || action->needs_one_of(op);
 		}
-		if (op_mask_is_empty(&rule->ops)) {
+		if (!has_use) {
 			load->line = load->draft.line;
 			load_error(load, "%s works on none of the rule's ops", action->name);
 			load_hint(load, "intercept.conf(5) says what each action works on");

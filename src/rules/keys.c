@@ -219,6 +219,12 @@ static const char *parse_armed(struct load *load UNUSED, struct rule *rule, stru
 	return parse_switch(value, &rule->armed);
 }
 
+static const char *parse_by(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	rule->by_peer = span_is(value, "peer");
+	return rule->by_peer ? NULL : "calls can be counted only by peer";
+}
+
 /* clang-format off */
 const struct key keys[] = {
 	{ "program", parse_program_key, .is_list = true,
@@ -261,6 +267,8 @@ const struct key keys[] = {
 	  .help = "for is a duration in ns, us, ms or s, such as for=500ms" },
 	{ "armed", parse_armed, .condition = IF_ARMED,
 	  .help = "write armed=no for a rule that waits for 'lfi arm', or armed=yes" },
+	{ "by", parse_by, .actions = BIT(ACTION_COUNT),
+	  .help = "write by=peer" },
 	{ "to", parse_to, .actions = BIT(ACTION_LOG),
 	  .help = "to is stderr, or a path that may hold %p (pid), %r (rank), %h (host) and %%" },
 	{ "time", parse_time, .actions = BIT(ACTION_DELAY), .needed_by = BIT(ACTION_DELAY),

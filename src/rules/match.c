@@ -56,11 +56,11 @@ static void follow_groups(struct selection *selection)
 {
 	selection->followed = selection->altered;
 	for_each_op(op) {
-		if (!op_mask_has(&selection->altered, op))
+		if (!op_mask_has(&selection->altered, op) &&
+		    !(op_mask_has(&selection->by_action[ACTION_TRACK], op) && op_completes(op)))
 			continue;
 		for_each_op(other) {
-			if (share_a_group(&op_infos[op], &op_infos[other]) &&
-			    !(op_infos[other].traits & OP_INJECT))
+			if (share_a_group(&op_infos[op], &op_infos[other]) && op_completes(other))
 				op_mask_add(&selection->followed, other);
 		}
 	}

@@ -35,7 +35,8 @@ struct selection {
 	struct op_mask selected;
 	/* Posts whose completions a rule may fail, fake or hold back. */
 	struct op_mask altered;
-	/* Those and the rest of their groups, which may use the same contexts. */
+	/* Those, the tracked ones, and the rest of their groups, which may use the same contexts.
+	 */
 	struct op_mask followed;
 	/* Posts that lose FI_MORE, since a fault may take away the post that it promises. */
 	struct op_mask unbatched;

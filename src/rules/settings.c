@@ -31,6 +31,20 @@ static const char *parse_yes_or_no(struct load *load, void *member, struct span 
 	return parse_switch(value, member);
 }
 
+static const char *parse_ring(struct load *load, void *member, struct span value)
+{
+	uint64_t bytes;
+	const char *problem = parse_size(value, &bytes);
+
+	(void)load;
+	if (problem)
+		return problem;
+	if (bytes < BIT(12) || bytes > BIT(31))
+		return "it is not from 4k to 2G";
+	*(uint64_t *)member = bytes;
+	return NULL;
+}
+
 #define AT(member) offsetof(struct settings, member)
 
 static const char yes_or_no[] = "write yes, true, on or 1; or no, false, off or 0";
@@ -38,6 +52,7 @@ static const char yes_or_no[] = "write yes, true, on or 1; or no, false, off or 
 static const struct setting settings[] = {
 	{ "output", "LFI_OUTPUT", parse_folder, AT(output), "give the folder's full path" },
 	{ "summary", "LFI_SUMMARY", parse_yes_or_no, AT(summary), yes_or_no },
+	{ "ring", "LFI_RING", parse_ring, AT(ring_bytes), "ring is a size, such as 16M" },
 	{ "strict", "LFI_STRICT", parse_yes_or_no, AT(strict), yes_or_no },
 	{ "", "LFI_DISABLE", parse_yes_or_no, AT(disable), yes_or_no },
 	{ "", "LFI_TRACE", parse_yes_or_no, AT(trace), yes_or_no },

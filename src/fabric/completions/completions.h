@@ -14,11 +14,17 @@ void completions_set_flags(struct object *object, uint64_t flags);
 void completions_close(struct object *object);
 void completions_free(struct object *object);
 
+/* Whether lfi only looks at what @op gives the program, for `track`; see completions_watch(). */
+bool completions_are_watched(const struct object *object, enum op op);
+/* Retires the posts whose completions a read of @cq has just given the program. */
+void completions_watch(const struct object *cq, enum op op, const void *entries, int64_t result);
+
 /* A post that is on its way to the provider. */
 struct posting {
 	struct ledger *ledger;
 	struct entry *entry; /* NULL if no completion is looked out for */
 	uint64_t sequence;
+	bool overflows; /* it is tracked, and found no slot */
 };
 
 /* Carries out call->fate. False if the provider must not see the post; call->result is then set. */

@@ -99,7 +99,7 @@ static __attribute__((noinline)) bool grow(struct ledger *ledger)
 	return true;
 }
 
-struct entry *ledger_add(struct ledger *ledger, struct queue *queue, void *context)
+struct entry *ledger_add(struct ledger *ledger, const struct entry *post)
 {
 	struct entry *entry;
 
@@ -107,8 +107,8 @@ struct entry *ledger_add(struct ledger *ledger, struct queue *queue, void *conte
 		return NULL;
 	entry = ledger->spare;
 	ledger->spare = entry->next;
-	entry->queue = queue;
-	entry->context = context;
+	*entry = *post;
+	entry->slot = NULL;
 	entry->sequence = ++ledger->sequence;
 	link_last(ledger, entry);
 	ledger->count++;

@@ -27,6 +27,10 @@ struct entry {
 	const struct poster *poster;
 	struct counter *counter;
 	struct fate fate;
+	/* For `track`; the first is 0 without it. */
+	uint64_t posted_ns;
+	struct latencies_chunk *latencies;
+	struct pending_slot *slot;
 };
 
 struct bucket {
@@ -42,6 +46,7 @@ struct ledger {
 	struct bucket *buckets;
 	struct entry *spare;
 	struct entry_block *blocks;
+	struct pending_slot *free_slots;
 };
 
 /* Nothing slow happens under this lock, and no provider or hook is called. */
@@ -73,8 +78,8 @@ void ledger_free(struct ledger *ledger);
 
 /* The rest need the ledger's lock. */
 
-/* An entry with only its place and sequence set. NULL if there is no room. */
-struct entry *ledger_add(struct ledger *ledger, struct queue *queue, void *context);
+/* A copy of @post with the next sequence, and no slot. NULL if there is no room. */
+struct entry *ledger_add(struct ledger *ledger, const struct entry *post);
 void ledger_remove(struct ledger *ledger, struct entry *entry);
 
 /* The post that @completion from @queue belongs to, or NULL. @has_tag: its format carries one. */

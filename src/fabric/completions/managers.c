@@ -30,7 +30,7 @@ static bool may_be_stuck(const struct object *object, enum op op)
 static bool has_queues_that_hold(const struct object *fabric, enum op op)
 {
 	(void)op;
-	return fabric->channel->provider->follows;
+	return fabric->channel->provider->alters;
 }
 
 #define OF_QUEUES(id, function) MANAGER(id, function, .is_needed = holds, .before_hooks = true)

@@ -50,20 +50,11 @@ static void open_poster(struct poster *poster, const struct object *object,
 		poster->op_flags[DIRECTION_RECEIVE] = receive->op_flags;
 }
 
-/* The provider has settled the format by now. If it left it open, it means the shortest. */
 static void open_queue(struct queue *queue, struct object *object, const struct fi_cq_attr *attr)
 {
-	static const uint8_t sizes[] = {
-		[FI_CQ_FORMAT_UNSPEC] = sizeof(struct fi_cq_entry),
-		[FI_CQ_FORMAT_CONTEXT] = sizeof(struct fi_cq_entry),
-		[FI_CQ_FORMAT_MSG] = sizeof(struct fi_cq_msg_entry),
-		[FI_CQ_FORMAT_DATA] = sizeof(struct fi_cq_data_entry),
-		[FI_CQ_FORMAT_TAGGED] = sizeof(struct fi_cq_tagged_entry),
-	};
-
 	queue->ledger = ledger_above(object);
 	queue->object = object;
-	queue->entry_size = sizes[MEMBER(attr, format)];
+	queue->entry_size = object->entry_size;
 	queue->can_wait = MEMBER(attr, wait_obj) != FI_WAIT_NONE;
 	queue->waits_by_yielding = MEMBER(attr, wait_obj) == FI_WAIT_YIELD;
 }
@@ -94,7 +85,7 @@ void completions_open(struct object *object, const struct adoption *adoption)
 			(struct counter){ .ledger = ledger_above(object), .object = object };
 	if (object->kind != KIND_CQ)
 		return;
-	if (MEMBER((const struct fi_cq_attr *)adoption->attr, format) > FI_CQ_FORMAT_TAGGED)
+	if (!object->entry_size)
 		complain_once(&said_format,
 			      "a queue's format is newer than lfi; its completions are left alone");
 	else if (allocate(object, sizeof(struct queue)))
@@ -109,11 +100,13 @@ static void bind_queue(struct poster *poster, const struct channel *channel, str
 
 	for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++) {
 		if (!(flags & bind_flags[direction]) ||
-		    !(channel->altered_traits & traits[direction]))
+		    !(channel->followed_traits & traits[direction]))
 			continue;
 		poster->queues[direction] = queue;
 		poster->selective[direction] = flags & FI_SELECTIVE_COMPLETION;
-		RELAXED_STORE(&queue->holds, true);
+		RELAXED_STORE(&queue->is_followed, true);
+		if (channel->altered_traits & traits[direction])
+			RELAXED_STORE(&queue->holds, true);
 	}
 }
 
@@ -163,6 +156,7 @@ void completions_free(struct object *object)
 	if (!object->completions)
 		return;
 	if (object->kind == KIND_DOMAIN) {
+		tracking_take_back(object->completions);
 		ledger_free(object->completions);
 		return;
 	}

@@ -4,6 +4,7 @@
 
 #include "fabric/completions/completions.h"
 #include "fabric/completions/ledger.h"
+#include "fabric/completions/tracking.h"
 
 enum direction {
 	DIRECTION_TRANSMIT,
@@ -49,6 +50,7 @@ struct queue {
 	struct object *object;
 	size_t entry_size;
 	bool can_wait;
+	bool is_followed;	/* some post in the ledger may complete here */
 	bool waits_by_yielding; /* libfabric 1.17 then ignores the timeout, so lfi polls */
 	bool holds;		/* a rule may alter what arrives here */
 	bool fetching;		/* one thread at a time, which keeps the order */
@@ -83,6 +85,8 @@ static inline void entry_withdraw(struct ledger *ledger, struct entry *entry)
 {
 	if (entry->counter && entry->fate.kind == FATE_FAILS)
 		RELAXED_ADD(&entry->counter->doomed, -1);
+	if (entry->slot)
+		tracking_unlist(ledger, entry);
 	ledger_remove(ledger, entry);
 }
 

@@ -3,6 +3,7 @@
 
 #include "fabric/completions/counter.h"
 #include "fabric/completions/queue.h"
+#include "fabric/completions/tracking.h"
 #include "fabric/dispatch.h"
 #include "results/writer.h"
 
@@ -53,31 +54,42 @@ static bool describe(struct entry *post, const struct poster *poster, const stru
 	       (!root->selective[direction] || (flags & FI_COMPLETION));
 }
 
-static void enter(struct posting *posting, struct ledger *ledger, const struct entry *post)
+/* @listing is NULL for a post that is not tracked. */
+static void enter(struct posting *posting, struct ledger *ledger, const struct entry *post,
+		  const struct pending_slot *listing)
 {
 	static bool said_full;
 	struct entry *entry;
 
 	ledger_lock(ledger);
-	entry = ledger_add(ledger, post->queue, post->context);
+	if (listing)
+		tracking_find_room(ledger);
+	entry = ledger_add(ledger, post);
 	if (entry) {
-		entry->flags = post->flags;
-		entry->tag = post->tag;
-		entry->ignore = post->ignore;
-		entry->bytes = post->bytes;
-		entry->poster = post->poster;
-		entry->counter = post->counter;
-		entry->fate = post->fate;
+		if (listing)
+			tracking_list(ledger, entry, listing);
 		ledger->has_shared_receives |= post->poster->is_shared;
 		if (entry_is_real_transmit(post))
 			post->queue->transmits_posted++;
 		if (post->counter && post->fate.kind == FATE_FAILS)
 			RELAXED_ADD(&post->counter->doomed, 1);
-		*posting = (struct posting){ ledger, entry, entry->sequence };
+		*posting =
+			(struct posting){ ledger, entry, entry->sequence, listing && !entry->slot };
 	}
 	ledger_unlock(ledger);
 	if (!entry)
 		complain_once(&said_full, "no room to follow more operations; some are left alone");
+}
+
+static void follow(struct posting *posting, struct entry *post, const struct object *endpoint,
+		   struct call *call)
+{
+	const bool is_tracked = call->observations & OBSERVE_TRACK;
+	struct pending_slot listing;
+
+	if (is_tracked)
+		tracking_prepare(post, &listing, endpoint, call);
+	enter(posting, post->poster->ledger, post, is_tracked ? &listing : NULL);
 }
 
 /* A full queue makes the post fail with -FI_EAGAIN, as it does with a provider. */
@@ -111,7 +123,6 @@ static void mark(struct call *call, bool has_completion)
 bool posting_begin(struct posting *posting, const struct object *endpoint, struct call *call)
 {
 	const struct poster *poster = endpoint->completions;
-	struct posting stuck;
 	struct entry post;
 	bool is_signalled;
 
@@ -120,14 +131,14 @@ bool posting_begin(struct posting *posting, const struct object *endpoint, struc
 	is_signalled = describe(&post, poster, call);
 	if (!stays_from_provider(&post, is_signalled)) {
 		if (is_signalled)
-			enter(posting, poster->ledger, &post);
+			follow(posting, &post, endpoint, call);
 		return true;
 	}
 	call->result = 0;
 	if (post.fate.kind != FATE_STUCK)
 		call->result = complete_now(&post, post.fate.error, is_signalled);
 	else if (!(op_infos[call->op].traits & OP_INJECT))
-		enter(&stuck, poster->ledger, &post);
+		follow(posting, &post, endpoint, call);
 	if (!call->result)
 		mark(call, is_signalled);
 	return false;
@@ -139,6 +150,8 @@ void posting_end(const struct posting *posting, struct call *call)
 
 	if (call->result >= 0) {
 		mark(call, true);
+		if (posting->overflows)
+			tracking_note_overflow();
 		return;
 	}
 	ledger_lock(posting->ledger);
@@ -166,6 +179,6 @@ ssize_t posting_cancel(struct fid *fid, void *context)
 		return ONWARD(setup_cancel, fid, context);
 	if (!complete_now(&post, FI_ECANCELED, true))
 		return 0;
-	enter(&(struct posting){ 0 }, root->ledger, &post);
+	enter(&(struct posting){ 0 }, root->ledger, &post, NULL);
 	return -FI_EAGAIN;
 }

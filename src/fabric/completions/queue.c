@@ -101,6 +101,8 @@ static struct counter *admit(struct queue *queue, struct held *held, uint64_t no
 
 	if (post) {
 		release_made_up(queue, is_receive(post->flags) ? 0 : post->sequence, now);
+		if (post->posted_ns)
+			tracking_note_latency(post, tracking_now());
 		held->hold_ns = post->fate.hold_ns;
 		held->held_by = post->fate.held_by;
 		if (post->fate.kind == FATE_FAILS) {
@@ -326,6 +328,8 @@ void queue_note_real_error(struct queue *queue, const struct fi_cq_err_entry *er
 		memcpy(&completion, error, sizeof(completion));
 		post = ledger_match(queue->ledger, queue, &completion, true);
 	}
+	if (post && post->posted_ns)
+		tracking_note_latency(post, tracking_now());
 	if (post && (error->err == FI_ECANCELED || entry_ends_with(post, error->flags)))
 		entry_retire(queue->ledger, post);
 	ledger_unlock(queue->ledger);

@@ -4,7 +4,7 @@
  */
 #include "loader/got/got.h"
 
-#include "loader/got/arch.h"
+#include "base/arch.h"
 #include "loader/got/scope.h"
 #include "loader/got/target.h"
 

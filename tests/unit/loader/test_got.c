@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "../unit.h"
-#include "loader/got/arch.h"
+#include "base/arch.h"
 #include "loader/got/got.h"
 #include "loader/got/image.h"
 

@@ -1,6 +1,6 @@
-/* All that the loader folder knows about processors: x86-64 and aarch64. */
-#ifndef LFI_LOADER_GOT_ARCH_H
-#define LFI_LOADER_GOT_ARCH_H
+/* All that lfi knows about processors: x86-64 and aarch64. */
+#ifndef LFI_BASE_ARCH_H
+#define LFI_BASE_ARCH_H
 
 #include <elf.h>
 #include <stdbool.h>
@@ -14,6 +14,8 @@
  * C cannot promise.
  *
  * arch_is_lazy_stub() tells whether @code is where a jump slot points until its first call.
+ *
+ * arch_ticks() reads the counter behind the kernel's clock source ARCH_TICKS_CLOCKSOURCE.
  */
 #define ARCH_FUNCTION(name, body)                                                                \
 	void name(void);                                                                         \
@@ -26,6 +28,12 @@
 
 #define ARCH_JUMP_SLOT R_X86_64_JUMP_SLOT
 #define ARCH_GLOB_DAT R_X86_64_GLOB_DAT
+#define ARCH_TICKS_CLOCKSOURCE "tsc"
+
+static inline uint64_t arch_ticks(void)
+{
+	return __builtin_ia32_rdtsc();
+}
 
 #define ARCH_TRAMPOLINE(name, router, number)	\
 	ARCH_FUNCTION(name,			\
@@ -60,6 +68,15 @@ static inline bool arch_is_lazy_stub(const uint8_t *code)
 
 #define ARCH_JUMP_SLOT R_AARCH64_JUMP_SLOT
 #define ARCH_GLOB_DAT R_AARCH64_GLOB_DAT
+#define ARCH_TICKS_CLOCKSOURCE "arch_sys_counter"
+
+static inline uint64_t arch_ticks(void)
+{
+	uint64_t ticks;
+
+	__asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+	return ticks;
+}
 
 /* "hint 34" is "bti c", a landing pad that also accepts a jump through x16. */
 #define ARCH_TRAMPOLINE(name, router, number)	\

@@ -1,0 +1,181 @@
+#include "actions/record.h"
+
+#include <rdma/fi_eq.h>
+#include <rdma/fi_errno.h>
+#include <string.h>
+
+#include "actions/thread.h"
+#include "results/writer.h"
+
+_Static_assert(RECORD_VALUES == OP_MAX_FIELDS, "a record holds every field");
+
+static struct ring_chunk *ring;
+static uint64_t capacity;
+
+void record_open(uint64_t bytes)
+{
+	const struct ring_chunk fixed = { .record_size = sizeof(struct record),
+					  .capacity = (uint32_t)(bytes / sizeof(struct record)) };
+
+	capacity = fixed.capacity;
+	ring = writer_append(CHUNK_RING, &fixed, sizeof(fixed), NULL,
+			     capacity * sizeof(struct record));
+}
+
+static void publish_shape(uint16_t op, const struct event_shape *shape)
+{
+	struct shape_chunk chunk = { .op = op, .field_count = shape->field_count };
+	const char *strings[1 + OP_MAX_FIELDS] = { shape->name };
+
+	for (size_t i = 0; i < shape->field_count; i++) {
+		chunk.styles[i] = shape->fields[i]->style;
+		strings[1 + i] = shape->fields[i]->label;
+	}
+	writer_append_strings(CHUNK_SHAPE, &chunk, sizeof(chunk), strings, 1 + shape->field_count);
+}
+
+void record_publish_shapes(void)
+{
+	const struct field_info *fields = field_infos;
+	const struct event_shape completion = {
+		"completion",
+		5,
+		{ &fields[FIELD_fid], &fields[FIELD_context], &fields[FIELD_post_flags],
+		  &fields[FIELD_bytes], &fields[FIELD_tag] },
+	};
+
+	for_each_op(op) {
+		const struct event_shape shape = event_shape_of(op);
+
+		publish_shape(op, &shape);
+	}
+	publish_shape(RECORD_COMPLETION, &completion);
+}
+
+/* The ring is shared by threads, and readers tell a whole record by its stamp. */
+__attribute__((no_sanitize("thread"))) static struct record_run append(const struct record *record)
+{
+	const uint64_t number = RELAXED_ADD(&ring->head, 1);
+	struct record *place = (struct record *)(ring + 1) + number % capacity;
+	const uint64_t stamp = record_stamp(record, number);
+
+	memcpy(&place->repeats, &record->repeats, sizeof(*record) - sizeof(record->stamp));
+	RELEASE(&place->stamp, stamp);
+	return (struct record_run){ place, stamp };
+}
+
+__attribute__((no_sanitize("thread"))) static bool repeat(const struct record_run *run,
+							  const struct record *record)
+{
+	struct record *earlier = run->record;
+
+	if (earlier->stamp != run->stamp || earlier->op != record->op ||
+	    earlier->result != record->result || earlier->marks != record->marks)
+		return false;
+	for (size_t i = 0; i < RECORD_VALUES; i++) {
+		if (earlier->values[i] != record->values[i])
+			return false;
+	}
+	earlier->repeats++;
+	return true;
+}
+
+static void fold(struct record_runs *runs, const struct record *record)
+{
+	for (uint32_t i = 0; i < runs->count && i < RECORD_RUN_COUNT; i++) {
+		if (repeat(&runs->runs[i], record))
+			return;
+	}
+	runs->runs[runs->count++ % RECORD_RUN_COUNT] = append(record);
+}
+
+static bool is_empty_poll(const struct call *call)
+{
+	const bool polls = (op_infos[call->op].traits & OP_CQ_READ) || call->op == OP_cq_readerr ||
+			   call->op == OP_eq_read || call->op == OP_eq_sread;
+
+	return polls && (call->result == -FI_EAGAIN || !call->result) &&
+	       !(call->marks & MARK_INJECTED);
+}
+
+static bool is_waiting(const struct call *call)
+{
+	return call->result == -FI_EAGAIN || call->result == -FI_ETIMEDOUT ||
+	       (op_infos[call->op].traits & OP_INFALLIBLE) || call->op == OP_setup_trywait ||
+	       call->op == OP_setup_poll;
+}
+
+/* Every format begins as the tagged one does. */
+static void describe_completion(uint64_t values[4], const void *entry, size_t entry_size)
+{
+	const struct fi_cq_tagged_entry *tagged = entry;
+	const bool has_flags = entry_size >= sizeof(struct fi_cq_msg_entry);
+
+	values[0] = (uintptr_t)tagged->op_context;
+	values[1] = has_flags ? tagged->flags : 0;
+	values[2] = has_flags ? tagged->len : 0;
+	values[3] = entry_size >= sizeof(*tagged) ? tagged->tag : 0;
+}
+
+static void append_completion(const struct record *read, const void *entry, size_t entry_size,
+			      int64_t result)
+{
+	struct record record = {
+		.repeats = 1,
+		.time_ns = read->time_ns + read->duration_ns,
+		.result = result,
+		.tid = read->tid,
+		.op = RECORD_COMPLETION,
+		.values[0] = read->values[0],
+	};
+
+	describe_completion(&record.values[1], entry, entry_size);
+	append(&record);
+}
+
+static void append_with_completions(struct record *record, const struct call *call,
+				    size_t entry_size)
+{
+	const char *entries = (const char *)call_field(call, FIELD_entries);
+
+	if (call->op == OP_cq_readerr) {
+		append(record);
+		append_completion(record, entries, sizeof(struct fi_cq_tagged_entry),
+				  -((const struct fi_cq_err_entry *)entries)->err);
+		return;
+	}
+	record->marks |= MARK_HAS_COMPLETION;
+	describe_completion(&record->values[RECORD_COMPLETION_AT], entries, entry_size);
+	append(record);
+	for (int64_t i = 1; i < call->result; i++)
+		append_completion(record, entries + (size_t)i * entry_size, entry_size, 0);
+}
+
+void record_call(const struct call *call, size_t entry_size)
+{
+	struct thread *thread = call->thread;
+	struct record record;
+
+	if (!ring || is_empty_poll(call))
+		return;
+	record = (struct record){
+		.repeats = 1,
+		.time_ns = call->started_ns,
+		.duration_ns = ns_between(call->started_ns, stopwatch_read(&thread->stopwatch)),
+		.result = call->result,
+		.tid = thread->tid,
+		.op = call->op,
+		.marks = call_marks(call),
+	};
+	memcpy(record.values, call->values, sizeof(record.values));
+	fields_resolve(call->op, record.values, call->result);
+	if (is_waiting(call)) {
+		fold(&thread->record_runs, &record);
+		return;
+	}
+	thread->record_runs.count = 0;
+	if (call->result > 0 && entry_size && call_field(call, FIELD_entries))
+		append_with_completions(&record, call, entry_size);
+	else
+		append(&record);
+}

@@ -1,0 +1,66 @@
+#include "actions/stopwatch.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "results/file.h"
+#include "results/lock.h"
+
+#define WINDOW_NS NS_PER_MS
+#define LONGEST_BASE_NS NS_PER_S
+/* A reading that took longer was interrupted, and says little about the counter. */
+#define SHARP_TICKS 2000
+
+static bool is_started;
+static bool trusts_ticks;
+static uint64_t wall_offset;
+
+/* The kernel has tested whether the counter is steady and the same on all cores. */
+static void start(void)
+{
+	KEEP_ERRNO();
+	LOCKED();
+	char source[32];
+
+	if (is_started)
+		return;
+	file_read_small("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
+			sizeof(source));
+	trusts_ticks = !strcmp(source, ARCH_TICKS_CLOCKSOURCE "\n");
+	wall_offset = clock_wall() - clock_monotonic();
+	RELEASE(&is_started, true);
+}
+
+static void calibrate(struct stopwatch *watch)
+{
+	const uint64_t base_ns = watch->ns - watch->base_ns;
+	const uint64_t base_ticks = watch->ticks - watch->base_ticks;
+	const bool has_base = watch->base_ns && watch->ticks > watch->base_ticks;
+
+	if (has_base && base_ns >= WINDOW_NS) {
+		const double ns_per_tick = (double)base_ns / (double)base_ticks;
+
+		watch->scale = (uint64_t)(ns_per_tick * 0x1p32);
+		watch->window = (uint64_t)((double)WINDOW_NS / ns_per_tick);
+	}
+	if (!has_base || base_ns > LONGEST_BASE_NS) {
+		watch->base_ticks = watch->ticks;
+		watch->base_ns = watch->ns;
+	}
+}
+
+uint64_t stopwatch_set(struct stopwatch *watch)
+{
+	uint64_t before, took;
+
+	if (!ACQUIRE(&is_started))
+		start();
+	before = arch_ticks();
+	watch->ns = clock_monotonic() + wall_offset;
+	took = arch_ticks() - before;
+	watch->ticks = before + took / 2;
+	watch->window = 0;
+	if (trusts_ticks && took < SHARP_TICKS)
+		calibrate(watch);
+	return watch->ns;
+}
