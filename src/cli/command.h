@@ -21,6 +21,7 @@ extern const struct command check_command;
 extern const struct command clean_command;
 extern const struct command disarm_command;
 extern const struct command explain_command;
+extern const struct command log_command;
 extern const struct command ops_command;
 extern const struct command report_command;
 extern const struct command run_command;

@@ -27,5 +27,7 @@ bool emit_job(struct emitter *emitter, const struct job *job);
 /* Writes the tree that @emit makes of @subject as JSON, and returns what @emit does. */
 typedef bool emit_fn(struct emitter *emitter, const void *subject);
 bool emit_json(FILE *stream, emit_fn *emit, const void *subject);
+/* Writes @string, which may hold any bytes, in quotes. */
+void json_write_string(FILE *stream, const char *string);
 
 #endif

@@ -15,7 +15,7 @@ struct json {
 	bool is_empty; /* the open container */
 };
 
-static void write_string(FILE *stream, const char *string)
+void json_write_string(FILE *stream, const char *string)
 {
 	putc_unlocked('"', stream);
 	while (*string) {
@@ -47,7 +47,7 @@ static struct json *start_value(struct emitter *emitter, const char *key)
 	else if (!json->is_empty)
 		putc_unlocked(' ', json->stream);
 	if (key) {
-		write_string(json->stream, key);
+		json_write_string(json->stream, key);
 		fputs(": ", json->stream);
 	}
 	json->is_empty = false;
@@ -78,7 +78,7 @@ static void json_close(struct emitter *emitter, enum container container)
 
 static void json_string(struct emitter *emitter, const char *key, const char *value)
 {
-	write_string(start_value(emitter, key)->stream, value);
+	json_write_string(start_value(emitter, key)->stream, value);
 }
 
 static void json_number(struct emitter *emitter, const char *key, uint64_t value)

@@ -3,15 +3,6 @@
 #include "base/clock.h"
 #include "output/decode.h"
 
-static bool is_absent(enum field_style style, uint64_t value)
-{
-	if (style == STYLE_TEXT)
-		return !value;
-	if (style == STYLE_HIDDEN)
-		return true;
-	return style >= STYLE_OUT_HEX && style <= STYLE_OUT_ERROR && value == FIELD_ABSENT;
-}
-
 static void add_arguments(struct text *text, const struct event *event,
 			  const struct event_shape *shape)
 {
@@ -20,7 +11,7 @@ static void add_arguments(struct text *text, const struct event *event,
 	for (size_t i = 0; i < shape->field_count; i++) {
 		const struct field_info *field = shape->fields[i];
 
-		if (is_absent(field->style, event->values[i]))
+		if (field_is_absent(field->style, event->values[i]))
 			continue;
 		if (!first)
 			text_add(text, ", ");

@@ -4,6 +4,8 @@ output_sources = files(
   'format.c',
   'json.c',
   'line.c',
+  'log/lines.c',
+  'log/perfetto.c',
   'summary.c',
   'unicode.c',
   'warnings.c',

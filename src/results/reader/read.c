@@ -24,8 +24,8 @@ const char *job_read_memory(struct job *job, const void *bytes, size_t length)
 }
 
 /* Looks before it opens, as opening a device has effects, and again after, in case of a swap. */
-static FILE *open_regular(int folder, const char *name, bool follow_link, struct stat *file,
-			  const char **cause)
+FILE *open_regular(int folder, const char *name, bool follow_link, struct stat *file,
+		   const char **cause)
 {
 	FILE *stream;
 	int fd;
