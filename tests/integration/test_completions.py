@@ -115,15 +115,15 @@ class Transmits(PuppetCase):
         self.assertEqual(outcomes(puppet.collect(2)), [(2, EIO), (3, 0)])
         self.assertEqual(puppet.ask("readerr"), [-EAGAIN])
 
-    @scene(providers=["shm"])
-    def test_an_error_does_not_wait_for_ever_behind_a_send_that_nobody_receives(self, puppet):
-        puppet.post("fi_tsend", 100000, 1)
+    @scene(providers=["udp;ofi_rxd"])
+    def test_an_error_does_not_wait_for_ever_behind_a_read_that_nobody_answers(self, puppet):
+        """On rxd, the target makes no progress until collect() reads its queue."""
+        puppet.post("fi_read", PLAIN, 1)
         start = puppet.post("fi_tsend", FAILS, 2)
-        (entry,) = puppet.collect(1)
-        self.assertEqual(outcomes([entry]), [(2, EIO)])
-        self.assertGreaterEqual(entry["ns"] - start, 250 * MS)
-        puppet.receive("fi_trecv", 100000)
-        self.assertEqual(outcomes(puppet.collect(1)), [(1, 0)])
+        self.wait_until(lambda: puppet.ask("read") == [-EAVAIL], "the error")
+        entries = puppet.collect(2)
+        self.assertEqual(outcomes(entries), [(2, EIO), (1, 0)])
+        self.assertGreaterEqual(entries[0]["ns"] - start, 250 * MS)
 
     @scene(bind="selective")
     def test_an_unsignalled_post_has_a_completion_only_if_it_fails(self, puppet):
