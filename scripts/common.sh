@@ -48,12 +48,13 @@ need_packages() {
 }
 
 need_build_packages() {
-	need_packages gcc libc6-dev meson ninja-build pkgconf libfabric-dev libinih-dev libyaml-dev "$@"
+	need_packages gcc libc6-dev meson ninja-build pkgconf libfabric-dev libinih-dev libyaml-dev \
+		libncurses-dev "$@"
 }
 
 need_test_packages() {
 	need_build_packages libcmocka-dev python3 iproute2 libfabric-bin openmpi-bin libopenmpi-dev \
-		netpipe-openmpi python3-mpi4py
+		netpipe-openmpi python3-mpi4py strace tmux
 }
 
 # need_conda NAME CONDA_FORGE_PACKAGE...: makes the environment $cache/NAME, once.

@@ -26,5 +26,6 @@ extern const struct command ops_command;
 extern const struct command report_command;
 extern const struct command run_command;
 extern const struct command sweep_command;
+extern const struct command top_command;
 
 #endif

@@ -8,6 +8,11 @@ void gather_results(struct job *job, const char *const *paths, size_t count)
 	for (size_t i = 0; i < count; i++)
 		job_read_path(job, paths[i]);
 	job_finish(job);
+	tell_skipped(job);
+}
+
+void tell_skipped(const struct job *job)
+{
 	for (size_t i = 0; i < job->skipped_count; i++)
 		tell("skipped %s: %s", job->skipped[i].path, job->skipped[i].cause);
 }

@@ -6,5 +6,6 @@
 
 /* Reads files and folders into @job, finishes it, and names on stderr what was skipped. */
 void gather_results(struct job *job, const char *const *paths, size_t count);
+void tell_skipped(const struct job *job);
 
 #endif

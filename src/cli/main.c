@@ -9,8 +9,9 @@
 #include "cli/message.h"
 
 static const struct command *const commands[] = {
-	&run_command, &report_command, &log_command, &check_command,  &explain_command,
-	&ops_command, &sweep_command,  &arm_command, &disarm_command, &clean_command,
+	&run_command,	&report_command,  &log_command,	  &top_command,
+	&check_command, &explain_command, &ops_command,	  &sweep_command,
+	&arm_command,	&disarm_command,  &clean_command,
 };
 
 static void print_overview(FILE *stream)

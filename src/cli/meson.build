@@ -25,5 +25,10 @@ cli_sources = files(
   'sweep/symbols.c',
   'sweep/trial.c',
   'sweep/watch.c',
+  'top/command.c',
+  'top/frame.c',
+  'top/rates.c',
+  'top/screen.c',
 )
-lfi_command = executable('lfi', cli_sources, dependencies: [rules], install: true)
+ncurses = dependency('ncursesw', include_type: 'system')
+lfi_command = executable('lfi', cli_sources, dependencies: [ncurses, rules], install: true)
