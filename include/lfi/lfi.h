@@ -434,6 +434,24 @@ struct lfi_hooks {
 			      lfi_setup_poll_add_fn next, void *user);
 	int (*setup_poll_del)(struct fid_poll *pollset, struct fid *event_fid, uint64_t flags,
 			      lfi_setup_poll_del_fn next, void *user);
+
+	/*
+	 * Before pages are unmapped, replaced or discarded through one of the calls below. The
+	 * caller may be an allocator that holds its locks.
+	 */
+	void (*on_mem_release)(void *addr, size_t len, void *user);
+
+	/* Memory */
+	void *(*mem_mmap)(void *addr, size_t length, int prot, int flags, int fd, off_t offset,
+			  lfi_mem_mmap_fn next, void *user);
+	int (*mem_munmap)(void *addr, size_t length, lfi_mem_munmap_fn next, void *user);
+	void *(*mem_mremap)(void *addr, size_t old_size, size_t new_size, int flags, void *new_addr,
+			    lfi_mem_mremap_fn next, void *user);
+	int (*mem_madvise)(void *addr, size_t length, int advice, lfi_mem_madvise_fn next,
+			   void *user);
+	void *(*mem_shmat)(int id, const void *addr, int flags, lfi_mem_shmat_fn next, void *user);
+	int (*mem_shmdt)(const void *addr, lfi_mem_shmdt_fn next, void *user);
+	int (*mem_brk)(void *addr, lfi_mem_brk_fn next, void *user);
 };
 
 /* What lfi_register() calls. @size is the caller's sizeof(struct lfi_hooks). */

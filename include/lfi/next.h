@@ -485,6 +485,18 @@ typedef int (*lfi_setup_poll_add_fn)(struct fid_poll *pollset, struct fid *event
 typedef int (*lfi_setup_poll_del_fn)(struct fid_poll *pollset, struct fid *event_fid,
 				     uint64_t flags);
 
+/* Memory. These fail as the C library's do, through errno. */
+typedef void *(*lfi_mem_mmap_fn)(void *addr, size_t length, int prot, int flags, int fd,
+				 off_t offset);
+typedef int (*lfi_mem_munmap_fn)(void *addr, size_t length);
+/* new_addr is NULL without MREMAP_FIXED. */
+typedef void *(*lfi_mem_mremap_fn)(void *addr, size_t old_size, size_t new_size, int flags,
+				   void *new_addr);
+typedef int (*lfi_mem_madvise_fn)(void *addr, size_t length, int advice);
+typedef void *(*lfi_mem_shmat_fn)(int id, const void *addr, int flags);
+typedef int (*lfi_mem_shmdt_fn)(const void *addr);
+typedef int (*lfi_mem_brk_fn)(void *addr);
+
 #ifdef __cplusplus
 }
 #endif

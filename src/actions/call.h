@@ -69,7 +69,8 @@ static inline uint64_t call_field(const struct call *call, enum field field)
 
 static inline uint16_t call_marks(const struct call *call)
 {
-	return call->marks | (op_infos[call->op].traits & OP_INFALLIBLE ? MARK_PLAIN_RESULT : 0);
+	return call->marks | (op_infos[call->op].traits & OP_INFALLIBLE ? MARK_PLAIN_RESULT : 0) |
+	       (op_infos[call->op].traits & OP_SETS_ERRNO ? MARK_SYSTEM_CALL : 0);
 }
 
 /* What the actions need to know of the process. */

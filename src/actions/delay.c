@@ -33,7 +33,7 @@ static void sleep_until(uint64_t deadline)
 
 static struct delays_chunk *delays_of(struct live_rule *live)
 {
-	LOCKED();
+	RESULTS_LOCKED();
 	const struct delays_chunk fixed = { .rule = live->rule->index,
 					    .asked_ns = live->rule->time_ns };
 
@@ -46,7 +46,6 @@ static struct delays_chunk *delays_of(struct live_rule *live)
 void delay_achieved(struct live_rule *live, uint64_t ns)
 {
 	struct delays_chunk *delays = ACQUIRE(&live->delays);
-	uint64_t longest;
 
 	if (!delays)
 		delays = delays_of(live);
@@ -54,10 +53,7 @@ void delay_achieved(struct live_rule *live, uint64_t ns)
 		return;
 	RELAXED_ADD((uint64_t *)(delays + 1) + time_bucket(ns), 1);
 	RELAXED_ADD(&delays->total_ns, ns);
-	longest = RELAXED_LOAD(&delays->max_ns);
-	while (ns > longest && !__atomic_compare_exchange_n(&delays->max_ns, &longest, ns, true,
-							    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-		continue;
+	raise_to(&delays->max_ns, ns);
 }
 
 static void stall(struct live_rule *live, struct thread *thread)
@@ -90,10 +86,7 @@ static enum verdict delay_before(struct live_rule *live, struct call *call)
 
 static bool can_delay(const struct rule *rule, enum op op)
 {
-	const uint32_t traits = op_infos[op].traits;
-
-	return rule->via == VIA_CALL ||
-	       ((traits & (OP_POST | OP_COLLECTIVE)) && !(traits & OP_INJECT));
+	return rule->via == VIA_CALL || op_completes(op);
 }
 
 const struct action delay_action = {

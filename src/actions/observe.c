@@ -21,6 +21,13 @@ static enum verdict observe(struct live_rule *live, struct call *call)
 	return VERDICT_PASS;
 }
 
+/* For regions and memory, `track` looks for what is unmapped while it is registered. */
+static bool can_track(enum op op)
+{
+	return op_completes(op) || op_infos[op].family == FAMILY_mr ||
+	       op_infos[op].family == FAMILY_mem;
+}
+
 const struct action count_action = {
 	.name = "count",
 	.help = "count outcomes, bytes and sizes per op",
@@ -36,6 +43,6 @@ const struct action record_action = {
 const struct action track_action = {
 	.name = "track",
 	.help = "list outstanding operations, and time them",
-	.needs_one_of = op_completes,
+	.needs_one_of = can_track,
 	.before = observe,
 };

@@ -83,6 +83,15 @@ struct rule {
 	char *plugin;	/* absolute and free of links; NULL for none */
 };
 
+static inline bool rule_names_memory(const struct rule *rule)
+{
+	for (enum op op = FIRST_MEMORY_OP; op < OP_COUNT; op++) {
+		if (op_mask_has(&rule->ops, op))
+			return true;
+	}
+	return false;
+}
+
 static inline bool rule_has(const struct rule *rule, enum action_id action)
 {
 	return rule->actions & BIT(action);

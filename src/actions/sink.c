@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -81,8 +81,9 @@ static struct log_sink *find_or_open(const char *path)
 		if (!strcmp(sink->path, path))
 			return sink;
 	}
-	sink = calloc(1, sizeof(*sink) + size);
-	if (!sink) {
+	sink = mmap(NULL, sizeof(*sink) + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+		    -1, 0);
+	if (sink == MAP_FAILED) {
 		complain_of_memory();
 		return NULL;
 	}
@@ -99,7 +100,7 @@ static struct log_sink *find_or_open(const char *path)
 static __attribute__((noinline)) struct log_sink *connect_rule(struct live_rule *rule)
 {
 	KEEP_ERRNO();
-	LOCKED();
+	RESULTS_LOCKED();
 	char buffer[PATH_MAX + 1];
 	struct text path = TEXT_IN(buffer);
 
@@ -126,7 +127,7 @@ static bool is_still_ours(const struct log_sink *sink, int fd)
 
 static int reopen(struct log_sink *sink)
 {
-	LOCKED();
+	RESULTS_LOCKED();
 
 	if (sink->fd >= 0 && !is_still_ours(sink, sink->fd))
 		open_file(sink);

@@ -19,7 +19,7 @@ static uint64_t wall_offset;
 static void start(void)
 {
 	KEEP_ERRNO();
-	LOCKED();
+	RESULTS_LOCKED();
 	char source[32];
 
 	if (is_started)

@@ -24,9 +24,7 @@ static void release(void *state)
 
 	log_flush(&thread->runs);
 	this_thread = &thread_unknown;
-	lock_take();
-	thread->in_use = false;
-	lock_drop();
+	RELEASE(&thread->in_use, false);
 }
 
 void threads_init(void)
@@ -52,10 +50,10 @@ static struct thread *create(void)
 struct thread *thread_adopt(void)
 {
 	KEEP_ERRNO();
-	LOCKED();
+	RESULTS_LOCKED();
 	struct thread *thread = threads;
 
-	while (thread && thread->in_use)
+	while (thread && ACQUIRE(&thread->in_use))
 		thread = thread->next;
 	if (!thread)
 		thread = create();

@@ -88,7 +88,7 @@ static enum ticket issue_firing(struct rule_chunk *state)
 
 static enum ticket issue_by_number(const struct rule *rule, struct rule_chunk *state)
 {
-	LOCKED();
+	RESULTS_LOCKED();
 	const enum ticket spare = take_spare(state);
 	const uint64_t ordinal = state->issued + 1;
 	uint64_t quiet = MAX_BATCH;

@@ -95,7 +95,8 @@ static void run_rules(struct frame *frame)
 
 static void *real_function(const struct object *object, const void *fid, enum op op)
 {
-	return fid ? object_real_slot(fid, op) : object->real[TABLE_exported][op_infos[op].slot];
+	return fid ? object_real_slot(fid, op)
+		   : object->real[op_infos[op].table][op_infos[op].slot];
 }
 
 void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
@@ -181,12 +182,15 @@ static void observe(const struct object *object, const struct call *call)
 int64_t dispatch_end(struct frame *frame)
 {
 	struct call *call = &frame->call;
+	const bool sets_errno = op_infos[call->op].traits & OP_SETS_ERRNO;
 	bool is_retry;
 
 	if (!call->thread) {
 		nested_managers -= frame->is_nested;
 		return call->result;
 	}
+	if (sets_errno && call->result == -1 && !call->answered_by)
+		call->result = -errno;
 	is_retry = call->result == -FI_EAGAIN && !(op_infos[call->op].traits & OP_INFALLIBLE);
 	if (frame->posting.entry)
 		posting_end(&frame->posting, call);
@@ -207,5 +211,8 @@ int64_t dispatch_end(struct frame *frame)
 	}
 	call->thread->hooked_frame = NULL;
 	call->thread->inside = false;
-	return call->result;
+	if (!sets_errno || call->result >= 0)
+		return call->result;
+	errno = (int)-call->result;
+	return -1;
 }

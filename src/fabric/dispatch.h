@@ -16,7 +16,7 @@ struct frame {
 	uint32_t hooks; /* the consumers that the call has still to pass */
 };
 
-/* A call of an exported function, which has no object of its own. */
+/* A call of an exported function, or of the C library's, which has no object of its own. */
 struct export
 {
 	const struct object *stand_in;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fabric/completions/completions.h"
+#include "fabric/memory/regions.h"
 #include "fabric/patch.h"
 #include "fabric/peers.h"
 #include "fabric/process.h"
@@ -146,6 +147,7 @@ void object_note_binding(struct object *object, struct object *bound, uint64_t f
 static void forget(struct object *object)
 {
 	completions_close(object);
+	regions_remove(object);
 	object->fid = NULL;
 	while (object->bindings) {
 		struct binding *binding = object->bindings;

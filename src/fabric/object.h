@@ -40,8 +40,9 @@ struct object {
 	struct binding *bindings;
 	struct objects_chunk *tally;
 	struct clone *clones;
-	size_t entry_size; /* of a queue; 0 if its format is newer than lfi */
-	struct book *book; /* of an address vector or a connected endpoint; see peers.h */
+	struct region_parts *parts; /* of a tracked region; see memory/regions.h */
+	size_t entry_size;	    /* of a queue; 0 if its format is newer than lfi */
+	struct book *book;	    /* of an address vector or a connected endpoint; see peers.h */
 	/* What completions/ keeps of a domain, an endpoint, a queue or a counter; or NULL. */
 	void *completions;
 

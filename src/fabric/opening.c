@@ -3,6 +3,7 @@
 #include "fabric/announce.h"
 #include "fabric/dispatch.h"
 #include "fabric/managers.h"
+#include "fabric/memory/regions.h"
 #include "fabric/process.h"
 #include "fabric/shared_table.h"
 
@@ -59,12 +60,6 @@ static int adopt(int result, const void *parent_fid, void *opened, enum kind kin
 #define SET(id, kind, parent_type, attr_type, type)                                                 \
 	OPENS(id, kind, (struct parent_type *parent, struct attr_type *attr, struct type **opened), \
 	      (parent, attr, opened), opened, NULL, NULL, 0)
-#define REGION(id, buffer_type)                                                                  \
-	OPENS(id, KIND_REGION, (struct fid *parent, const buffer_type *buffer, size_t length,    \
-				uint64_t access, uint64_t offset, uint64_t key, uint64_t flags,  \
-				struct fid_mr **opened, void *context),                          \
-	      (parent, buffer, length, access, offset, key, flags, opened, context), opened, \
-	      NULL, NULL, 0)
 
 FROM_INFO(setup_domain, KIND_DOMAIN, fid_fabric, fid_domain)
 FROM_INFO(setup_passive_ep, KIND_PASSIVE, fid_fabric, fid_pep)
@@ -83,16 +78,47 @@ CONTEXT(setup_tx_ctx, KIND_TX_CONTEXT, fi_tx_attr)
 CONTEXT(setup_rx_ctx, KIND_RX_CONTEXT, fi_rx_attr)
 SET(setup_wait_open, KIND_WAIT_SET, fid_fabric, fi_wait_attr, fid_wait)
 SET(setup_poll_open, KIND_POLL_SET, fid_domain, fi_poll_attr, fid_poll)
-REGION(mr_reg, void)
-REGION(mr_regv, struct iovec)
-OPENS(mr_regattr, KIND_REGION,
-      (struct fid *parent, const struct fi_mr_attr *attr, uint64_t flags, struct fid_mr **opened),
-      (parent, attr, flags, opened), opened, NULL, NULL, 0)
 OPENS(cm_join, KIND_GROUP,
       (struct fid_ep *parent, const void *address, uint64_t flags, struct fid_mc **opened,
        void *context),
       (parent, address, flags, opened, context), opened, NULL, NULL, flags)
 /* clang-format on */
+
+static int adopt_region(int result, const struct fid *parent, struct fid_mr **opened,
+			const struct iovec *iov, size_t count)
+{
+	const struct frame *frame = this_thread->hooked_frame;
+
+	adopt(result, parent, opened, KIND_REGION, NULL, NULL, 0);
+	if (!result && opened && frame && (frame->call.observations & OBSERVE_TRACK))
+		regions_add(object_find(*opened), iov, count);
+	return result;
+}
+
+static int open_mr_reg(struct fid *parent, const void *buffer, size_t length, uint64_t access,
+		       uint64_t offset, uint64_t key, uint64_t flags, struct fid_mr **opened,
+		       void *context)
+{
+	return adopt_region(REAL(mr_reg, parent)(parent, buffer, length, access, offset, key, flags,
+						 opened, context),
+			    parent, opened, &(const struct iovec){ (void *)buffer, length }, 1);
+}
+
+static int open_mr_regv(struct fid *parent, const struct iovec *iov, size_t count, uint64_t access,
+			uint64_t offset, uint64_t key, uint64_t flags, struct fid_mr **opened,
+			void *context)
+{
+	return adopt_region(REAL(mr_regv, parent)(parent, iov, count, access, offset, key, flags,
+						  opened, context),
+			    parent, opened, iov, count);
+}
+
+static int open_mr_regattr(struct fid *parent, const struct fi_mr_attr *attr, uint64_t flags,
+			   struct fid_mr **opened)
+{
+	return adopt_region(REAL(mr_regattr, parent)(parent, attr, flags, opened), parent, opened,
+			    MEMBER(attr, mr_iov), region_start(attr, flags) ? attr->iov_count : 0);
+}
 
 static int adopt_fabric(int result, struct fid_fabric *const *fabric, const char *name)
 {

@@ -1,4 +1,5 @@
 #include "fabric/process.h"
+#include "fabric/memory/regions.h"
 #include "fabric/publish.h"
 
 #include <limits.h>
@@ -116,7 +117,8 @@ static void leave_parent(void)
 	sinks_leave_parent();
 	threads_leave_parent();
 	writer_leave_parent();
-	lock_drop();
+	regions_leave_parent();
+	locks_drop_all();
 }
 
 static bool activate(void)
@@ -126,7 +128,7 @@ static bool activate(void)
 
 	if (is_prepared)
 		return true;
-	if (pthread_atfork(lock_take, lock_drop, leave_parent))
+	if (pthread_atfork(locks_take_all, locks_drop_all, leave_parent))
 		return false;
 	this_process.pid = getpid();
 	threads_init();
@@ -282,7 +284,7 @@ static void publish_observations(void)
 void process_publish(void)
 {
 	KEEP_ERRNO();
-	LOCKED();
+	RESULTS_LOCKED();
 	char cmdline[CMDLINE_KEPT_BYTES];
 	const struct writer_process description = { output_folder, program_invocation_short_name,
 						    this_process.host, cmdline, this_process.rank };
@@ -302,7 +304,7 @@ void process_publish(void)
 
 void process_publish_if_forked(void)
 {
-	LOCKED();
+	RESULTS_LOCKED();
 
 	if (was_published)
 		process_publish();

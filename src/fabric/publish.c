@@ -62,7 +62,7 @@ static bool share_index(struct channel *channel)
 bool channel_use(struct channel *channel)
 {
 	static bool said_full;
-	LOCKED();
+	RESULTS_LOCKED();
 
 	if (!channel->provider->has_rules)
 		return true;
@@ -84,7 +84,7 @@ bool channel_use(struct channel *channel)
 
 struct objects_chunk *channel_tally(const struct channel *channel, enum kind kind)
 {
-	LOCKED();
+	RESULTS_LOCKED();
 	const struct objects_chunk chunk = { .channel = (uint32_t)channel->index };
 	const char *name = kind_infos[kind].name;
 	struct objects_chunk **tally;

@@ -13,6 +13,6 @@ __attribute__((visibility("default"))) int lfi_register_sized(const struct lfi_h
 	if (result)
 		return result;
 	process_welcome_consumer();
-	attach_start();
+	attach_or_complain();
 	return 0;
 }

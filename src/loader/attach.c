@@ -6,6 +6,7 @@
 #include "fabric/process.h"
 #include "loader/forward.h"
 #include "loader/lookup.h"
+#include "loader/mapping.h"
 #include "loader/real.h"
 #include "results/writer.h"
 
@@ -35,6 +36,7 @@ static int switch_sets(int (*change)(struct got_set *set))
 int attach_start(void)
 {
 	KEEP_ERRNO();
+	int result;
 
 	process_init();
 	if (!process_is_active())
@@ -42,27 +44,38 @@ int attach_start(void)
 	if (!real_make_lfi_global())
 		return -FI_ENOMEM;
 	RELAXED_STORE(&state, STARTED);
-	return switch_sets(got_start);
+	result = switch_sets(got_start);
+	return mapping_start() ?: result;
 }
 
 int attach_stop(void)
 {
+	int result;
+
 	RELAXED_STORE(&state, STOPPED);
-	return switch_sets(got_stop);
+	result = switch_sets(got_stop);
+	return mapping_stop() ?: result;
+}
+
+void attach_or_complain(void)
+{
+	static bool said;
+
+	if (attach_start())
+		complain_once(&said, "calls through dlsym() or from plugins may go unseen: "
+				     "not every object could be patched");
 }
 
 void attach_at_load(void)
 {
-	static bool said;
 	KEEP_ERRNO();
 
 	if (!process_is_active() || RELAXED_LOAD(&state) != UNDECIDED)
 		return;
 	if (!real_lfi_is_global())
 		RELAXED_STORE(&state, STOPPED);
-	else if (attach_start())
-		complain_once(&said, "calls through dlsym() or from plugins may go unseen: "
-				     "not every object could be patched");
+	else
+		attach_or_complain();
 }
 
 bool attach_is_stopped(void)

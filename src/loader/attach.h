@@ -14,6 +14,9 @@ int attach_start(void);
 /* No new fabric is intercepted, even under LD_PRELOAD. Open objects stay as they are. */
 int attach_stop(void);
 
+/* attach_start(), for a caller that has nobody to return an error to. */
+void attach_or_complain(void);
+
 /* For the constructor: attaches, unless it was dlopen() that loaded lfi. */
 void attach_at_load(void);
 

@@ -11,6 +11,7 @@ loader_sources = got_sources + files(
   'entry.c',
   'forward.c',
   'lookup.c',
+  'mapping.c',
   'real.c',
 )
 

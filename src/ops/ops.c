@@ -38,8 +38,8 @@ const struct op_info op_infos[OP_COUNT] = {
 const char *family_name(enum family family)
 {
 	static const char names[FAMILY_COUNT][12] = {
-		"msg",	"tagged", "rma", "atomic", "collective", "cq",
-		"cntr", "eq",	  "mr",	 "av",	   "cm",	 "setup",
+		"msg", "tagged", "rma", "atomic", "collective", "cq",  "cntr",
+		"eq",  "mr",	 "av",	"cm",	  "setup",	"mem",
 	};
 
 	return names[family];

@@ -14,6 +14,9 @@ enum op {
 	OP_COUNT
 };
 
+/* The `mem` family comes last. */
+#define FIRST_MEMORY_OP OP_mem_mmap
+
 enum table {
 #define TABLE(id, ...) TABLE_##id,
 #include "ops/tables.def"
@@ -43,6 +46,7 @@ enum family {
 	FAMILY_av,
 	FAMILY_cm,
 	FAMILY_setup,
+	FAMILY_mem,
 	FAMILY_COUNT
 };
 
@@ -56,7 +60,8 @@ enum op_trait {
 	OP_CQ_READ = 1 << 6,	/* providers build these from one another */
 	OP_INFALLIBLE = 1 << 7, /* returns a value that cannot be an error */
 	OP_OPENS = 1 << 8,
-	OP_ROUTED = 1 << 9, /* shares its slot with other rows */
+	OP_ROUTED = 1 << 9,	 /* shares its slot with other rows */
+	OP_SETS_ERRNO = 1 << 10, /* and returns -1, as the C library does */
 	OP_POST = OP_SEND | OP_RECV | OP_READ | OP_WRITE,
 };
 

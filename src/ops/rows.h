@@ -26,6 +26,18 @@ struct exported_ops {
 		       void *context);
 };
 
+/* Likewise the C library's. mremap() has its optional argument. */
+struct memory_ops {
+	size_t size;
+	void *(*mmap)(void *addr, size_t length, int prot, int flags, int fd, off_t offset);
+	int (*munmap)(void *addr, size_t length);
+	void *(*mremap)(void *addr, size_t old_size, size_t new_size, int flags, void *new_addr);
+	int (*madvise)(void *addr, size_t length, int advice);
+	void *(*shmat)(int id, const void *addr, int flags);
+	int (*shmdt)(const void *addr);
+	int (*brk)(void *addr);
+};
+
 /* The slots that struct fi_ops_av gained after 1.17, for a build with the older headers. */
 typedef struct {
 	void *older[offsetof(struct fi_ops_av, av_set) / sizeof(void *) + 1];

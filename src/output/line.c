@@ -1,6 +1,9 @@
 #include "output/line.h"
 
+#include <limits.h>
+
 #include "base/clock.h"
+#include "base/errors.h"
 #include "output/decode.h"
 
 static void add_arguments(struct text *text, const struct event *event,
@@ -26,10 +29,30 @@ static void add_arguments(struct text *text, const struct event *event,
 	}
 }
 
+static bool is_address(const struct event *event)
+{
+	if (event->marks & MARK_SYSTEM_CALL)
+		return event->result > 0;
+	return (event->marks & MARK_PLAIN_RESULT) && (uint64_t)event->result >> 32;
+}
+
+static void add_errno(struct text *text, int64_t result)
+{
+	const char *name = result > -INT_MAX ? error_name((int)-result) : NULL;
+
+	text_add(text, "-1 ");
+	if (name)
+		text_add(text, name);
+	else
+		text_add_decimal(text, -(uint64_t)result);
+}
+
 static void add_outcome(struct text *text, const struct event *event)
 {
-	if ((event->marks & MARK_PLAIN_RESULT) && (uint64_t)event->result >> 32) {
+	if (is_address(event)) {
 		text_add_hex(text, (uint64_t)event->result);
+	} else if ((event->marks & MARK_SYSTEM_CALL) && event->result < 0) {
+		add_errno(text, event->result);
 	} else if (event->result < 0) {
 		text_add(text, "-");
 		decode_error(text, -(uint64_t)event->result);

@@ -9,6 +9,7 @@ enum event_mark {
 	MARK_DELAYED = 1 << 1,
 	MARK_PLAIN_RESULT = 1 << 2,   /* the result is a value or a pointer, never an error */
 	MARK_HAS_COMPLETION = 1 << 3, /* only in the ring; see layout_record.h */
+	MARK_SYSTEM_CALL = 1 << 4,    /* the result is an address, 0, or a negative errno value */
 };
 
 struct event {

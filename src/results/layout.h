@@ -198,7 +198,7 @@ struct origin_chunk {
 	uint32_t frames;
 };
 
-/* Something that lfi could not do. String: the message. */
+/* Something that lfi could not do, or a fault that it saw in the program. String: the message. */
 struct warning_chunk {
 	struct chunk chunk;
 };

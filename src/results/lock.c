@@ -4,23 +4,44 @@
 
 #include "base/macros.h"
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static THREAD_LOCAL uint32_t depth;
-static int cancel_state;
+static struct {
+	pthread_mutex_t mutex;
+	int cancel_state;
+} locks[LOCK_COUNT] = { { PTHREAD_MUTEX_INITIALIZER, 0 }, { PTHREAD_MUTEX_INITIALIZER, 0 } };
 
-/* Files are opened under the lock, and a thread cancelled there would keep it for ever. */
-void lock_take(void)
+static THREAD_LOCAL uint16_t depths[LOCK_COUNT];
+
+/* Files are opened under a lock, and a thread cancelled there would keep it for ever. */
+enum lock lock_take(enum lock lock)
 {
-	if (depth++)
-		return;
-	pthread_mutex_lock(&mutex);
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	if (!depths[lock]++) {
+		pthread_mutex_lock(&locks[lock].mutex);
+		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &locks[lock].cancel_state);
+	}
+	return lock;
 }
 
-void lock_drop(void)
+void lock_drop(const enum lock *lock)
 {
-	if (--depth)
+	if (--depths[*lock])
 		return;
-	pthread_setcancelstate(cancel_state, NULL);
-	pthread_mutex_unlock(&mutex);
+	pthread_setcancelstate(locks[*lock].cancel_state, NULL);
+	pthread_mutex_unlock(&locks[*lock].mutex);
+}
+
+bool lock_is_held(void)
+{
+	return depths[LOCK_OBJECTS] || depths[LOCK_RESULTS];
+}
+
+void locks_take_all(void)
+{
+	for (enum lock lock = 0; lock < LOCK_COUNT; lock++)
+		lock_take(lock);
+}
+
+void locks_drop_all(void)
+{
+	for (enum lock lock = LOCK_COUNT; lock--;)
+		lock_drop(&lock);
 }

@@ -1,21 +1,37 @@
 /*
- * The library's one lock, for whatever is rare: opening objects, new threads, growing the result
- * file. It is recursive. It is never held across a call to a provider, a hook or the loader.
+ * The library's two locks, for whatever is rare. They are recursive, and are never held across a
+ * call to a provider, a hook or the loader.
  */
 #ifndef LFI_RESULTS_LOCK_H
 #define LFI_RESULTS_LOCK_H
 
-void lock_take(void);
-void lock_drop(void);
+#include <stdbool.h>
 
-static inline void lock_drop_on_exit(const int *unused)
-{
-	(void)unused;
-	lock_drop();
-}
+/* In the order in which they may be taken. */
+enum lock {
+	LOCK_OBJECTS, /* libfabric's objects, and what is compiled for them */
+	/*
+	 * The result file and the threads' states. An allocator that maps memory may need it while
+	 * it holds locks of its own, so nothing is allocated under it.
+	 */
+	LOCK_RESULTS,
+	LOCK_COUNT
+};
 
-/* Holds the lock until the block is left. */
-#define LOCKED() \
-	const int held_lock __attribute__((cleanup(lock_drop_on_exit), unused)) = (lock_take(), 0)
+enum lock lock_take(enum lock lock);
+void lock_drop(const enum lock *lock);
+
+/* By this thread: then what an allocator maps is for lfi, and not for the program. */
+bool lock_is_held(void);
+
+/* Around fork(). */
+void locks_take_all(void);
+void locks_drop_all(void);
+
+/* Holds a lock until the block is left. */
+#define HOLD(which) \
+	const enum lock held_lock __attribute__((cleanup(lock_drop), unused)) = lock_take(which)
+#define LOCKED() HOLD(LOCK_OBJECTS)
+#define RESULTS_LOCKED() HOLD(LOCK_RESULTS)
 
 #endif

@@ -15,6 +15,7 @@
 
 /* A multiple of every page size that Linux uses. */
 #define SEGMENT_UNIT ((size_t)64 * 1024)
+#define MESSAGE_BYTES 768
 #define MAX_SEGMENTS 128
 /* Chunks are written by different threads, so none shares a cache line with another. */
 #define CHUNK_ALIGNMENT 64
@@ -143,7 +144,7 @@ void *writer_append(enum chunk_type type, const void *fixed, size_t fixed_size, 
 		    size_t tail_size)
 {
 	KEEP_ERRNO();
-	LOCKED();
+	RESULTS_LOCKED();
 	struct chunk *chunk = begin_chunk(type, fixed, fixed_size, tail_size);
 
 	if (!chunk)
@@ -158,7 +159,7 @@ void *writer_append_strings(enum chunk_type type, const void *fixed, size_t fixe
 			    const char *const *strings, size_t count)
 {
 	KEEP_ERRNO();
-	LOCKED();
+	RESULTS_LOCKED();
 	size_t tail_size = 0;
 	struct chunk *chunk;
 	char *tail;
@@ -190,7 +191,7 @@ static void describe_process(const struct writer_process *process)
 void writer_open(const struct writer_process *process)
 {
 	KEEP_ERRNO();
-	LOCKED();
+	RESULTS_LOCKED();
 	const char *why = "";
 
 	writer.header = file_create(&writer.file, process, SEGMENT_UNIT, &why);
@@ -239,11 +240,23 @@ void writer_set_strict(bool strict)
 	is_strict = strict;
 }
 
+void writer_warn(const char *format, ...)
+{
+	RESULTS_LOCKED();
+	char message[MESSAGE_BYTES];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	note_warning(message);
+}
+
 void complain_once(bool *said, const char *format, ...)
 {
 	KEEP_ERRNO();
-	LOCKED();
-	char message[768];
+	RESULTS_LOCKED();
+	char message[MESSAGE_BYTES];
 	va_list arguments;
 
 	if (*said)

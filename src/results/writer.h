@@ -38,6 +38,9 @@ void writer_mark_exited(void);
 /* In the child of a fork: puts private memory where the parent's file was mapped. */
 void writer_leave_parent(void);
 
+/* Adds a warning about the program to the file. */
+void writer_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+
 /* Says that lfi failed, on stderr and in the file, unless *said is set; then sets it. */
 void complain_once(bool *said, const char *format, ...) PRINTF_LIKE(2, 3);
 void complain_of_memory(void);

@@ -7,6 +7,7 @@
 
 #include "actions/action.h"
 #include "rules/keys.h"
+#include "rules/match.h"
 #include "rules/op_names.h"
 #include "rules/selectors.h"
 #include "rules/settings.h"
@@ -256,6 +257,17 @@ static void keep_workable_ops(struct load *load, struct rule *rule)
 	}
 }
 
+static void check_memory_ops(struct load *load, const struct rule *rule)
+{
+	if (!rule_names_memory(rule) ||
+	    !(rule_rejects_provider(rule, "") || rule_rejects_endpoint(rule, ENDPOINT_NONE)))
+		return;
+	load->line = load->draft.line;
+	load_error(load,
+		   "mem ops have no provider and no endpoint type, so this rule cannot match them");
+	load_hint(load, "give mem a rule of its own, with * for both");
+}
+
 static int compare_names(const void *first, const void *second)
 {
 	const char *a = first;
@@ -298,6 +310,8 @@ void draft_end(struct load *load)
 		rule->ops = ops_named(span_of("*"));
 	if (!is_flawed(load) && keep_filtered_ops(load, rule))
 		keep_workable_ops(load, rule);
+	if (!is_flawed(load))
+		check_memory_ops(load, rule);
 	load->line = load->draft.line;
 	claim_name(load, rule);
 	load->line = line;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "actions/action.h"
+#include "rules/op_names.h"
 #include "rules/selectors.h"
 
 int32_t rank_from_environment(void)
@@ -102,6 +103,7 @@ void selection_compile(struct selection *selection, struct op_mask *rule_ops,
 		       const struct config *config, const bool *applies, const char *provider,
 		       enum endpoint_type type)
 {
+	const struct op_mask memory = ops_named(span_of("mem"));
 	struct op_mask ignored = { 0 };
 
 	*selection = (struct selection){ 0 };
@@ -114,6 +116,8 @@ void selection_compile(struct selection *selection, struct op_mask *rule_ops,
 			continue;
 		rule_ops[i] = rule->ops;
 		op_mask_remove_all(&rule_ops[i], &ignored);
+		if (*provider || type != ENDPOINT_NONE)
+			op_mask_remove_all(&rule_ops[i], &memory);
 		for (enum action_id action = 0; action < ACTION_ID_COUNT; action++) {
 			if (rule_has(rule, action))
 				op_mask_add_all(&selection->by_action[action], &rule_ops[i]);

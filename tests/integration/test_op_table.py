@@ -182,7 +182,8 @@ class Headers(Case):
     def test_every_slot_has_a_row_or_is_listed_as_left_out(self):
         tables = {name for name in self.structs if re.match(r"fi_ops|fi_\w+_ops$", name)
                   and self.slots(name)} - set(NOT_A_PROGRAMS)
-        self.assertEqual(tables, set(self.types.values()) - {self.types["exported"]})
+        self.assertEqual(tables,
+                         set(self.types.values()) - {self.types["exported"], self.types["mem"]})
         listed = {(self.types[row["table"]], row["slot"]) for row in self.rows if "slot" in row}
         in_headers = {(table, slot) for table in tables for slot in self.slots(table)}
         self.assertEqual(in_headers - listed, set())

@@ -1,6 +1,6 @@
 /*
- * A consumer with a hook for every row of the op table. Each passes its call on, and then appends
- * the arguments and the result to the file `events`, as a line of JSON.
+ * A consumer with a hook for every libfabric row of the op table. Each passes its call on, and then
+ * appends the arguments and the result to the file `events`, as a line of JSON.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -32,14 +32,16 @@ static void note(FILE *events, const char *op, int64_t result, const uint64_t *a
 		note(user, name, (int64_t)returned, numbers, sizeof(numbers) / sizeof(*numbers)); \
 		return returned;                                                                  \
 	}
-#include "ops/table.def"
+#include "ops/libfabric.def"
+#undef OP
 
 __attribute__((constructor)) static void start(void)
 {
 	const struct lfi_hooks hooks = {
 		.user = fopen("events", "ae"),
 #define OP(id, ...) .id = hook_##id,
-#include "ops/table.def"
+#include "ops/libfabric.def"
+#undef OP
 	};
 
 	if (!hooks.user || lfi_register(&hooks))

@@ -180,11 +180,13 @@ static void print_trial(const struct trial *trial, const char *name, bool is_fal
 		print_trial(trial, name, !((traits)&OP_INFALLIBLE),                          \
 			    (int64_t)(ret)mock_script.result, (int64_t)slots->slot_id args); \
 	}
-#include "ops/table.def"
+#include "ops/libfabric.def"
+#undef OP
 
 static void (*const trials[OP_COUNT])(struct trial *trial) = {
 #define OP(id, ...) try_##id,
-#include "ops/table.def"
+#include "ops/libfabric.def"
+#undef OP
 };
 
 static void set_scene(void)

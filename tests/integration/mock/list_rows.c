@@ -11,6 +11,7 @@ int main(void)
 	puts("{\"table\": \"" #table "\", \"slot\": \"" #slot "\", \"op\": \"" name "\"}");
 #define LEFT_OUT(table, slot, reason) \
 	puts("{\"table\": \"" #table "\", \"slot\": \"" #slot "\", \"reason\": \"" reason "\"}");
-#include "ops/table.def"
+#include "ops/libfabric.def"
+#undef OP
 	return 0;
 }

@@ -171,7 +171,7 @@ static void test_lines_and_sections_mix_in_file_order(void **state)
 	assert_string_equal(config.rules[2].name, "f:4");
 	assert_int_equal(config.rules[2].index, 2);
 	assert_int_equal(config.rules[1].actions, BIT(ACTION_COUNT));
-	assert_true(op_mask_has(&config.rules[1].ops, OP_COUNT - 1));
+	assert_true(op_mask_has(&config.rules[1].ops, FIRST_MEMORY_OP - 1));
 	config_free(&config);
 }
 

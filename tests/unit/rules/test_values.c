@@ -115,7 +115,8 @@ static void test_a_list_of_exclusions_means_everything_else(void **state)
 	(void)state;
 	for_each_op(op)
 		assert_int_equal(op_mask_has(&rule.ops, op),
-				 op_infos[op].family > FAMILY_collective);
+				 op_infos[op].family > FAMILY_collective &&
+					 op_infos[op].family != FAMILY_mem);
 }
 
 static void test_ops_that_a_filter_or_fault_cannot_reach_are_passed_over(void **state)

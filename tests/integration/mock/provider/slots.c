@@ -29,7 +29,8 @@ bool script_takes(const struct mock_call *call)
 		return (ret)(script_takes(&call) ? mock_script.result                \
 						 : behave(OP_##id, call.arguments)); \
 	}
-#include "ops/table.def"
+#include "ops/libfabric.def"
+#undef OP
 
 static const struct {
 	int table;
@@ -37,7 +38,8 @@ static const struct {
 	void *function;
 } rows[OP_COUNT] = {
 #define OP(id, ...) { OP_TABLE_##id, OP_SLOT_##id, (void *)slot_##id },
-#include "ops/table.def"
+#include "ops/libfabric.def"
+#undef OP
 };
 
 static int future_slot(void)

@@ -1,0 +1,157 @@
+#include "fabric/memory/regions.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "fabric/memory/intervals.h"
+#include "results/lock.h"
+#include "results/writer.h"
+
+#define MAX_WARNINGS 100
+
+struct part {
+	struct interval interval; /* first, so that one converts to the other */
+	uint64_t serial;
+	uint64_t key;
+	const char *provider;
+	bool is_listed;
+};
+
+struct region_parts {
+	size_t count;
+	struct part parts[];
+};
+
+static struct interval *listed;
+static uint64_t serial;
+static uint32_t warning_count;
+
+static bool list_parts(struct object *region, struct region_parts *parts)
+{
+	RESULTS_LOCKED();
+
+	if (region->parts)
+		return false;
+	region->parts = parts;
+	for (struct part *part = parts->parts; part < parts->parts + parts->count; part++) {
+		part->serial = RELAXED_ADD(&serial, 1);
+		part->is_listed = part->interval.start < part->interval.end;
+		if (part->is_listed)
+			listed = intervals_insert(listed, &part->interval);
+	}
+	return true;
+}
+
+void regions_add(struct object *region, const struct iovec *iov, size_t count)
+{
+	KEEP_ERRNO();
+	struct region_parts *parts;
+
+	if (!region || !iov || !count)
+		return;
+	parts = calloc(1, sizeof(*parts) + count * sizeof(parts->parts[0]));
+	if (!parts) {
+		complain_of_memory();
+		return;
+	}
+	parts->count = count;
+	for (size_t i = 0; i < count; i++) {
+		parts->parts[i].interval.start = (uintptr_t)iov[i].iov_base;
+		parts->parts[i].interval.end = (uintptr_t)iov[i].iov_base + iov[i].iov_len;
+		parts->parts[i].key = ((const struct fid_mr *)region->fid)->key;
+		parts->parts[i].provider = region->channel->provider->name;
+	}
+	if (!list_parts(region, parts))
+		free(parts);
+}
+
+static void unlist(struct part *part)
+{
+	if (part->is_listed)
+		listed = intervals_remove(listed, &part->interval);
+	part->is_listed = false;
+}
+
+static struct region_parts *unlist_all(struct object *region)
+{
+	RESULTS_LOCKED();
+	struct region_parts *parts = region->parts;
+
+	for (size_t i = 0; parts && i < parts->count; i++)
+		unlist(&parts->parts[i]);
+	region->parts = NULL;
+	return parts;
+}
+
+void regions_remove(struct object *region)
+{
+	if (region->kind == KIND_REGION)
+		free(unlist_all(region));
+}
+
+uint64_t regions_so_far(void)
+{
+	return RELAXED_LOAD(&serial);
+}
+
+static bool is_earlier(const struct interval *node, const void *so_far)
+{
+	return ((const struct part *)node)->serial < *(const uint64_t *)so_far;
+}
+
+/* A copy, since the region may be closed as soon as the lock is dropped. */
+static bool take_victim(struct part *victim, struct address_range range, uint64_t so_far)
+{
+	RESULTS_LOCKED();
+	struct part *part = (struct part *)intervals_find(
+		listed, range.start, range.start + range.size, is_earlier, &so_far);
+
+	if (!part)
+		return false;
+	*victim = *part;
+	unlist(part);
+	return true;
+}
+
+static void warn(const struct part *victim, struct address_range range, enum op op,
+		 const void *caller)
+{
+	const struct module module = module_at(caller);
+	const char *file = *module.path ? basename(module.path) : program_invocation_short_name;
+	const uint32_t number = RELAXED_ADD(&warning_count, 1);
+	Dl_info symbol = { 0 };
+
+	if (number == MAX_WARNINGS)
+		writer_warn(
+			"more memory was unmapped while still registered; only the first %d regions are listed",
+			MAX_WARNINGS);
+	if (number >= MAX_WARNINGS)
+		return;
+	dladdr(caller, &symbol);
+	writer_warn("memory was unmapped while still registered: region 0x%" PRIxPTR "-0x%" PRIxPTR
+		    " with key 0x%" PRIx64 " on %s, by %s() of 0x%" PRIxPTR "-0x%" PRIxPTR
+		    " from %s%s%s+0x%" PRIxPTR " in thread %d",
+		    victim->interval.start, victim->interval.end, victim->key, victim->provider,
+		    op_infos[op].name, range.start, range.start + range.size,
+		    symbol.dli_sname ? symbol.dli_sname : "", symbol.dli_sname ? "() at " : "",
+		    file, (uintptr_t)caller - module.bias, gettid());
+}
+
+void regions_note_release(struct address_range range, uint64_t so_far, enum op op,
+			  const void *caller)
+{
+	KEEP_ERRNO();
+	struct part victim;
+
+	while (so_far && range.size && take_victim(&victim, range, so_far))
+		warn(&victim, range, op, caller);
+}
+
+void regions_leave_parent(void)
+{
+	listed = NULL;
+	warning_count = 0;
+}
