@@ -40,11 +40,11 @@ subdir('etc')
 install_headers('include/lfi/lfi.h', 'include/lfi/next.h', subdir: 'lfi')
 install_headers('include/libfabintercept.h')
 install_man('docs/man/lfi.1', 'docs/man/lfi_register.3', 'docs/man/intercept.conf.5')
-# Hooks may call libfabric, and the header includes libfabric's.
+# Only libfabric's headers: a preloaded consumer that linked it would displace a program's own copy.
 import('pkgconfig').generate(
   name: 'lfi',
   description: 'Hooks in the path of libfabric calls',
   libraries: ['-L${libdir}', '-llfi'],
-  requires: 'libfabric')
+  requires_private: 'libfabric')
 
 subdir('tests')

@@ -1,7 +1,9 @@
 /*
- * Telemetry of your own: when an endpoint closes, prints what it sent with fi_tsend and fi_tinject.
+ * Telemetry of your own: when an endpoint closes, prints what it sent with fi_tsend, fi_tinject,
+ * and their variants with data, which Open MPI uses.
  *
- *   cc -shared -fPIC -o endpoint_traffic.so endpoint_traffic.c $(pkg-config --cflags --libs lfi)
+ *   cc -shared -fPIC -o endpoint_traffic.so endpoint_traffic.c $(pkg-config --cflags --libs lfi) \
+ *      -Wl,-rpath,$(pkg-config --variable=libdir lfi)
  *   LD_PRELOAD=./endpoint_traffic.so ./program
  */
 #include <lfi/lfi.h>
@@ -63,6 +65,22 @@ static ssize_t on_inject(struct fid_ep *ep, const void *buf, size_t len, fi_addr
 	return add(ep, len, next(ep, buf, len, dest, tag));
 }
 
+static ssize_t on_senddata(struct fid_ep *ep, const void *buf, size_t len, void *desc,
+			   uint64_t data, fi_addr_t dest, uint64_t tag, void *context,
+			   lfi_tagged_senddata_fn next, void *user)
+{
+	(void)user;
+	return add(ep, len, next(ep, buf, len, desc, data, dest, tag, context));
+}
+
+static ssize_t on_injectdata(struct fid_ep *ep, const void *buf, size_t len, uint64_t data,
+			     fi_addr_t dest, uint64_t tag, lfi_tagged_injectdata_fn next,
+			     void *user)
+{
+	(void)user;
+	return add(ep, len, next(ep, buf, len, data, dest, tag));
+}
+
 static void on_close(struct fid_ep *ep, void *user)
 {
 	struct traffic *traffic = find(ep);
@@ -82,6 +100,8 @@ __attribute__((constructor)) static void start(void)
 		.on_ep_close = on_close,
 		.tagged_send = on_send,
 		.tagged_inject = on_inject,
+		.tagged_senddata = on_senddata,
+		.tagged_injectdata = on_injectdata,
 	};
 
 	if (lfi_register(&hooks))

@@ -80,6 +80,13 @@ class Registration(ConsumerCase):
     def test_null_is_refused(self):
         self.assertEqual(self.preloaded(host(steps="nothing")).seen, -errno.EINVAL)
 
+    def test_attaching_with_a_bad_config_is_refused(self):
+        command = host(steps="dlopen,attach", library=LIBRARY)
+        self.assertEqual(self.bare(command, {"LFI_RULES": "* * * send count"}).seen, 0)
+        result = self.bare(command, {"LFI_RULES": "* * * send cuont"})
+        self.assertEqual(result.seen, -errno.EINVAL)
+        self.assertIn("LFI_RULES:1: error", result.stderr)
+
     def test_32_consumers_run_and_the_next_is_refused(self):
         result = self.probed(host(steps=["register"] * 33 + ["open", "send"]), probes=["manual"])
         self.assertEqual(result.records, [0] * 32 + [-errno.EINVAL])

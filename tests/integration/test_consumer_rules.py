@@ -1,7 +1,7 @@
 """`hook` rules and plugins."""
 
-from consumers import ConsumerCase, consumer, host
-from rig import program
+from consumers import ConsumerCase, consumer, host, preload
+from rig import LIBRARY, program
 
 SENDS = program("transfer", count=4, tag=[1, 2, 3, 4], size=[10, 2000])
 ALL = [1, 2, 3, 4]
@@ -99,6 +99,14 @@ class Plugins(ConsumerCase):
         self.assertEqual([event["who"] for event in self.events(hook="loaded")], [1, 2])
         self.assertEqual(self.values("send", who=1), [1, 3, 4])
         self.assertEqual(self.values("send", who=2), [2, 3])
+
+    def test_a_plugin_that_is_also_preloaded_keeps_to_its_own_rule(self):
+        first, second = self.plugin("probe1"), self.plugin("probe2")
+        result = self.preloaded(SENDS, f"* * * send hook plugin={first} tag=1",
+                                f"* * * send hook plugin={second} tag=2",
+                                env=preload(LIBRARY, first))
+        self.assertEqual([self.values("send", who=who) for who in [1, 2]], [[1], [2]])
+        self.assertNotIn("has no constructor", result.stderr)
 
     def test_other_consumers_run_under_a_plugins_rule(self):
         self.probed(SENDS, f"* * * send hook plugin={self.plugin('probe2')} tag=2")

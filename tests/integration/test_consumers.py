@@ -123,9 +123,9 @@ class Order(ConsumerCase):
 
 
 class Lifecycle(ConsumerCase):
-    def play(self, **arguments):
+    def play(self, probe="lifecycle", **arguments):
         """Checks that the hooks ran as the program expects, in order, and no others."""
-        expected = self.probed(host("objects", **arguments), probes=["lifecycle"]).records
+        expected = self.probed(host("objects", **arguments), probes=[probe]).records
         self.assertEqual([[event["hook"], event["object"], event["other"]]
                           for event in self.events()[1:]], expected)
         return expected
@@ -157,6 +157,15 @@ class Lifecycle(ConsumerCase):
     def test_an_alias_is_an_endpoint(self):
         self.play(provider="sockets", scene="alias")
         self.assertEqual(len(self.events(hook="ep_create")), 2)
+
+    def test_a_close_refused_for_an_open_alias_is_not_told(self):
+        self.play(provider="sockets", scene="alias", early=1)
+        self.assertEqual(len(self.events(hook="ep_close")), 2)
+
+    def test_what_a_lifecycle_hook_opens_binds_and_closes_is_not_told(self):
+        self.play("lifecycle,meddle", provider="sockets", scene="plain")
+        self.assertEqual([len(self.events(hook=hook)) for hook in
+                          ["ep_create", "ep_bind", "ep_close"]], [1, 2, 1])
 
     @each_provider
     def test_traffic_announces_no_inner_object(self, provider):

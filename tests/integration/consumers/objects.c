@@ -5,7 +5,7 @@
  *   plain      an endpoint with its queue; with early=1, it first tries to close that
  *   reuse      endpoints come and go in two domains, so that addresses repeat
  *   contexts   a scalable endpoint with its contexts, and a shared receive context
- *   alias      an endpoint and its alias
+ *   alias      an endpoint and its alias; with early=1, it first tries to close the endpoint
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -98,6 +98,8 @@ static void play_alias(void)
 
 	CHECK(fi_ep_alias(ep, &alias, FI_TRANSMIT));
 	expect("ep_create", alias, domains[1]);
+	if (closes_early && fi_close(&ep->fid) != -FI_EBUSY)
+		die("closing an endpoint with an alias was not refused");
 	close_endpoint(alias);
 	close_endpoint(ep);
 }

@@ -11,6 +11,7 @@
  *   meet       returns once two threads are in the hook
  *   arrivals   notes the tag of each receive that fi_cq_read completes
  *   lifecycle  notes every lifecycle hook
+ *   meddle     with lifecycle: opens and closes an alias of a new endpoint, and repeats each bind
  *   hints      asks fi_getinfo for FI_THREAD_SAFE
  *   format     opens completion queues in the tagged format
  *   manual     leaves it to the program to call probe_register()
@@ -114,7 +115,11 @@ static void on_domain_info(struct fid_domain *domain, const struct fi_info *info
 
 static void on_ep_create(struct fid_ep *ep, struct fid_domain *domain, void *user)
 {
+	struct fid_ep *alias = NULL;
+
 	note(user, "ep_create", ep, domain, 0);
+	if (does("meddle") && (fi_ep_alias(ep, &alias, FI_TRANSMIT) || fi_close(&alias->fid)))
+		abort();
 }
 
 static void on_ep_info(struct fid_ep *ep, const struct fi_info *info, void *user)
@@ -125,6 +130,8 @@ static void on_ep_info(struct fid_ep *ep, const struct fi_info *info, void *user
 static void on_ep_bind(struct fid_ep *ep, struct fid *bound, uint64_t flags, void *user)
 {
 	note(user, "ep_bind", ep, bound, flags);
+	if (does("meddle") && fi_ep_bind(ep, bound, flags))
+		abort();
 }
 
 /* The close hooks call into the object, to show that it is still there. */
