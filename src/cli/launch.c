@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
+#include "cli/open_mpi.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
@@ -73,6 +74,26 @@ static bool set_environment(const struct launch *launch)
 	return true;
 }
 
+/* Returns only on failure, with an errno value. */
+static int execute(const struct launch *launch)
+{
+	if (set_environment(launch) && (!launch->prepare || launch->prepare(launch)) &&
+	    open_mpi_forward())
+		execvp(launch->command[0], launch->command);
+	return errno;
+}
+
+int launch_failed(const char *program, int error)
+{
+	tell("cannot run '%s': %s", program, strerror(error));
+	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+int launch_in_place(const struct launch *launch)
+{
+	return launch_failed(launch->command[0], execute(launch));
+}
+
 /* @failure closes on exec, so the parent reads an error number from it, or nothing. */
 static _Noreturn void become_command(const struct launch *launch, int failure)
 {
@@ -80,9 +101,7 @@ static _Noreturn void become_command(const struct launch *launch, int failure)
 
 	sigaction(SIGCHLD, &inherited.on_child, NULL);
 	sigprocmask(SIG_SETMASK, &inherited.mask, NULL);
-	if (set_environment(launch) && (!launch->prepare || launch->prepare(launch)))
-		execvp(launch->command[0], launch->command);
-	error = errno;
+	error = execute(launch);
 	_exit(write(failure, &error, sizeof(error)) < 0 ? EXIT_LFI_FAILED : EXIT_CANNOT_RUN);
 }
 
@@ -99,17 +118,15 @@ int launch_start(const struct launch *launch, pid_t *child)
 	if (*child == 0)
 		become_command(launch, failure[1]);
 	if (*child < 0) {
-		error = errno;
+		launch_failed(launch->command[0], errno);
 		status = EXIT_LFI_FAILED;
 	}
 	close(failure[1]);
 	if (*child > 0 && read(failure[0], &error, sizeof(error)) > 0) {
 		waitpid(*child, NULL, 0);
-		status = error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+		status = launch_failed(launch->command[0], error);
 	}
 	close(failure[0]);
-	if (status)
-		tell("cannot run '%s': %s", launch->command[0], strerror(error));
 	return status;
 }
 

@@ -1,6 +1,7 @@
 /* lfi run */
 #include <errno.h>
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,7 +11,9 @@
 #include "cli/gather.h"
 #include "cli/launch.h"
 #include "cli/message.h"
+#include "cli/open_mpi.h"
 #include "cli/preload.h"
+#include "cli/ranks.h"
 #include "cli/runs.h"
 #include "output/format.h"
 #include "output/unicode.h"
@@ -25,6 +28,7 @@ struct run {
 	bool quiet;
 	bool gave_help;
 	char **command;
+	enum role role;
 
 	struct config_sources sources;
 	struct config config;
@@ -99,6 +103,7 @@ static bool check_rules(struct run *run)
 	run->sources = config_sources_from_environment();
 	run->sources.use_variables = true;
 	rule_options_apply(&run->rules, &run->sources);
+	run->sources.want_warnings = run->role != ROLE_OTHER_RANK;
 	return load_rules(run);
 }
 
@@ -143,7 +148,8 @@ static bool prepare_output(struct run *run)
 	const char *given = run->output_option ? run->output_option : run->config.settings.output;
 	char parent[PATH_MAX], fresh[PATH_MAX + sizeof(RUN_FOLDER_PREFIX) + RUN_ID_SIZE];
 
-	new_run_id(run->id);
+	if (run->role == ROLE_ALONE)
+		new_run_id(run->id);
 	if (given)
 		return prepare_folder(given, run->folder);
 	if (!prepare_default_folder(parent))
@@ -166,6 +172,31 @@ static void add_configured_rules(struct job *job, const struct config *config)
 	}
 }
 
+/* Files do not say how many ranks the job had, so only those below the highest can be missed. */
+static void warn_of_missing_ranks(const struct run *run, const struct job *job)
+{
+	int64_t next = 0, missing = 0, first = 0;
+
+	for (size_t i = 0; i < run->config.rule_count; i++)
+		if (rule_selector_text(&run->config.rules[i], "rank") ||
+		    rule_selector_text(&run->config.rules[i], "host"))
+			return;
+	for (size_t i = 0; i < job->process_count; i++) {
+		const int64_t rank = job->processes[i].rank;
+
+		if (rank < next)
+			continue;
+		if (!missing)
+			first = next;
+		missing += rank - next;
+		next = rank + 1;
+	}
+	if (missing && next - missing > 1)
+		tell("warning: the report lacks %" PRId64 " of ranks 0 to %" PRId64
+		     ", first rank %" PRId64 ": no rule matched there, or not every host shares %s",
+		     missing, next - 1, first, run->folder);
+}
+
 static void print_report(const struct run *run)
 {
 	const struct report_options options = { .utf8 = environment_is_utf8() };
@@ -181,10 +212,33 @@ static void print_report(const struct run *run)
 		fprintf(stderr, "\n%s\n", report);
 	else
 		tell("there is not enough memory for the report");
+	warn_of_missing_ranks(run, &job);
 	if (job.process_count)
 		tell("the results are in %s", folder);
 	free(report);
 	job_free(&job);
+}
+
+static bool uses_default_folder(const struct run *run)
+{
+	return !run->output_option && !run->config.settings.output;
+}
+
+/* No rank knows when the others have ended, so none can report. */
+static int become_rank(const struct run *run, const struct launch *launch)
+{
+	if (run->role == ROLE_OTHER_RANK)
+		return launch_in_place(launch);
+	remember_latest_run(run->folder);
+	if (run->config.settings.disable)
+		tell("LFI_DISABLE is set, so nothing is intercepted");
+	else if (!run->quiet)
+		tell("for the report of all ranks%s: lfi report %s",
+		     uses_default_folder(run)
+			     ? " on this host (for more hosts, give -o a shared folder)"
+			     : "",
+		     run->folder);
+	return launch_in_place(launch);
 }
 
 static int run_and_report(const struct run *run, const char *preload)
@@ -196,10 +250,13 @@ static int run_and_report(const struct run *run, const char *preload)
 				       .output = run->folder,
 				       .run_id = run->id };
 	pid_t child;
-	int status = launch_start(&launch, &child);
+	int status;
 
+	if (run->role != ROLE_ALONE)
+		return become_rank(run, &launch);
+	status = launch_start(&launch, &child);
 	if (status) {
-		if (!run->output_option && !run->config.settings.output)
+		if (uses_default_folder(run))
 			rmdir(run->folder);
 		return status;
 	}
@@ -218,6 +275,9 @@ static int run_main(int argc, char **argv)
 	int status = EXIT_LFI_FAILED;
 	char *preload = NULL;
 
+	if (argc > 2 && strcmp(argv[1], OPEN_MPI_RANK_OPTION) == 0)
+		return open_mpi_become_rank(argv + 2);
+	run.role = find_role(run.id);
 	if (parse_options(&run, argc, argv) && check_rules(&run) && settle_rules(&run))
 		preload = preload_value();
 	if (preload && prepare_output(&run))
@@ -234,6 +294,7 @@ const struct command run_command = {
 	.summary = "run a command under some rules, and report on it",
 	.help = "Checks the rules, runs CMD with the library preloaded, and prints the merged\n"
 		"report to stderr. With no rule anywhere, every call is counted.\n"
+		"As a rank of mpirun or srun, it becomes CMD and leaves the report to `lfi report`.\n"
 		"\n"
 		"  -c, --config FILE  read rules from FILE, in place of LFI_CONFIG\n"
 		"  -e, --rule RULE    add a one-line rule, in place of LFI_RULES\n"
