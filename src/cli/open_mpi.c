@@ -87,9 +87,9 @@ static void mark_folder(const char *folder, char mark[NAME_SIZE])
 
 bool open_mpi_forward(void)
 {
-	/* The name in Open MPI 4, and those that Open MPI 5's runtime has had. */
+	/* The name in Open MPI 4, and that in 5. */
 	static const char *const agents[] = { "OMPI_MCA_orte_fork_agent",
-					      "PRTE_MCA_prte_fork_agent",
+
 					      "PRTE_MCA_odls_base_exec_agent" };
 	char self[PATH_MAX], mark[NAME_SIZE];
 

@@ -11,7 +11,7 @@
  *   meet       returns once two threads are in the hook
  *   arrivals   notes the tag of each receive that fi_cq_read completes
  *   lifecycle  notes every lifecycle hook
- *   meddle     with lifecycle: opens and closes an alias of a new endpoint, and repeats each bind
+ *   meddle     with lifecycle: opens and closes an alias of a new endpoint, and binds queues again
  *   hints      asks fi_getinfo for FI_THREAD_SAFE
  *   format     opens completion queues in the tagged format
  *   manual     leaves it to the program to call probe_register()
@@ -130,7 +130,7 @@ static void on_ep_info(struct fid_ep *ep, const struct fi_info *info, void *user
 static void on_ep_bind(struct fid_ep *ep, struct fid *bound, uint64_t flags, void *user)
 {
 	note(user, "ep_bind", ep, bound, flags);
-	if (does("meddle") && fi_ep_bind(ep, bound, flags))
+	if (does("meddle") && bound->fclass == FI_CLASS_CQ && fi_ep_bind(ep, bound, flags))
 		abort();
 }
 

@@ -1,7 +1,5 @@
 """Two hosts, `one` and `two`: network, UTS, PID and mount namespaces, joined by a veth pair."""
 
-import shlex
-
 from . import machine
 
 ADDRESSES = {"one": "192.0.2.1", "two": "192.0.2.2"}
@@ -28,6 +26,12 @@ ip link add {interface} netns $(cat one.pid) type veth peer name {interface} net
 for pair in one={one} two={two}; do
     nsenter -n -t $(cat ${{pair%=*}}.pid) sh -ec \\
         "ip address add ${{pair#*=}}/24 dev {interface}; ip link set {interface} up"
+done
+# The kernel takes up to a second to call a link running, and libfabric passes it over until then.
+for host in one two; do
+    until nsenter -n -t $(cat $host.pid) ip link show {interface} | grep -q 'state UP'; do
+        sleep 0.02
+    done
 done
 touch ready
 wait
