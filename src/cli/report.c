@@ -75,13 +75,13 @@ static int report_main(int argc, char **argv)
 
 const struct command report_command = {
 	.name = "report",
-	.synopsis = "[--format text|json] [--all] [DIR|FILE]...",
+	.synopsis = "[--format text|json|yaml|csv|prometheus] [--all] [DIR|FILE]...",
 	.summary = "merge the results of running or ended processes",
 	.help = "Merges result files and prints the report. Without DIR or FILE, it reads the\n"
 		"folder of the latest `lfi run`, else the default folder.\n"
 		"\n"
-		"  -f, --format FORMAT  text (the default) or json\n"
-		"  -a, --all            give every process, op and rule a line of its own\n"
+		"  -f, --format FORMAT  text (the default), json, yaml, csv or prometheus\n"
+		"  -a, --all            give every process, op, rule and peer a line of its own\n"
 		"\n"
 		"A file that cannot be read is named and skipped, and the exit status is 1.\n",
 	.run = report_main,

@@ -1,7 +1,9 @@
 #include "output/emitter.h"
 
 #include "base/text.h"
+#include "output/text/units.h"
 #include "output/warnings.h"
+#include "results/reader/traffic.h"
 
 #define REPORT_FORMAT 1
 
@@ -37,7 +39,6 @@ static void emit_op(struct emitter *out, const struct process_op *op)
 
 static void emit_times(struct emitter *out, const struct times *times)
 {
-	out->number(out, "mean_ns", times_mean(times));
 	out->number(out, "p50_ns", times_percentile(times, 50));
 	out->number(out, "p99_ns", times_percentile(times, 99));
 	out->number(out, "max_ns", times->max_ns);
@@ -52,6 +53,7 @@ static void emit_delays(struct emitter *out, const struct delays *delays)
 	out->open(out, "delay", CONTAINER_MAP);
 	out->number(out, "count", delays->achieved.count);
 	out->number(out, "asked_ns", delays->asked_ns);
+	out->number(out, "mean_ns", times_mean(&delays->achieved));
 	emit_times(out, &delays->achieved);
 	out->close(out, CONTAINER_MAP);
 }
@@ -79,6 +81,92 @@ static void emit_objects(struct emitter *out, const struct process_objects *obje
 	out->close(out, CONTAINER_MAP);
 }
 
+static void emit_if_known(struct emitter *out, const char *key, bool is_known, uint64_t value)
+{
+	if (is_known)
+		out->number(out, key, value);
+	else
+		out->null(out, key);
+}
+
+static void emit_rank(struct emitter *out, const char *key, int32_t rank)
+{
+	emit_if_known(out, key, rank >= 0, (uint64_t)rank);
+}
+
+static void emit_string_or_null(struct emitter *out, const char *key, const char *value)
+{
+	if (value)
+		out->string(out, key, value);
+	else
+		out->null(out, key);
+}
+
+static void emit_pending(struct emitter *out, const struct process_pending *pending)
+{
+	const bool has_tag = pending->flags & PENDING_HAS_TAG;
+
+	out->open(out, NULL, CONTAINER_MAP);
+	out->string(out, "op", pending->op);
+	emit_if_known(out, "peer", pending->peer.fi_addr != NO_FI_ADDR, pending->peer.fi_addr);
+	emit_string_or_null(out, "tag", has_tag ? as_hex(pending->tag).text : NULL);
+	out->number(out, "bytes", pending->bytes);
+	out->number(out, "age_ns", pending->age_ns);
+	emit_string_or_null(out, "ignore", has_tag ? as_hex(pending->ignore).text : NULL);
+	emit_rank(out, "peer_rank", remote_rank(&pending->peer));
+	emit_string_or_null(out, "peer_address", pending->peer.address);
+	emit_channel(out, &pending->channel);
+	out->string(out, "context", as_hex(pending->context).text);
+	out->number(out, "tid", (uint32_t)pending->tid);
+	out->boolean(out, "multi_recv", pending->flags & PENDING_MULTI_RECV);
+	out->boolean(out, "dropped", pending->flags & PENDING_DROPPED);
+	out->close(out, CONTAINER_MAP);
+}
+
+static void emit_latency(struct emitter *out, const struct process_latency *latency)
+{
+	out->open(out, NULL, CONTAINER_MAP);
+	out->string(out, "op", latency->op);
+	emit_channel(out, &latency->channel);
+	out->number(out, "count", latency->times.count);
+	emit_times(out, &latency->times);
+	out->close(out, CONTAINER_MAP);
+}
+
+static void emit_peer(struct emitter *out, const struct process_peer *peer)
+{
+	const struct remote *remote = &peer->remote;
+
+	out->open(out, NULL, CONTAINER_MAP);
+	emit_if_known(out, "fi_addr", remote->fi_addr != NO_FI_ADDR, remote->fi_addr);
+	emit_string_or_null(out, "address", remote->address);
+	emit_rank(out, "rank", remote_rank(remote));
+	emit_if_known(out, "pid", remote->process,
+		      remote->process ? (uint32_t)remote->process->pid : 0);
+	emit_string_or_null(out, "host", remote->process ? remote->process->host : NULL);
+	emit_channel(out, &peer->channel);
+	out->number(out, "calls", peer->calls);
+	out->number(out, "bytes", peer->bytes);
+	out->close(out, CONTAINER_MAP);
+}
+
+static void emit_traffic(struct emitter *out, const struct process *process)
+{
+	out->open(out, "pending", CONTAINER_LIST);
+	for (size_t i = 0; i < process->pending_count; i++)
+		emit_pending(out, &process->pending[i]);
+	out->close(out, CONTAINER_LIST);
+	out->number(out, "untracked", process->untracked);
+	out->open(out, "latencies", CONTAINER_LIST);
+	for (size_t i = 0; i < process->latency_count; i++)
+		emit_latency(out, &process->latencies[i]);
+	out->close(out, CONTAINER_LIST);
+	out->open(out, "peers", CONTAINER_LIST);
+	for (size_t i = 0; i < process->peer_count; i++)
+		emit_peer(out, &process->peers[i]);
+	out->close(out, CONTAINER_LIST);
+}
+
 static void emit_warnings(struct emitter *out, const char *const *warnings, size_t count)
 {
 	out->open(out, "warnings", CONTAINER_LIST);
@@ -93,10 +181,7 @@ static void emit_process(struct emitter *out, const struct process *process)
 	out->string(out, "program", process->program);
 	out->number(out, "pid", (uint32_t)process->pid);
 	out->string(out, "host", process->host);
-	if (process->rank < 0)
-		out->null(out, "rank");
-	else
-		out->number(out, "rank", (uint64_t)process->rank);
+	emit_rank(out, "rank", process->rank);
 	out->string(out, "state", process_state_name(process->state));
 	out->string(out, "command", process->command);
 
@@ -112,8 +197,7 @@ static void emit_process(struct emitter *out, const struct process *process)
 	for (size_t i = 0; i < process->object_count; i++)
 		emit_objects(out, &process->objects[i]);
 	out->close(out, CONTAINER_LIST);
-	out->open(out, "pending", CONTAINER_LIST);
-	out->close(out, CONTAINER_LIST);
+	emit_traffic(out, process);
 	emit_warnings(out, process->warnings, process->warning_count);
 	out->close(out, CONTAINER_MAP);
 }

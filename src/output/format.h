@@ -24,8 +24,11 @@ struct report_format {
 extern const struct report_format report_formats[];
 extern const size_t report_format_count;
 
+report_fn report_csv;
 report_fn report_json;
+report_fn report_prometheus;
 report_fn report_text;
+report_fn report_yaml;
 
 /* The text report, to free(); NULL if memory ran out. */
 char *report_text_string(const struct job *job, const struct report_options *options);

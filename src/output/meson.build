@@ -1,7 +1,6 @@
 output_sources = files(
   'decode.c',
   'emitter.c',
-  'format.c',
   'json.c',
   'line.c',
   'log/lines.c',
@@ -10,10 +9,14 @@ output_sources = files(
   'unicode.c',
   'warnings.c',
   'text/calls.c',
+  'text/heat_map.c',
+  'text/latencies.c',
   'text/notices.c',
   'text/objects.c',
   'text/overview.c',
   'text/page.c',
+  'text/peers.c',
+  'text/pending.c',
   'text/processes.c',
   'text/report.c',
   'text/rules.c',
@@ -25,3 +28,16 @@ output_sources = files(
 output = declare_dependency(
   link_with: static_library('output', output_sources, dependencies: [results], kwargs: layer),
   dependencies: [results])
+
+# Only the command links these.
+export_sources = files(
+  'csv.c',
+  'escape.c',
+  'format.c',
+  'prometheus/metrics.c',
+  'prometheus/series.c',
+  'yaml.c',
+)
+exports = declare_dependency(
+  link_with: static_library('exports', export_sources, dependencies: [output, yaml]),
+  dependencies: [output, yaml])

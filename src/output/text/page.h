@@ -27,10 +27,24 @@ struct label process_label(const struct process *process);
 /* Adds "ranks 0..3, 7, pid 41" for some processes in the job's order, cut short if long. */
 void text_add_processes(struct text *text, const struct process *const *processes, size_t count);
 
+struct remote;
+/* Adds the rank, else the address, else the fi_addr_t, else @nobody. */
+void text_add_remote(struct text *text, const struct remote *remote, const char *nobody);
+
+/* Outstanding operations come first if the job may hang, and else after the calls. */
+enum pending_place {
+	PENDING_AT_TOP,
+	PENDING_BELOW,
+};
+
 /* The sections, in order. Each prints nothing if it has nothing to say. */
 void print_overview(struct page *page);
+void print_pending(struct page *page, enum pending_place place);
 void print_calls(struct page *page);
+void print_latencies(struct page *page);
 void print_processes(struct page *page);
+void print_peers(struct page *page);
+void print_heat_map(struct page *page); /* a part of the peers */
 void print_rules(struct page *page);
 void print_objects(struct page *page);
 void print_warnings(struct page *page);

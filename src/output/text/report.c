@@ -8,8 +8,12 @@ bool report_text(FILE *stream, const struct job *job, const struct report_option
 	struct page page = { .stream = stream, .job = job, .options = *options };
 
 	print_overview(&page);
+	print_pending(&page, PENDING_AT_TOP);
 	print_calls(&page);
+	print_latencies(&page);
+	print_pending(&page, PENDING_BELOW);
 	print_processes(&page);
+	print_peers(&page);
 	print_rules(&page);
 	print_objects(&page);
 	print_warnings(&page);

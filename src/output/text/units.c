@@ -17,6 +17,14 @@ struct label as_plain(uint64_t value)
 	return label;
 }
 
+struct label as_hex(uint64_t value)
+{
+	struct label label = { "" };
+
+	text_add_hex(&TEXT_IN(label.text), value);
+	return label;
+}
+
 /* Rounds down, so that a value never shows as a whole one of the next unit. */
 static struct label in_units(uint64_t value, const struct unit *units, size_t count)
 {

@@ -11,6 +11,8 @@ struct label {
 
 /* "1234" */
 struct label as_plain(uint64_t value);
+/* "0x2a" */
+struct label as_hex(uint64_t value);
 /* "1,234"; exact below ten million, and as_rough_count() from there. */
 struct label as_count(uint64_t value);
 /* "1,234", "12.3k", "123M" */

@@ -64,6 +64,20 @@ uint64_t times_mean(const struct times *times)
 	return times->count ? times->total_ns / times->count : 0;
 }
 
+static uint64_t middle(const struct times *times, uint32_t bucket)
+{
+	return MIN((time_bucket_start(bucket) + time_bucket_start(bucket + 1)) / 2, times->max_ns);
+}
+
+uint64_t times_estimate_total(const struct times *times)
+{
+	uint64_t total = 0;
+
+	for (uint32_t bucket = times->first; bucket < times->end; bucket++)
+		total += times->buckets[bucket - times->first] * middle(times, bucket);
+	return total;
+}
+
 uint64_t times_percentile(const struct times *times, uint32_t percent)
 {
 	const uint64_t rank =
@@ -73,8 +87,7 @@ uint64_t times_percentile(const struct times *times, uint32_t percent)
 	for (uint32_t bucket = times->first; bucket < times->end; bucket++) {
 		seen += times->buckets[bucket - times->first];
 		if (seen >= rank)
-			return MIN((time_bucket_start(bucket) + time_bucket_start(bucket + 1)) / 2,
-				   times->max_ns);
+			return middle(times, bucket);
 	}
 	return times->max_ns;
 }

@@ -24,6 +24,8 @@ bool times_add_tail(struct times *sum, const void *counts, uint64_t size, uint64
 /* Both are 0 for an empty histogram. A percentile is the middle of its bucket. */
 uint64_t times_mean(const struct times *times);
 uint64_t times_percentile(const struct times *times, uint32_t percent);
+/* From the middles of the buckets, for a histogram that has no total. */
+uint64_t times_estimate_total(const struct times *times);
 
 void times_free(struct times *times);
 

@@ -1,0 +1,138 @@
+/* What the job waits for. */
+#include <stdlib.h>
+
+#include "output/text/table.h"
+#include "results/reader/array.h"
+#include "results/reader/traffic.h"
+
+/* With the overview above it, the table fits a terminal of 24 lines. */
+#define MAX_ROWS 12
+
+struct row {
+	const struct process_pending *oldest;
+	const struct process **processes;
+	size_t process_count;
+	size_t count;
+	bool has_many_peers;
+};
+
+static bool is_alike(const struct process_pending *a, const struct process_pending *b)
+{
+	return a->op == b->op && a->flags == b->flags && a->tag == b->tag &&
+	       a->ignore == b->ignore && a->bytes == b->bytes;
+}
+
+static int compare_pointers(const void *a, const void *b)
+{
+	return COMPARE(*(const struct process *const *)a, *(const struct process *const *)b);
+}
+
+/*
+ * Takes from @items the first and those like it, so that 199 ranks in a barrier do not hide the one
+ * that never got there.
+ */
+static void take_alike(struct row *row, struct waiting *items, size_t count)
+{
+	size_t found = 0;
+
+	for (struct waiting *item = items; item < items + count; item++) {
+		if (!item->count || !is_alike(row->oldest, item->oldest))
+			continue;
+		row->has_many_peers |= item->oldest->peer.fi_addr != row->oldest->peer.fi_addr ||
+				       item->oldest->peer.address != row->oldest->peer.address;
+		row->processes[found++] = item->process;
+		row->count += item->count;
+		item->count = 0;
+	}
+	array_sort((void *)row->processes, found, sizeof(void *), compare_pointers);
+	for (size_t i = 0; i < found; i++)
+		if (!i || row->processes[i] != row->processes[row->process_count - 1])
+			row->processes[row->process_count++] = row->processes[i];
+}
+
+static void add_row(struct text_table *table, const struct row *row)
+{
+	const struct process_pending *pending = row->oldest;
+	const bool has_tag = pending->flags & PENDING_HAS_TAG;
+	char who_buffer[256], peer_buffer[256];
+	struct text who = TEXT_IN(who_buffer), peer = TEXT_IN(peer_buffer);
+
+	text_add_processes(&who, row->processes, row->process_count);
+	if (row->has_many_peers)
+		text_add(&peer, "several");
+	else
+		text_add_remote(&peer, &pending->peer,
+				pending->flags & PENDING_RECEIVE ? "any" : "-");
+	TABLE_ROW(table, as_duration(pending->age_ns).text, text_string(&who), pending->op,
+		  row->count > 1 ? as_count(row->count).text : NULL, text_string(&peer),
+		  has_tag ? as_hex(pending->tag).text : NULL,
+		  has_tag && pending->ignore ? as_hex(pending->ignore).text : NULL,
+		  as_bytes(pending->bytes).text,
+		  pending->flags & PENDING_DROPPED ? "DROPPED"
+		  : pending_is_idle(pending)	   ? "multi-receive"
+						   : NULL);
+}
+
+/* Returns how many operations found no room. */
+static size_t print_rows(struct page *page, struct waiting_list *list)
+{
+	struct text_table table = { .page = page,
+				    .heading = "Outstanding operations, oldest first",
+				    .columns = { { "age", COLUMN_NUMBER },
+						 { "process", COLUMN_NAME },
+						 { "op", COLUMN_WORD },
+						 { "posts", COLUMN_NUMBER },
+						 { "peer", COLUMN_NAME },
+						 { "tag", COLUMN_NUMBER },
+						 { "ignore", COLUMN_NUMBER },
+						 { "size", COLUMN_NUMBER },
+						 { "", COLUMN_WORD } } };
+	const bool is_crowded = !page->options.all && list->count > MAX_ROWS;
+	const struct process **processes =
+		(const struct process **)page_allocate(page, list->count, sizeof(void *));
+	size_t left_out = 0;
+
+	for (size_t i = 0; processes && i < list->count; i++) {
+		struct row row = { .oldest = list->items[i].oldest, .processes = processes };
+
+		if (is_crowded && table.row_count == MAX_ROWS) {
+			left_out += list->items[i].count;
+		} else if (list->items[i].count) {
+			take_alike(&row, &list->items[i], is_crowded ? list->count - i : 1);
+			add_row(&table, &row);
+		}
+	}
+	table_finish(&table);
+	free((void *)processes);
+	return left_out;
+}
+
+static bool has_unfinished_tracked(const struct job *job)
+{
+	for (size_t i = 0; i < job->process_count; i++)
+		if (job->processes[i].is_tracked && job->processes[i].state != PROCESS_EXITED)
+			return true;
+	return false;
+}
+
+void print_pending(struct page *page, enum pending_place place)
+{
+	const bool may_hang = has_unfinished_tracked(page->job);
+	struct waiting_list list;
+	size_t left_out;
+
+	if (may_hang != (place == PENDING_AT_TOP))
+		return;
+	if (!job_list_waiting(page->job, page->options.all, &list))
+		page->out_of_memory = true;
+	else if (!list.count && (may_hang || list.idle_count))
+		page_heading(page, "No operation is outstanding");
+	left_out = print_rows(page, &list);
+	if (left_out)
+		page_paragraph(page, "  ", "and %s more; `lfi report --all` lists them",
+			       as_count(left_out).text);
+	if (list.idle_count)
+		page_paragraph(page, "  ", "not shown: %s idle multi-receive buffer%s",
+			       as_count(list.idle_count).text, plural(list.idle_count, "s"));
+	free(list.items);
+}
