@@ -79,6 +79,28 @@ need_mpich() {
 	fi
 }
 
+# Unpacked, because installing Debian's package would start a Prometheus server.
+need_promtool() {
+	local folder=$cache/prometheus
+
+	if [[ -n ${LFI_TEST_PROMTOOL:-} ]] || command -v promtool >/dev/null; then
+		return
+	fi
+	export LFI_TEST_PROMTOOL=$folder/usr/bin/promtool
+	[[ -f $folder/lfi-unpacked ]] && return
+	heading "Unpacking promtool into $folder"
+	rm -rf "$folder"
+	mkdir -p "$folder"
+	(
+		cd "$folder"
+		apt-get download -qq prometheus ||
+			{ as_root apt-get update -qq && apt-get download -qq prometheus; }
+		dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x ./usr/bin/promtool
+		rm prometheus_*.deb
+		touch lfi-unpacked
+	)
+}
+
 # configure FOLDER MESON_OPTION...
 configure() {
 	local folder=$1 again=() output
@@ -114,6 +136,7 @@ run_integration() {
 
 	if [[ -n ${LFI_TEST_ALL:-} ]]; then
 		need_mpich
+		need_promtool
 		strictness=(--all)
 	fi
 	LFI_TEST_BUILD=$folder tests/integration/run "${strictness[@]}" "$@"

@@ -1,5 +1,6 @@
 /* The report as CSV (RFC 4180): a row for each op of each process. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "output/escape.h"
 #include "output/format.h"

@@ -22,6 +22,7 @@ executable('careless_unoptimised', 'careless.c', dependencies: fixture,
 open_mpi = dependency('ompi-c', required: false, include_type: 'system')
 if open_mpi.found()
   executable('mpi_careless', 'mpi_careless.c', dependencies: open_mpi)
+  executable('mpi_traffic', 'mpi_traffic.c', dependencies: open_mpi)
   executable('mpi_exchange', 'mpi_exchange.c', dependencies: open_mpi)
 endif
 

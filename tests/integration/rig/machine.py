@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -21,6 +22,7 @@ COMMAND = BUILD / "src/cli/lfi"
 FABRIC = optional_folder("LFI_TEST_FABRIC")
 MPICH = optional_folder("LFI_TEST_MPICH")
 IMPI = optional_folder("LFI_TEST_IMPI")
+PROMTOOL = os.environ.get("LFI_TEST_PROMTOOL") or shutil.which("promtool")
 # A sanitizer's runtime refuses to start unless it is the first library.
 RUNTIME = os.environ.get("LFI_TEST_PRELOAD", "").split()
 

@@ -1,8 +1,8 @@
 report_sample = static_library('report_sample', 'sample.c', dependencies: [output, cmocka])
 
-foreach name : ['reader', 'files', 'formats', 'times']
+foreach name : ['reader', 'files', 'formats', 'times', 'traffic']
   test('report_' + name,
        executable('test_' + name, 'test_' + name + '.c', link_with: report_sample,
-                  dependencies: [output, cmocka]),
+                  dependencies: [exports, cmocka]),
        suite: 'unit')
 endforeach
