@@ -33,4 +33,4 @@ cli_sources = files(
   'top/screen.c',
 )
 ncurses = dependency('ncursesw', include_type: 'system')
-lfi_command = executable('lfi', cli_sources, dependencies: [ncurses, rules], install: true)
+lfi_command = executable('lfi', cli_sources, dependencies: [exports, ncurses, rules], install: true)

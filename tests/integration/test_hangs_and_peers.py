@@ -57,10 +57,8 @@ class MpiCase(Case):
 
 class OpenMpi(MpiCase):
     def test_the_matrix_is_exact(self):
-        for provider in ["tcp;ofi_rxm", "shm", "sockets"]:
-            with self.subTest(provider=provider):
-                self.new_output()
-                self.check_matrix(open_mpi(program("mpi_traffic"), ranks=RANKS, provider=provider))
+        """Open MPI 4.1 cannot start on shm or sockets, with or without lfi."""
+        self.check_matrix(open_mpi(program("mpi_traffic"), ranks=RANKS))
 
     def test_the_receive_with_the_wrong_tag_is_on_the_first_screen(self):
         self.check_hang(open_mpi([*program("mpi_traffic"), "stuck"], ranks=RANKS))

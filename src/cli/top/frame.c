@@ -16,15 +16,6 @@ struct drawing {
 	bool has_rates;
 };
 
-static struct label as_hex(uint64_t value)
-{
-	struct label label = { "" };
-	struct text text = TEXT_IN(label.text);
-
-	text_add_hex(&text, value);
-	return label;
-}
-
 static struct label peer_label(const struct remote *peer)
 {
 	struct label label = { "" };

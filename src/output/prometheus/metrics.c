@@ -231,6 +231,12 @@ static const struct {
 	{ "lfi_peer_bytes_total", "counter", "Bytes of the calls towards a peer.", put_peer_bytes },
 };
 
+/* Such processes are neighbours in a finished job. */
+static bool may_share_labels(const struct process *a, const struct process *b)
+{
+	return a->rank == b->rank && a->host == b->host && a->pid == b->pid;
+}
+
 bool report_prometheus(FILE *stream, const struct job *job, const struct report_options *options)
 {
 	struct exposition out = { .stream = stream, .out_of_memory = job->out_of_memory };
@@ -238,9 +244,12 @@ bool report_prometheus(FILE *stream, const struct job *job, const struct report_
 	(void)options;
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
 		family_start(&out, families[i].name, families[i].type, families[i].help);
-		for (size_t j = 0; j < job->process_count; j++)
+		for (size_t j = 0; j < job->process_count; j++) {
+			if (j && !may_share_labels(&job->processes[j - 1], &job->processes[j]))
+				series_forget(&out);
 			families[i].put(&out, &job->processes[j]);
-		family_end(&out);
+		}
+		series_forget(&out);
 	}
 	family_start(&out, "lfi_skipped_files", "gauge", "Result files that could not be read.");
 	fprintf(stream, "%s %zu\n", out.family, job->skipped_count);

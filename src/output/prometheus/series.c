@@ -33,7 +33,7 @@ void family_start(struct exposition *out, const char *name, const char *type, co
 	fprintf(out->stream, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-void family_end(struct exposition *out)
+void series_forget(struct exposition *out)
 {
 	tdestroy(out->seen, free_set);
 	out->seen = NULL;

@@ -10,12 +10,13 @@ struct exposition {
 	FILE *stream;
 	const char *family;
 	const char *labels; /* of the series being written */
-	void *seen;	    /* the family's label sets */
+	void *seen;	    /* label sets */
 	bool out_of_memory;
 };
 
 void family_start(struct exposition *out, const char *name, const char *type, const char *help);
-void family_end(struct exposition *out);
+/* Frees the labels seen so far, once no series to come can repeat them. */
+void series_forget(struct exposition *out);
 
 /*
  * Starts a series with the labels of @process and then @pairs of name and value, up to a NULL name.

@@ -3,12 +3,12 @@
 from . import machine
 
 
-def open_mpi(command, fabric=True, ranks=2, provider="tcp;ofi_rxm"):
+def open_mpi(command, fabric=True, ranks=2):
     path = ["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "mtl", "^ofi"]
     if fabric:
         # Open MPI 4.1 cannot start on the plain tcp provider of libfabric 2.
         path = ["--mca", "pml", "cm", "--mca", "mtl", "ofi", "--mca", "btl", "self",
-                "--mca", "mtl_ofi_provider_include", provider]
+                "--mca", "mtl_ofi_provider_include", "tcp;ofi_rxm"]
     # Ranks that are bound, or spin, starve the test that runs beside them.
     return ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
             "--mca", "mpi_yield_when_idle", "1", *path, "-np", ranks, *command]
