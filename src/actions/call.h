@@ -15,6 +15,7 @@ struct live_rule {
 	struct rule_chunk *state;
 	struct log_sink *sink; /* opened at the first line */
 	struct delays_chunk *delays;
+	uint64_t armed_ns; /* monotonic clock, for the window of an armed=no rule */
 	bool starts_disarmed;
 	bool wants_origin;
 };
@@ -28,6 +29,7 @@ struct fate {
 		FATE_STUCK,   /* never sent, and only fi_cancel() ends it */
 	} kind;
 	int32_t error;
+	const struct live_rule *failed_by;
 	uint64_t hold_ns; /* its completion is late by this much */
 	struct live_rule *held_by;
 };

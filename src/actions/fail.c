@@ -15,6 +15,7 @@ static enum verdict fail_before(struct live_rule *live, struct call *call)
 	if (live->rule->via == VIA_COMPLETION) {
 		if (call->fate.kind == FATE_NORMAL) {
 			call->fate.kind = FATE_FAILS;
+			call->fate.failed_by = live;
 			call->fate.error = live->rule->error;
 		}
 		return VERDICT_PASS;

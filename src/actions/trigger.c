@@ -25,12 +25,35 @@ static bool passes_filters(const struct rule *rule, const struct call *call)
 	       (call_field(call, FIELD_tag) & rule->tag_mask) == rule->tag;
 }
 
-static bool in_window(const struct rule *rule)
+/* A rule that waits to be armed starts its clock at its first call after that. */
+static uint64_t window_origin(struct live_rule *live, uint64_t now)
 {
-	const uint64_t start = RELAXED_LOAD(&this_process.first_fabric_ns);
-	const uint64_t elapsed = start ? clock_monotonic() - start : 0;
+	uint64_t origin = 0;
+
+	if (live->rule->armed)
+		return RELAXED_LOAD(&this_process.first_fabric_ns);
+	return __atomic_compare_exchange_n(&live->armed_ns, &origin, now, false, __ATOMIC_RELAXED,
+					   __ATOMIC_RELAXED)
+		       ? now
+		       : origin;
+}
+
+static bool in_window(struct live_rule *live)
+{
+	const struct rule *rule = live->rule;
+	const uint64_t now = clock_monotonic(), origin = window_origin(live, now);
+	const uint64_t elapsed = origin && now > origin ? now - origin : 0;
 
 	return elapsed >= rule->after_ns && elapsed - rule->after_ns < rule->for_ns;
+}
+
+static bool is_armed(struct live_rule *live)
+{
+	if (!RELAXED_LOAD(&live->state->disarmed))
+		return true;
+	if (RELAXED_LOAD(&live->armed_ns))
+		RELAXED_STORE(&live->armed_ns, 0);
+	return false;
 }
 
 /* Probes, deferred posts and reads that only drive progress have no failure to imitate. */
@@ -107,13 +130,13 @@ static enum ticket issue_by_number(const struct rule *rule, struct rule_chunk *s
 	return TICKET_QUIET;
 }
 
-enum ticket trigger_take(const struct live_rule *live, const struct call *call)
+enum ticket trigger_take(struct live_rule *live, const struct call *call)
 {
 	const struct rule *rule = live->rule;
 	enum ticket ticket;
 
-	if (!live->state || RELAXED_LOAD(&live->state->disarmed) || !passes_filters(rule, call) ||
-	    is_spared(rule, call) || ((rule->conditions & BY_CLOCK) && !in_window(rule)))
+	if (!live->state || !is_armed(live) || !passes_filters(rule, call) ||
+	    is_spared(rule, call) || ((rule->conditions & BY_CLOCK) && !in_window(live)))
 		return TICKET_NONE;
 	ticket = take_spare(live->state);
 	if (ticket != TICKET_NONE)

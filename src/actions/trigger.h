@@ -23,7 +23,7 @@ static inline bool ticket_fires(enum ticket ticket)
 	return ticket >= TICKET_FIRING;
 }
 
-enum ticket trigger_take(const struct live_rule *live, const struct call *call);
+enum ticket trigger_take(struct live_rule *live, const struct call *call);
 void trigger_hand_back(const struct live_rule *live, enum ticket ticket);
 
 static ALWAYS_INLINE bool trigger_take_spare(uint64_t *spares)

@@ -109,6 +109,7 @@ static void leave_parent(void)
 
 		*live = (struct live_rule){
 			.rule = live->rule,
+			.armed_ns = live->armed_ns,
 			.starts_disarmed =
 				live->state ? live->state->disarmed : live->starts_disarmed,
 			.wants_origin = wants_origin(live->rule),

@@ -88,11 +88,19 @@ uint64_t counter_readerr(struct fid_cntr *cntr)
 
 int counter_set(struct fid_cntr *cntr, uint64_t value)
 {
-	const int result = REAL(cntr_set, cntr)(cntr, value);
+	int result;
 
+	look_for_failures(counter_of(cntr));
+	result = REAL(cntr_set, cntr)(cntr, value);
 	if (!result)
 		RELAXED_STORE(&counter_of(cntr)->hidden, 0);
 	return result;
+}
+
+int counter_seterr(struct fid_cntr *cntr, uint64_t value)
+{
+	counter_readerr(cntr);
+	return REAL(cntr_seterr, cntr)(cntr, value);
 }
 
 /* A provider's wait notices only the errors that come while it runs, and lfi's come before. */

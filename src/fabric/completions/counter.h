@@ -14,6 +14,7 @@ void counter_add_error(struct counter *counter);
 uint64_t counter_read(struct fid_cntr *cntr);
 uint64_t counter_readerr(struct fid_cntr *cntr);
 int counter_set(struct fid_cntr *cntr, uint64_t value);
+int counter_seterr(struct fid_cntr *cntr, uint64_t value);
 int counter_wait(struct fid_cntr *cntr, uint64_t threshold, int timeout);
 
 #endif

@@ -48,5 +48,6 @@ const struct manager completion_managers[OP_COUNT] = {
 	OF_COUNTERS(cntr_read, counter_read),
 	OF_COUNTERS(cntr_readerr, counter_readerr),
 	OF_COUNTERS(cntr_set, counter_set),
+	OF_COUNTERS(cntr_seterr, counter_seterr),
 	OF_COUNTERS(cntr_wait, counter_wait),
 };

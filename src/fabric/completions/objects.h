@@ -45,6 +45,8 @@ struct held_list {
 	struct held *first, *last;
 };
 
+#define BATCH 16
+
 struct queue {
 	struct ledger *ledger;
 	struct object *object;
@@ -63,6 +65,8 @@ struct queue {
 	struct held_list ready;	  /* in the order in which the program gets them */
 	struct held_list made_up; /* waiting for the real completions of earlier posts */
 	struct held *spare;
+	struct held *reserve[BATCH]; /* claimed for the next fetch, and the fetching thread's */
+	size_t reserved;
 	uint64_t transmits_posted, transmits_done;
 };
 
@@ -78,6 +82,13 @@ struct counter {
 static inline bool entry_is_real_transmit(const struct entry *entry)
 {
 	return entry->queue && !is_receive(entry->flags) && entry->fate.kind != FATE_STUCK;
+}
+
+/* A receive that is to fail does so only if a message comes for it. */
+static inline void count_undelivered(const struct entry *entry, int64_t change)
+{
+	if (entry->fate.kind == FATE_FAILS && entry->fate.failed_by->state)
+		RELAXED_ADD(&entry->fate.failed_by->state->undelivered, (uint64_t)change);
 }
 
 /* For a post that the provider refused. The ledger's lock is held. */

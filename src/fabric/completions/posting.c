@@ -68,6 +68,7 @@ static void enter(struct posting *posting, struct ledger *ledger, const struct e
 	if (entry) {
 		if (listing)
 			tracking_list(ledger, entry, listing);
+		count_undelivered(entry, 1);
 		ledger->has_shared_receives |= post->poster->is_shared;
 		if (entry_is_real_transmit(post))
 			post->queue->transmits_posted++;
@@ -158,6 +159,7 @@ void posting_end(const struct posting *posting, struct call *call)
 	if (entry->sequence == posting->sequence) {
 		if (entry_is_real_transmit(entry))
 			entry->queue->transmits_posted--;
+		count_undelivered(entry, -1);
 		entry_withdraw(posting->ledger, entry);
 	}
 	ledger_unlock(posting->ledger);

@@ -8,8 +8,8 @@
 #include "fabric/dispatch.h"
 #include "results/writer.h"
 
-#define BATCH 16
-#define MAX_HELD 65536
+#define MAX_HELD (65536 + BATCH)
+#define SECOND_READER_NAP_NS 50000
 /* A made-up completion keeps its place in line, but an earlier post may never complete. */
 #define PATIENCE_NS (250 * NS_PER_MS)
 
@@ -89,6 +89,7 @@ static void turn_into_error(const struct queue *queue, struct held *held, struct
 		RELAXED_ADD(&post->counter->hidden, 1);
 		RELAXED_ADD(&post->counter->doomed, -1);
 	}
+	count_undelivered(post, -1);
 	post->fate.kind = FATE_NORMAL; /* a multi-receive buffer fails once */
 }
 
@@ -157,53 +158,78 @@ static void wake_sleepers(struct queue *queue, const struct read_style *style)
 		wake(queue);
 }
 
+static void fill_reserve(struct queue *queue)
+{
+	ledger_lock(queue->ledger);
+	while (queue->reserved < BATCH && (queue->reserve[queue->reserved] = claim(queue)))
+		queue->reserved++;
+	ledger_unlock(queue->ledger);
+}
+
+static void admit_all(struct queue *queue, const void *entries, const fi_addr_t *sources,
+		      size_t count)
+{
+	const uint64_t now = clock_monotonic();
+	struct counter *owed[BATCH];
+
+	ledger_lock(queue->ledger);
+	for (size_t i = 0; i < count; i++) {
+		struct held *held = queue->reserve[--queue->reserved];
+
+		*held = (struct held){ .source = sources[i] };
+		memcpy(&held->entry, (const char *)entries + i * queue->entry_size,
+		       queue->entry_size);
+		owed[i] = admit(queue, held, now);
+	}
+	ledger_unlock(queue->ledger);
+	for (size_t i = 0; i < count; i++)
+		counter_add_error(owed[i]);
+}
+
 /* With no room left it reads nothing, which still makes the provider progress. */
 static ssize_t fetch_batch(struct queue *queue, const struct read_style *style, int timeout_ms)
 {
 	struct fi_cq_tagged_entry entries[BATCH];
-	struct counter *owed[BATCH];
-	struct held *room[BATCH];
 	fi_addr_t sources[BATCH];
-	size_t claimed = 0, fetched;
 	ssize_t result;
-	uint64_t now;
 
-	ledger_lock(queue->ledger);
-	while (claimed < BATCH && (room[claimed] = claim(queue)))
-		sources[claimed++] = FI_ADDR_NOTAVAIL;
-	ledger_unlock(queue->ledger);
-	result = read_provider(queue, style, entries, claimed, sources, timeout_ms);
-	fetched = result <= 0 ? 0 : (size_t)result < claimed ? (size_t)result : claimed;
-	now = fetched ? clock_monotonic() : 0;
-
-	ledger_lock(queue->ledger);
-	for (size_t i = 0; i < fetched; i++) {
-		*room[i] = (struct held){ .source = sources[i] };
-		memcpy(&room[i]->entry, (char *)entries + i * queue->entry_size, queue->entry_size);
-		owed[i] = admit(queue, room[i], now);
-	}
-	for (size_t i = fetched; i < claimed; i++)
-		give_back(queue, room[i]);
-	queue->has_real_error = result == -FI_EAVAIL;
-	ledger_unlock(queue->ledger);
-	for (size_t i = 0; i < fetched; i++)
-		counter_add_error(owed[i]);
-	if (fetched)
+	if (queue->reserved < BATCH)
+		fill_reserve(queue);
+	for (size_t i = 0; i < BATCH; i++)
+		sources[i] = FI_ADDR_NOTAVAIL;
+	result = read_provider(queue, style, entries, queue->reserved, sources, timeout_ms);
+	if (result > 0 && (size_t)result <= queue->reserved) {
+		admit_all(queue, entries, sources, (size_t)result);
 		wake_sleepers(queue, style);
+	}
+	RELAXED_STORE(&queue->has_real_error, result == -FI_EAVAIL);
 	return result;
+}
+
+/* The thread that fetches may be asleep, and the provider may need to be called to go on. */
+static ssize_t wait_for_fetcher(const struct queue *queue, int timeout_ms)
+{
+	struct fid_cq *cq = (struct fid_cq *)queue->object->fid;
+
+	if (RELAXED_LOAD(&queue->sleepers))
+		REAL(cq_read, cq)(cq, NULL, 0);
+	if (timeout_ms) {
+		KEEP_ERRNO();
+
+		nanosleep(&(const struct timespec){ .tv_nsec = SECOND_READER_NAP_NS }, NULL);
+	}
+	return -FI_EAGAIN;
 }
 
 ssize_t queue_fetch(struct queue *queue, const struct read_style *style, int timeout_ms)
 {
 	ssize_t result;
 
-	if (timeout_ms)
-		return fetch_batch(queue, style, timeout_ms);
 	if (__atomic_test_and_set(&queue->fetching, __ATOMIC_ACQUIRE))
-		return -FI_EAGAIN;
-	do
+		return wait_for_fetcher(queue, timeout_ms);
+	result = fetch_batch(queue, style, timeout_ms);
+	while (result == BATCH)
 		result = fetch_batch(queue, style, 0);
-	while (result == BATCH);
 	__atomic_clear(&queue->fetching, __ATOMIC_RELEASE);
 	return result;
 }
@@ -291,7 +317,7 @@ ssize_t queue_take(struct queue *queue, void *buffer, size_t count, fi_addr_t *s
 	}
 	if (taken || (held && !held->error))
 		result = (ssize_t)taken;
-	else if (held || (queue->has_real_error && !queue->ready.first))
+	else if (held || (RELAXED_LOAD(&queue->has_real_error) && !queue->ready.first))
 		result = -FI_EAVAIL;
 	else
 		result = -FI_EAGAIN;
@@ -323,7 +349,7 @@ void queue_note_real_error(struct queue *queue, const struct fi_cq_err_entry *er
 	struct entry *post = NULL;
 
 	ledger_lock(queue->ledger);
-	queue->has_real_error = false;
+	RELAXED_STORE(&queue->has_real_error, false);
 	if (error) {
 		memcpy(&completion, error, sizeof(completion));
 		post = ledger_match(queue->ledger, queue, &completion, true);
@@ -360,4 +386,6 @@ void queue_free_held(struct queue *queue)
 	free_all(queue->ready.first);
 	free_all(queue->made_up.first);
 	free_all(queue->spare);
+	while (queue->reserved)
+		free(queue->reserve[--queue->reserved]);
 }

@@ -212,7 +212,7 @@ int main(void)
 
 	set_scene();
 	for (size_t round = 0; round < ROUNDS; round++) {
-		for_each_op(op) {
+		for (enum op op = 0; op < FIRST_MEMORY_OP; op++) {
 			mock_script = (struct mock_script){ .active = true,
 							    .result = results[round],
 							    .error_number = 1000 + (int)op };

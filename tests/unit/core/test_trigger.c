@@ -3,13 +3,14 @@
 
 #include "../unit.h"
 #include "actions/trigger.h"
+#include "base/clock.h"
 
 #define THREADS 8
 #define CALLS_PER_THREAD 20000
 
 static struct rule rule;
 static struct rule_chunk chunk;
-static const struct live_rule live = { .rule = &rule, .state = &chunk };
+static struct live_rule live = { .rule = &rule, .state = &chunk };
 static const struct call send = { .op = OP_tagged_send, .values = { 0, 100, 1, 0x2a } };
 
 static int reset(void **state)
@@ -139,6 +140,24 @@ static void test_faults_spare_probes_and_progress_reads(void **state)
 	assert_int_equal(trigger_take(&live, &peek), TICKET_FIRING);
 }
 
+static void test_the_window_of_an_unarmed_rule_starts_when_it_is_armed(void **state)
+{
+	(void)state;
+	this_process.first_fabric_ns = 1;
+	rule.conditions = IF_ARMED | IF_FOR;
+	rule.for_ns = clock_monotonic() / 2;
+	rule.armed = true;
+	assert_int_equal(trigger_take(&live, &send), TICKET_NONE);
+	rule.armed = false;
+	assert_int_equal(trigger_take(&live, &send), TICKET_FIRING);
+	live.armed_ns = 1;
+	assert_int_equal(trigger_take(&live, &send), TICKET_NONE);
+	chunk.disarmed = 1;
+	assert_int_equal(trigger_take(&live, &send), TICKET_NONE);
+	chunk.disarmed = 0;
+	assert_int_equal(trigger_take(&live, &send), TICKET_FIRING);
+}
+
 static void *call_with_retries(void *fired)
 {
 	for (int i = 0; i < CALLS_PER_THREAD; i++) {
@@ -179,6 +198,8 @@ int main(void)
 		cmocka_unit_test_setup(test_chance_fires_at_its_rate, reset),
 		cmocka_unit_test_setup(test_filtered_calls_take_no_ticket, reset),
 		cmocka_unit_test_setup(test_faults_spare_probes_and_progress_reads, reset),
+		cmocka_unit_test_setup(test_the_window_of_an_unarmed_rule_starts_when_it_is_armed,
+				       reset),
 		cmocka_unit_test_setup(test_when_fires_once_among_threads, reset),
 	};
 
