@@ -11,7 +11,8 @@ from pathlib import Path
 
 FEW, MANY = 1_000, 10_000
 MAX_SECONDS, MAX_MEGABYTES = 5, 200
-# How much dearer a file may be among MANY than among FEW.
+# How much dearer a file may be among MANY than among FEW. In processor time, since on a busy
+# machine only the long run has to wait its turn.
 MAX_GROWTH = 2
 RUNS = 3
 USED_AT, PID_AT = 24, 40
@@ -38,19 +39,19 @@ def write_job(original: bytes, folder: Path, ranks: int) -> None:
             file.truncate(len(original))
 
 
-def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds and megabytes."""
+def measure(command: list[str]) -> tuple[float, float, float]:
+    """Seconds, processor seconds and megabytes."""
     start = time.monotonic()
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     _, status, usage = os.wait4(os.posix_spawn(command[0], command, {}, file_actions=quiet), 0)
     if status:
         sys.exit(f"{command} failed")
-    return time.monotonic() - start, usage.ru_maxrss * 1024 / 1e6
+    return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
 def main(program: str, library: str, command: str) -> int:
     missed = False
-    print(f"{'format':<12}{'files':>8}{'seconds':>10}{'MB':>8}")
+    print(f"{'format':<12}{'files':>8}{'seconds':>10}{'CPU':>8}{'MB':>8}")
     with tempfile.TemporaryDirectory() as top:
         original = real_file(program, library, Path(top))
         for ranks in [FEW, MANY]:
@@ -59,10 +60,10 @@ def main(program: str, library: str, command: str) -> int:
             each = {}
             for ranks in [FEW, MANY]:
                 report = [command, "report", "--format", name, f"{top}/{ranks}"]
-                seconds, megabytes = min(measure(report) for _ in range(RUNS))
-                print(f"{name:<12}{ranks:>8}{seconds:>10.2f}{megabytes:>8.0f}")
+                seconds, cpu, megabytes = map(min, zip(*(measure(report) for _ in range(RUNS))))
+                print(f"{name:<12}{ranks:>8}{seconds:>10.2f}{cpu:>8.2f}{megabytes:>8.0f}")
                 missed |= seconds > MAX_SECONDS or megabytes > MAX_MEGABYTES
-                each[ranks] = seconds / ranks
+                each[ranks] = cpu / ranks
             missed |= each[MANY] > MAX_GROWTH * each[FEW]
     return int(missed)
 
