@@ -8,7 +8,9 @@ fixture = declare_dependency(link_with: fixture_library,
 # One line for each program: NAME is built from NAME.c.
 foreach name : [
   'careless',
+  'batch',
   'fabric_version',
+  'numbered',
   'old_abi',
   'slots',
   'transfer',
