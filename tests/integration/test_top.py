@@ -5,7 +5,7 @@ import shlex
 
 from rig import COMMAND, PROGRAM_SOURCES, Case, open_mpi, program
 
-GUILTY = re.compile(r"rank 1 +fi_trecv +rank 0 +0x4d +1\.2 KiB")
+GUILTY = re.compile(r"rank 1 +fi_trecv +rank 0 +0x4d +(0x\w+ +)?1\.2 KiB")
 
 
 class Top(Case):

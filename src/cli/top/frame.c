@@ -16,24 +16,6 @@ struct drawing {
 	bool has_rates;
 };
 
-static struct label peer_label(const struct remote *peer)
-{
-	struct label label = { "" };
-	struct text text = TEXT_IN(label.text);
-
-	if (peer->process)
-		return process_label(peer->process);
-	if (peer->address && *peer->address) {
-		text_add(&text, peer->address);
-	} else if (peer->fi_addr == NO_FI_ADDR) {
-		text_add(&text, "any");
-	} else {
-		text_add(&text, "fi_addr ");
-		text_add_decimal(&text, peer->fi_addr);
-	}
-	return label;
-}
-
 static void add_remark(struct text *text, uint64_t count, const char *what)
 {
 	if (!count)
@@ -63,18 +45,8 @@ static void head_outstanding(struct drawing *drawing, const struct waiting_list 
 
 static void print_outstanding_pane(struct drawing *drawing)
 {
-	struct text_table table = {
-		.page = &drawing->page,
-		.columns = { { "age", COLUMN_NUMBER },
-			     { "process", COLUMN_WORD },
-			     { "op", COLUMN_WORD },
-			     { "peer", COLUMN_NAME },
-			     { "tag", COLUMN_WORD },
-			     { "size", COLUMN_NUMBER },
-			     { "count", COLUMN_NUMBER },
-			     { "note", COLUMN_WORD },
-			     { "ignore", COLUMN_WORD } },
-	};
+	/* A terminal of 24 lines shows that many. */
+	const struct waiting_layout layout = { .visible_rows = 8, .max_rows = 1000 };
 	struct waiting_list list;
 
 	if (!job_list_waiting(drawing->page.job, false, &list)) {
@@ -82,22 +54,8 @@ static void print_outstanding_pane(struct drawing *drawing)
 		return;
 	}
 	head_outstanding(drawing, &list);
-	for (size_t i = 0; i < list.count; i++) {
-		const struct waiting *item = &list.items[i];
-		const struct process_pending *oldest = item->oldest;
-		const bool has_tag = oldest->flags & PENDING_HAS_TAG;
-
-		TABLE_ROW(&table, as_duration(oldest->age_ns).text,
-			  process_label(item->process).text, oldest->op,
-			  peer_label(&oldest->peer).text, has_tag ? as_hex(oldest->tag).text : NULL,
-			  as_bytes(oldest->bytes).text,
-			  item->count > 1 ? as_rough_count(item->count).text : NULL,
-			  oldest->flags & PENDING_DROPPED	    ? "dropped"
-			  : item->process->state != PROCESS_RUNNING ? "ended"
-								    : NULL,
-			  has_tag && oldest->ignore ? as_hex(oldest->ignore).text : NULL);
-	}
-	table_finish(&table);
+	add_remark(&drawing->heading, print_waiting(&drawing->page, &list, layout),
+		   " more not listed");
 	free(list.items);
 }
 

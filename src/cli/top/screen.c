@@ -78,14 +78,17 @@ static void draw_pane(struct view *view, const struct frame *frame, enum pane_id
 		view->page_rows = shown;
 }
 
-/* Deals the lines out in turn to the panes that can use them. */
+/* Deals the lines out in turn to the panes that can use them. A hang matters most. */
 static void share_height(const struct frame *frame, size_t room, size_t heights[PANE_COUNT])
 {
+	static const enum pane_id turns[] = { PANE_OUTSTANDING, PANE_PROCESSES, PANE_OPS,
+					      PANE_OUTSTANDING };
+
 	for (size_t before = 0; before != room;) {
 		before = room;
-		for (size_t i = 0; room && i < PANE_COUNT; i++) {
-			if (heights[i] <= frame->panes[i].line_count) {
-				heights[i]++;
+		for (size_t i = 0; room && i < ARRAY_SIZE(turns); i++) {
+			if (heights[turns[i]] <= frame->panes[turns[i]].line_count) {
+				heights[turns[i]]++;
 				room--;
 			}
 		}

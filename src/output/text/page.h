@@ -37,6 +37,16 @@ enum pending_place {
 	PENDING_BELOW,
 };
 
+struct waiting_layout {
+	const char *heading; /* may be NULL */
+	size_t visible_rows; /* with more items, like ones of different processes share a row */
+	size_t max_rows;
+};
+
+struct waiting_list;
+/* Uses up @list's counts. Returns how many operations found no room. */
+size_t print_waiting(struct page *page, struct waiting_list *list, struct waiting_layout layout);
+
 /* The sections, in order. Each prints nothing if it has nothing to say. */
 void print_overview(struct page *page);
 void print_pending(struct page *page, enum pending_place place);

@@ -73,11 +73,10 @@ static void add_row(struct text_table *table, const struct row *row)
 						   : NULL);
 }
 
-/* Returns how many operations found no room. */
-static size_t print_rows(struct page *page, struct waiting_list *list)
+size_t print_waiting(struct page *page, struct waiting_list *list, struct waiting_layout layout)
 {
 	struct text_table table = { .page = page,
-				    .heading = "Outstanding operations, oldest first",
+				    .heading = layout.heading,
 				    .columns = { { "age", COLUMN_NUMBER },
 						 { "process", COLUMN_NAME },
 						 { "op", COLUMN_WORD },
@@ -87,7 +86,7 @@ static size_t print_rows(struct page *page, struct waiting_list *list)
 						 { "ignore", COLUMN_NUMBER },
 						 { "size", COLUMN_NUMBER },
 						 { "", COLUMN_WORD } } };
-	const bool is_crowded = !page->options.all && list->count > MAX_ROWS;
+	const bool is_crowded = !page->options.all && list->count > layout.visible_rows;
 	const struct process **processes =
 		(const struct process **)page_allocate(page, list->count, sizeof(void *));
 	size_t left_out = 0;
@@ -95,7 +94,7 @@ static size_t print_rows(struct page *page, struct waiting_list *list)
 	for (size_t i = 0; processes && i < list->count; i++) {
 		struct row row = { .oldest = list->items[i].oldest, .processes = processes };
 
-		if (is_crowded && table.row_count == MAX_ROWS) {
+		if (is_crowded && table.row_count == layout.max_rows) {
 			left_out += list->items[i].count;
 		} else if (list->items[i].count) {
 			take_alike(&row, &list->items[i], is_crowded ? list->count - i : 1);
@@ -117,6 +116,8 @@ static bool has_unfinished_tracked(const struct job *job)
 
 void print_pending(struct page *page, enum pending_place place)
 {
+	const struct waiting_layout layout = { "Outstanding operations, oldest first", MAX_ROWS,
+					       MAX_ROWS };
 	const bool may_hang = has_unfinished_tracked(page->job);
 	struct waiting_list list;
 	size_t left_out;
@@ -127,7 +128,7 @@ void print_pending(struct page *page, enum pending_place place)
 		page->out_of_memory = true;
 	else if (!list.count && (may_hang || list.idle_count))
 		page_heading(page, "No operation is outstanding");
-	left_out = print_rows(page, &list);
+	left_out = print_waiting(page, &list, layout);
 	if (left_out)
 		page_paragraph(page, "  ", "and %s more; `lfi report --all` lists them",
 			       as_count(left_out).text);
