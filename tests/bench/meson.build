@@ -3,3 +3,4 @@ benchmark('delay', find_program('delay.py'), timeout: 120, verbose: true,
 benchmark('merge', find_program('merge.py'), timeout: 300, verbose: true,
           args: [executable('transfer', '../integration/programs/transfer.c', dependencies: fixture),
                  liblfi, lfi_command])
+subdir('overhead')

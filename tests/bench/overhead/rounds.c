@@ -1,0 +1,140 @@
+/*
+ * Repeats fi_trecv, fi_tinject and fi_cq_read on one shm endpoint, and prints the median time of a
+ * round in nanoseconds and the resident memory in KiB. callgrind counts measured_rounds().
+ *
+ *   rounds=, batches=   rounds in a batch, and timed batches after one to warm up
+ *   threads=            each has a fabric of its own
+ *   outstanding=        receives left posted on a second endpoint
+ *   endpoints=          further endpoints that are merely open
+ */
+#include <pthread.h>
+#include <rdma/fi_tagged.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fixture/fixture.h"
+
+#define MAX_THREADS 8
+#define MAX_BATCHES 1000
+#define MAX_ENDPOINTS 1000
+
+struct worker {
+	pthread_t thread;
+	struct fixture fixture;
+	double ns[MAX_BATCHES];
+};
+
+static uint64_t rounds, batches;
+static pthread_barrier_t start;
+
+static inline __attribute__((always_inline)) void run(const struct peer *peer, uint64_t count)
+{
+	struct fi_cq_tagged_entry entry;
+	uint64_t message = 0;
+	ssize_t failed = 0;
+
+	while (count--) {
+		failed |= fi_trecv(peer->ep, peer->buffer, sizeof(message), peer->descriptor,
+				   FI_ADDR_UNSPEC, 1, 0, peer->buffer);
+		failed |= fi_tinject(peer->ep, &message, sizeof(message), peer->address, 1);
+		failed |= fi_cq_read(peer->cq, &entry, 1) - 1;
+	}
+	if (failed)
+		die("a round failed");
+}
+
+void measured_rounds(const struct peer *peer);
+__attribute__((noinline)) void measured_rounds(const struct peer *peer)
+{
+	run(peer, rounds);
+}
+
+static void warm_up(struct fixture *fixture)
+{
+	struct peer *peer = &fixture->peers[0];
+
+	CHECK(fi_trecv(peer->ep, peer->buffer, 8, peer->descriptor, FI_ADDR_UNSPEC, 1, 0, NULL));
+	CHECK(RETRY(fixture, fi_tinject(peer->ep, peer->buffer + 8, 8, peer->address, 1)));
+	fixture_wait(fixture, peer, 1);
+	run(peer, rounds);
+}
+
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+
+	warm_up(&worker->fixture);
+	pthread_barrier_wait(&start);
+	for (uint64_t i = 0; i < batches; i++) {
+		const uint64_t began = now_ns();
+
+		measured_rounds(&worker->fixture.peers[0]);
+		worker->ns[i] = (double)(now_ns() - began) / (double)rounds;
+	}
+	return NULL;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
+}
+
+/* Counted page by page: the figures in /proc/self/status lag behind. */
+static long resident_kib(void)
+{
+	FILE *file = fopen("/proc/self/smaps_rollup", "re");
+	char line[256];
+	long kib = 0;
+
+	while (file && fgets(line, sizeof(line), file)) {
+		if (!strncmp(line, "Rss:", 4))
+			kib = strtol(line + 4, NULL, 10);
+	}
+	if (file)
+		fclose(file);
+	return kib;
+}
+
+int main(int argc, char **argv)
+{
+	static struct worker workers[MAX_THREADS];
+	static struct fid_ep *idle[MAX_ENDPOINTS];
+	struct fixture *first = &workers[0].fixture;
+
+	arguments_init(argc, argv);
+	const struct fixture_options options = fixture_options_from_arguments();
+	const uint64_t threads = argument_number("threads", 1);
+	const uint64_t outstanding = argument_number("outstanding", 0);
+	const uint64_t endpoints = argument_number("endpoints", 0);
+
+	rounds = argument_number("rounds", 10000);
+	batches = argument_number("batches", 1);
+	arguments_done();
+	if (threads > MAX_THREADS || batches > MAX_BATCHES || endpoints > MAX_ENDPOINTS)
+		die("too many");
+	for (uint64_t i = 0; i < threads; i++)
+		fixture_open(&workers[i].fixture, &options);
+	for (uint64_t i = 0; i < endpoints; i++)
+		CHECK(fi_endpoint(first->domain, first->info, &idle[i], NULL));
+	for (uint64_t i = 0; i < outstanding; i++)
+		CHECK(fi_trecv(first->peers[1].ep, first->peers[1].buffer, 8,
+			       first->peers[1].descriptor, FI_ADDR_UNSPEC, 2, 0,
+			       first->peers[1].buffer + 8 * i));
+
+	pthread_barrier_init(&start, NULL, threads);
+	for (uint64_t i = 1; i < threads; i++)
+		pthread_create(&workers[i].thread, NULL, work, &workers[i]);
+	work(&workers[0]);
+	for (uint64_t i = 1; i < threads; i++)
+		pthread_join(workers[i].thread, NULL);
+	qsort(workers[0].ns, batches, sizeof(double), compare_times);
+	printf("%.2f %ld\n", workers[0].ns[batches / 2], resident_kib());
+
+	for (uint64_t i = 0; i < endpoints; i++)
+		CHECK(fi_close(&idle[i]->fid));
+	for (uint64_t i = 0; i < threads; i++)
+		fixture_close(&workers[i].fixture);
+	return 0;
+}
