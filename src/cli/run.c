@@ -1,7 +1,6 @@
 /* lfi run */
 #include <errno.h>
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -172,31 +171,6 @@ static void add_configured_rules(struct job *job, const struct config *config)
 	}
 }
 
-/* Files do not say how many ranks the job had, so only those below the highest can be missed. */
-static void warn_of_missing_ranks(const struct run *run, const struct job *job)
-{
-	int64_t next = 0, missing = 0, first = 0;
-
-	for (size_t i = 0; i < run->config.rule_count; i++)
-		if (rule_selector_text(&run->config.rules[i], "rank") ||
-		    rule_selector_text(&run->config.rules[i], "host"))
-			return;
-	for (size_t i = 0; i < job->process_count; i++) {
-		const int64_t rank = job->processes[i].rank;
-
-		if (rank < next)
-			continue;
-		if (!missing)
-			first = next;
-		missing += rank - next;
-		next = rank + 1;
-	}
-	if (missing && next - missing > 1)
-		tell("warning: the report lacks %" PRId64 " of ranks 0 to %" PRId64
-		     ", first rank %" PRId64 ": no rule matched there, or not every host shares %s",
-		     missing, next - 1, first, run->folder);
-}
-
 static void print_report(const struct run *run)
 {
 	const struct report_options options = { .utf8 = environment_is_utf8() };
@@ -212,7 +186,6 @@ static void print_report(const struct run *run)
 		fprintf(stderr, "\n%s\n", report);
 	else
 		tell("there is not enough memory for the report");
-	warn_of_missing_ranks(run, &job);
 	if (job.process_count)
 		tell("the results are in %s", folder);
 	free(report);

@@ -287,8 +287,14 @@ void process_publish(void)
 	KEEP_ERRNO();
 	RESULTS_LOCKED();
 	char cmdline[CMDLINE_KEPT_BYTES];
-	const struct writer_process description = { output_folder, program_invocation_short_name,
-						    this_process.host, cmdline, this_process.rank };
+	const struct writer_process description = { output_folder,
+						    program_invocation_short_name,
+						    this_process.host,
+						    cmdline,
+						    this_process.rank,
+						    job_size_from_environment(),
+						    config_picks_ranks(&process.config,
+								       process.applies) };
 
 	if (published)
 		return;

@@ -64,6 +64,7 @@ static void emit_rule(struct emitter *out, const struct process_rule *share)
 	out->string(out, "name", share->rule->name);
 	out->number(out, "matched", share->matched);
 	out->number(out, "fired", share->fired);
+	out->number(out, "undelivered", share->undelivered);
 	out->boolean(out, "armed", share->armed);
 	emit_delays(out, &share->delays);
 	out->close(out, CONTAINER_MAP);

@@ -1,8 +1,10 @@
 #include "output/warnings.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "results/layout.h"
@@ -103,6 +105,48 @@ static void warn_of_rules(struct warnings *warnings, const struct job *job, enum
 	}
 }
 
+static void warn_of_undelivered(struct warnings *warnings, const struct job *job)
+{
+	for (size_t i = 0; i < job->rule_count; i++) {
+		const struct job_rule *rule = job->rules[i];
+
+		if (rule->undelivered)
+			warn(warnings,
+			     "rule '%s' did not deliver %" PRIu64 " of its %" PRIu64
+			     " faults: a receive fails only when a message comes for it" HINT_MARK
+				     UNDELIVERED_HINT,
+			     rule->name, rule->undelivered, rule->fired);
+	}
+}
+
+/* The processes are sorted by rank. Without a size, the highest rank stands in for it. */
+static void warn_of_missing_ranks(struct warnings *warnings, const struct job *job)
+{
+	int64_t size = 0, present = 0, first_missing = 0, last = -1;
+	bool expects_all = false;
+
+	for (size_t i = 0; i < job->process_count && job->processes[i].rank >= 0; i++) {
+		const struct process *process = &job->processes[i];
+
+		expects_all |= !process->is_picked;
+		size = MAX(size, process->job_size);
+		present += process->rank != last;
+		first_missing += process->rank == first_missing;
+		last = process->rank;
+	}
+	/* A lone process may have its rank from a variable that means something else. */
+	if (!expects_all || (!size && present == 1))
+		return;
+	size = MAX(size, last + 1);
+	if (present < size)
+		warn(warnings,
+		     "the report lacks %" PRId64 " of ranks 0 to %" PRId64
+		     ", first rank %" PRId64 HINT_MARK
+		     "their files may be elsewhere, as when hosts do not share the output folder" HINT_MARK
+		     "a rank has no file until it opens a fabric that a rule matches",
+		     size - present, size - 1, first_missing);
+}
+
 static void warn_of_no_fabric(struct warnings *warnings, const struct job *job,
 			      enum report_scope scope)
 {
@@ -124,6 +168,9 @@ bool warnings_find(struct warnings *warnings, const struct job *job, enum report
 	if (job->skipped_count)
 		warn(warnings, "the report is incomplete: %zu %s skipped", job->skipped_count,
 		     job->skipped_count == 1 ? "file was" : "files were");
+	if (scope == SCOPE_JOB)
+		warn_of_missing_ranks(warnings, job);
+	warn_of_undelivered(warnings, job);
 	if (!has_fabric)
 		warn_of_no_fabric(warnings, job, scope);
 	warn_of_rules(warnings, job, scope, has_fabric);

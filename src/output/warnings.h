@@ -16,6 +16,8 @@ struct warnings {
 };
 
 #define HINT_MARK "\nhint: "
+#define UNDELIVERED_HINT \
+	"MPI libraries post spare buffers; tagged.recv selects only the tagged receives"
 
 /* A message may end in hints, each after HINT_MARK. False, with none, if memory ran out. */
 bool warnings_find(struct warnings *warnings, const struct job *job, enum report_scope scope);

@@ -101,7 +101,8 @@ static void *map_more(struct result_file *file, int fd, size_t size, const char 
 }
 
 /* The header is written before the file grows, so that no reader finds a file of zeros. */
-static struct result_header *start(struct result_file *file, int fd, int32_t rank, size_t size,
+static struct result_header *start(struct result_file *file, int fd,
+				   const struct writer_process *process, size_t size,
 				   const char **why)
 {
 	const struct result_header header = {
@@ -109,13 +110,15 @@ static struct result_header *start(struct result_file *file, int fd, int32_t ran
 		.byte_order = RESULT_BYTE_ORDER,
 		.version = RESULT_VERSION,
 		.header_size = sizeof(header),
-		.flags = flock(fd, LOCK_EX) ? 0 : RESULT_LOCKED,
+		.flags = (flock(fd, LOCK_EX) ? 0 : RESULT_LOCKED) |
+			 (process->is_picked ? RESULT_PICKED : 0),
 		.used = sizeof(header),
 		.size = sizeof(header),
 		.pid = getpid(),
-		.rank = rank,
+		.rank = process->rank,
 		.start_ticks = own_start_ticks(),
 		.opened_ns = clock_wall(),
+		.job_size = process->job_size,
 	};
 	struct stat identity;
 
@@ -146,7 +149,7 @@ struct result_header *file_create(struct result_file *file, const struct writer_
 		*why = strerror(errno);
 	} else {
 		snprintf(file->path, sizeof(file->path), "%s/%s", process->folder, name);
-		header = start(file, fd, process->rank, size, why);
+		header = start(file, fd, process, size, why);
 		if (!header)
 			unlinkat(folder, name, 0);
 		close(fd);

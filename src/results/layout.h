@@ -23,6 +23,8 @@ enum result_flag {
 	RESULT_EXITED = 1 << 0, /* the process ran its destructors */
 	/* The mapping holds an exclusive flock(), which ends with the process or its exec. */
 	RESULT_LOCKED = 1 << 1,
+	/* Each rule that applies has a rank or host selector, so other ranks may have no file. */
+	RESULT_PICKED = 1 << 2,
 };
 
 struct result_header {
@@ -38,6 +40,8 @@ struct result_header {
 	uint64_t start_ticks; /* field 22 of /proc/PID/stat; tells a reused pid apart */
 	uint64_t opened_ns;   /* wall clock, when the file was made */
 	uint64_t exited_ns;   /* wall clock, with RESULT_EXITED */
+	uint32_t job_size;    /* the number of ranks; 0 if it is not known */
+	uint32_t reserved;
 };
 
 enum chunk_type {

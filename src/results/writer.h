@@ -14,6 +14,8 @@ struct writer_process {
 	const char *host;
 	const char *cmdline;
 	int32_t rank;
+	uint32_t job_size;
+	bool is_picked; /* see RESULT_PICKED */
 };
 
 /* With @strict, a failure of lfi's own ends the process. */

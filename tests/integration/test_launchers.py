@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import signal
+import struct
 
 from rig import COMMAND, LIBRARY, Case, mpich, needs_mpich, open_mpi, program
 from rig.hosts import Hosts
@@ -69,6 +70,7 @@ class TwoHosts(Case):
         self.output = self.hosts.local / "results"
         result = self.on("one", self.run_command(self.mpirun(*EXCHANGE), *RULES))
         self.assertEqual(re.findall("host (.*) does not share", result.stderr), ["two"])
+        self.assertEqual(result.stderr.count("lacks 1 of ranks 0 to 1, first rank 1"), 1, result)
         for host in ["one", "two"]:
             self.on(host, ["cp", "-r", self.output, self.folder])
         self.output = self.folder / "results"
@@ -113,6 +115,39 @@ class OneHost(Case):
                  *program("transfer", count=1)]
         self.assertIn("lacks 2 of ranks 0 to 4, first rank 2", self.lfi_run(ranks).stderr)
         self.assertNotIn("lacks", self.lfi_run(ranks, "* * * * count rank=0,4").stderr)
+
+
+class MissingRanks(Case):
+    def lacks(self, env, *rules):
+        self.new_output()
+        self.preloaded(program("transfer", count=1), *(rules or ["* * * send count"]), env=env)
+        return re.findall("lacks .*", self.lfi("report", self.output).stdout)
+
+    def test_the_launcher_that_gave_the_rank_gives_the_size(self):
+        step = {"SLURM_PROCID": 0, "SLURM_STEP_NUM_TASKS": 3}
+        for env in [{"OMPI_COMM_WORLD_RANK": 0, "OMPI_COMM_WORLD_SIZE": 3, "PMIX_RANK": 0},
+                    {"PMI_RANK": 0, "PMI_SIZE": 3, **step, "SLURM_STEP_NUM_TASKS": 9},
+                    step, {"RANK": 0, "WORLD_SIZE": 3}]:
+            self.assertEqual(self.lacks(env), ["lacks 2 of ranks 0 to 2, first rank 1"], env)
+        for env in [{"SLURM_PROCID": 0, "SLURM_NTASKS": 3}, {**step, "SLURM_PTY_PORT": 1},
+                    {"PMI_RANK": 0, "WORLD_SIZE": 3}, {"RANK": 0, "WORLD_SIZE": "many"}]:
+            self.assertEqual(self.lacks(env), [], env)
+
+    def test_selectors_explain_it_only_if_every_rule_that_matched_has_one(self):
+        env, picky = {"PMI_RANK": 1, "PMI_SIZE": 2}, "* * * send count rank=1"
+        self.assertEqual(self.lacks(env, picky, "other * * * count"), [])
+        self.assertEqual(self.lacks(env, picky, "* * * recv count"),
+                         ["lacks 1 of ranks 0 to 1, first rank 0"])
+
+    def test_a_file_from_before_the_size_was_kept_is_read(self):
+        self.lacks({"PMI_RANK": 0, "PMI_SIZE": 2})
+        (file,) = self.result_files()
+        data = bytearray(file.read_bytes())
+        struct.pack_into("=I", data, 16, 72)
+        struct.pack_into("=HHI", data, 72, 1, 8, 8)
+        file.write_bytes(data)
+        document = json.loads(self.lfi("report", "-f", "json", file).stdout)
+        self.assertEqual((len(document["processes"]), document["warnings"]), (1, []))
 
 
 class RankVariables(Case):

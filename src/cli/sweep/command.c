@@ -117,6 +117,8 @@ static int sweep_and_report(struct request *request)
 		tell("there is not enough memory for the report");
 	else if (sweep_count(sweep, OUTCOME_CRASH) || sweep_count(sweep, OUTCOME_HANG))
 		status = EXIT_FAILURE;
+	else if (sweep->runs && sweep_count(sweep, OUTCOME_UNDELIVERED) == sweep->runs)
+		tell("no fault was delivered, so the sweep tested nothing");
 	else if (sweep->end != SWEEP_FAILED)
 		status = EXIT_SUCCESS;
 	sweep_free(sweep);
@@ -178,8 +180,9 @@ const struct command sweep_command = {
 	.synopsis = "-e RULE [--timeout T] [--max N] [--format text|json] -- CMD...",
 	.summary = "fault each call in turn, to find crashes and hangs",
 	.help = "Runs CMD without the fault, and then with when=1, when=2, ... added to RULE until\n"
-		"it no longer fires. Sorts the runs as survived, clean error, crash or hang, names\n"
-		"the op and its caller, and prints a command that reproduces each finding.\n"
+		"it no longer fires. Sorts the runs as survived, clean error, crash, hang or fault\n"
+		"not delivered, names the op and its caller, and prints a command that reproduces\n"
+		"each finding.\n"
 		"\n"
 		"  -e, --rule RULE      a one-line rule with a fault action, and no when=\n"
 		"  -t, --timeout T      a run that takes longer hangs; by default 10 times the run\n"
@@ -188,7 +191,7 @@ const struct command sweep_command = {
 		"  -f, --format FORMAT  text (the default) or json\n"
 		"\n"
 		"Ends with 1 after a crash or a hang, 2 for bad usage, and 125 if CMD fails without\n"
-		"the fault or the rule never fires.\n"
+		"the fault, the rule never fires or no fault is delivered.\n"
 		"\n"
 		"  lfi sweep -e '* * * mr fail-inject error=ENOMEM' -- ./app\n",
 	.run = sweep_main,

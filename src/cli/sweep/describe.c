@@ -31,6 +31,8 @@ struct label outcome_label(const struct trial *trial)
 			 as_duration(trial->ending.duration_ns).text);
 	else if (trial->outcome == OUTCOME_ERROR)
 		snprintf(label.text, sizeof(label.text), "clean error (status %d)", trial->status);
+	else if (trial->outcome == OUTCOME_UNDELIVERED)
+		label = (struct label){ "fault not delivered" };
 	return label;
 }
 

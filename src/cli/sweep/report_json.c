@@ -7,9 +7,8 @@
 #define SWEEP_FORMAT 1
 
 static const char *const outcome_names[OUTCOME_COUNT] = {
-	[OUTCOME_CRASH] = "crash",
-	[OUTCOME_HANG] = "hang",
-	[OUTCOME_ERROR] = "error",
+	[OUTCOME_CRASH] = "crash",	 [OUTCOME_HANG] = "hang",
+	[OUTCOME_ERROR] = "error",	 [OUTCOME_UNDELIVERED] = "undelivered",
 	[OUTCOME_SURVIVED] = "survived",
 };
 

@@ -4,6 +4,7 @@
 
 #include "cli/check.h"
 #include "cli/sweep/describe.h"
+#include "output/warnings.h"
 
 #define MAX_LISTED_RANGES 8
 
@@ -42,7 +43,7 @@ static bool print_finding(const struct sweep *sweep, const struct finding *findi
 		print_safely(text_string(&site));
 		putchar('\n');
 	}
-	if (trial->outcome == OUTCOME_SURVIVED)
+	if (trial->outcome == OUTCOME_SURVIVED || trial->outcome == OUTCOME_UNDELIVERED)
 		return true;
 	print_tail(stdout, trial);
 	command = reproducing_command(sweep, finding);
@@ -58,11 +59,18 @@ static void print_totals(const struct sweep *sweep)
 	const uint64_t errors = sweep_count(sweep, OUTCOME_ERROR);
 	const uint64_t crashes = sweep_count(sweep, OUTCOME_CRASH);
 	const uint64_t hangs = sweep_count(sweep, OUTCOME_HANG);
+	const uint64_t undelivered = sweep_count(sweep, OUTCOME_UNDELIVERED);
 
 	printf("%" PRIu64 " run%s: %" PRIu64 " survived, %" PRIu64 " clean error%s, %" PRIu64
-	       " crash%s, %" PRIu64 " hang%s\n",
+	       " crash%s, %" PRIu64 " hang%s",
 	       sweep->runs, plural(sweep->runs, "s"), sweep_count(sweep, OUTCOME_SURVIVED), errors,
 	       plural(errors, "s"), crashes, plural(crashes, "es"), hangs, plural(hangs, "s"));
+	if (undelivered)
+		printf(", %" PRIu64 " not delivered\n"
+		       "a receive fails only when a message comes for it" HINT_MARK
+			       UNDELIVERED_HINT,
+		       undelivered);
+	putchar('\n');
 	if (sweep->end != SWEEP_COMPLETE)
 		printf("%s cut the sweep short: the calls after number %" PRIu64
 		       " were not tried\n",

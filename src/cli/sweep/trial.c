@@ -19,12 +19,30 @@ static bool has_site(const struct trial *trial, const struct site *site)
 	return false;
 }
 
-static void add_share(struct trial *trial, const struct process_rule *share, int32_t rank)
+static bool was_delivered(const struct process_rule *share)
+{
+	return share->fired > share->undelivered;
+}
+
+static bool any_was_delivered(const struct job *job)
+{
+	for (size_t i = 0; i < job->process_count; i++)
+		for (size_t j = 0; j < job->processes[i].rule_count; j++)
+			if (was_delivered(&job->processes[i].rules[j]))
+				return true;
+	return false;
+}
+
+/* Beside a fault that was delivered, one that was not has no part in the outcome. */
+static void add_share(struct trial *trial, const struct process_rule *share, int32_t rank,
+		      bool any_delivered)
 {
 	struct site site = { .rank = rank };
 
 	trial->calls = MAX(trial->calls, share->matched);
 	trial->fired |= share->fired > 0;
+	if (any_delivered && !was_delivered(share))
+		return;
 	if (!share->fired || !share->origin.op || trial->site_count == MAX_SITES)
 		return;
 	snprintf(site.op, sizeof(site.op), "%s", share->origin.op);
@@ -75,20 +93,25 @@ static int crash_signal(const struct ending *ending, const struct job *job)
 
 void trial_judge(struct trial *trial, const struct job *job)
 {
+	const bool any_delivered = any_was_delivered(job);
+
 	for (size_t i = 0; i < job->process_count; i++) {
 		const struct process *process = &job->processes[i];
 
 		for (size_t j = 0; j < process->rule_count; j++)
-			add_share(trial, &process->rules[j], process->rank);
+			add_share(trial, &process->rules[j], process->rank, any_delivered);
 	}
 	trial->signal = crash_signal(&trial->ending, job);
 	if (trial->signal) {
 		trial->outcome = OUTCOME_CRASH;
 	} else if (trial->ending.timed_out) {
 		trial->outcome = OUTCOME_HANG;
-	} else {
+	} else if (WEXITSTATUS(trial->ending.wait_status)) {
 		trial->status = WEXITSTATUS(trial->ending.wait_status);
-		trial->outcome = trial->status ? OUTCOME_ERROR : OUTCOME_SURVIVED;
+		trial->outcome = OUTCOME_ERROR;
+	} else {
+		trial->outcome =
+			trial->fired && !any_delivered ? OUTCOME_UNDELIVERED : OUTCOME_SURVIVED;
 	}
 }
 

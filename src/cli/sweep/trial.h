@@ -11,6 +11,7 @@ enum outcome {
 	OUTCOME_CRASH,
 	OUTCOME_HANG,
 	OUTCOME_ERROR,
+	OUTCOME_UNDELIVERED, /* it passed, but no process met the fault */
 	OUTCOME_SURVIVED,
 	OUTCOME_COUNT
 };

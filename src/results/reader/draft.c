@@ -3,6 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "results/reader/array.h"
 
@@ -136,6 +137,7 @@ static bool commit_rule(struct draft *draft, struct draft_rule *rule)
 	added->matched = covered + less_or_zero(tickets->issued,
 						tickets->spare_quiet + tickets->spare_firing);
 	added->fired = covered + less_or_zero(tickets->issued_firing, tickets->spare_firing);
+	added->undelivered = MIN(tickets->undelivered, added->fired);
 	added->armed = !tickets->disarmed;
 	added->offset = rule->offset;
 	added->delays = rule->delays;

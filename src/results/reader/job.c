@@ -145,6 +145,8 @@ static void sum_rules(struct job *job, const struct process *process)
 		share->rule->process_count++;
 		share->rule->matched += share->matched;
 		share->rule->fired += share->fired;
+		if (process->state != PROCESS_RUNNING)
+			share->rule->undelivered += share->undelivered;
 		if (share->delays.achieved.count)
 			share->rule->delays.asked_ns = share->delays.asked_ns;
 		if (!times_add(&share->rule->delays.achieved, &share->delays.achieved))

@@ -65,6 +65,7 @@ struct job_rule {
 	size_t process_count;
 	uint64_t matched;
 	uint64_t fired;
+	uint64_t undelivered; /* in the processes that have ended */
 	struct delays delays;
 };
 
@@ -72,6 +73,7 @@ struct process_rule {
 	struct job_rule *rule;
 	uint64_t matched;
 	uint64_t fired;
+	uint64_t undelivered; /* of those: receives that were to fail, and have had no message */
 	bool armed;
 	uint64_t offset; /* of its chunk in the file */
 	struct delays delays;
@@ -100,7 +102,9 @@ struct process {
 	const char *run_id;
 	const char *command;
 	int32_t pid;
-	int32_t rank; /* -1 for none */
+	int32_t rank;	   /* -1 for none */
+	uint32_t job_size; /* 0 if it is not known */
+	bool is_picked;	   /* see RESULT_PICKED */
 	enum process_state state;
 	bool elsewhere; /* it ran on another host */
 	bool locks_file;

@@ -10,6 +10,8 @@
 #include "results/reader/draft.h"
 
 #define CAUSE_TRUNCATED "it is truncated"
+/* The members from here on were appended later. */
+#define LEAST_HEADER offsetof(struct result_header, job_size)
 #define MAX_KNOWN_CHUNK (UINT32_C(16) << 20)
 
 static const char *read_header(FILE *stream, struct result_header *header)
@@ -28,11 +30,14 @@ static const char *read_header(FILE *stream, struct result_header *header)
 		return "it was written with another byte order";
 	if (header->version > RESULT_VERSION)
 		return "its format is newer than this lfi";
-	if (got < sizeof(*header))
+	if (got < LEAST_HEADER)
 		return CAUSE_TRUNCATED;
-	if (!header->version || header->header_size < sizeof(*header) || header->header_size % 8 ||
+	if (!header->version || header->header_size < LEAST_HEADER || header->header_size % 8 ||
 	    header->used < header->header_size)
 		return "it is damaged: its header makes no sense";
+	if (header->header_size < sizeof(*header))
+		memset((char *)header + header->header_size, 0,
+		       sizeof(*header) - header->header_size);
 	/* Measured after the header was read, since a live file grows. */
 	length = fseeko(stream, 0, SEEK_END) ? -1 : ftello(stream);
 	if (length < 0 || (uint64_t)length < header->used || (uint64_t)length < header->size)
@@ -116,6 +121,8 @@ const char *parse_results(struct job *job, FILE *stream)
 	draft.process = (struct process){
 		.pid = header.pid,
 		.rank = header.rank < 0 ? -1 : header.rank,
+		.job_size = header.job_size,
+		.is_picked = header.flags & RESULT_PICKED,
 		.state = header.flags & RESULT_EXITED ? PROCESS_EXITED : PROCESS_DIED,
 		.locks_file = header.flags & RESULT_LOCKED,
 		.start_ticks = header.start_ticks,

@@ -16,7 +16,7 @@ static char folder[64];
 
 static int open_writer(void **state)
 {
-	const struct writer_process process = { folder, "../a b", "host", "a b", 7 };
+	const struct writer_process process = { folder, "../a b", "host", "a b", 7, 8, false };
 
 	(void)state;
 	snprintf(folder, sizeof(folder), "/tmp/lfi-test-XXXXXX");

@@ -69,7 +69,7 @@ static void test_json_has_the_documented_shape(void **state)
 		"\"command\": \"./app --fast\", \"ops\": [ {\"op\": \"fi_tsend\", "
 		"\"provider\": \"shm\", \"endpoint\": \"rdm\", \"ok\": 8, \"again\": 3, "
 		"\"errors\": 0, \"injected\": 0, \"bytes\": 800, \"sizes\": {\"64\": 8}} ], "
-		"\"rules\": [ {\"name\": \"r\", \"matched\": 9, \"fired\": 1, "
+		"\"rules\": [ {\"name\": \"r\", \"matched\": 9, \"fired\": 1, \"undelivered\": 0, "
 		"\"armed\": true, \"delay\": null} ], "
 		"\"objects\": [ {\"kind\": \"fabric\", \"provider\": \"shm\", "
 		"\"endpoint\": \"rdm\", \"opened\": 3, \"closed\": 1, \"open\": 2, "
