@@ -39,6 +39,13 @@ class Arming(Case):
         self.assertEqual(self.counts("Slow"), fired)
         self.assertEqual([report["rules"][0]["armed"] for report in self.reports()], [False, False])
 
+    def test_a_window_opens_when_the_rule_is_armed_however_late(self):
+        self.start_transfers(1, "* * * send delay time=1us armed=no for=500ms name=slow")
+        self.wait_until(lambda: self.counts("all")[0] > 60, "over 600 ms of sends")
+        self.assertEqual(self.counts("slow"), [0])
+        self.lfi("arm", "slow", self.output)
+        self.wait_until(lambda: all(self.counts("slow")), "the rule to fire")
+
     def test_it_says_why_nothing_was_switched(self):
         self.start_transfers(1, "* * * send fail armed=no name=flaky")
         self.assertIn("did you mean 'flaky'",

@@ -305,6 +305,25 @@ class Counters(PuppetCase):
         self.assertEqual(puppet.ask("counter_wait", peer=RECEIVER, threshold=2), 0)
         self.assertEqual(outcomes(puppet.collect(2, RECEIVER)), [(1, EIO), (2, 0)])
 
+    @scene(counters=1, wait="unspec")
+    def test_setting_a_counter_after_an_unread_failure_keeps_later_successes(self, puppet):
+        exchange(puppet, receive=FAILS)
+        puppet.collect(1)
+        self.assertEqual(puppet.leftovers(ms=50), [])
+        self.assertEqual(puppet.ask("counter_clear", peer=RECEIVER), 0)
+        exchange(puppet, context=2)
+        self.assertEqual(outcomes(puppet.collect(2, RECEIVER)), [(1, EIO), (2, 0)])
+        self.settle(puppet, RECEIVER, [1, 1])
+
+    @scene(counters=1, wait="unspec", providers=sorted(set(machine.providers()) - {"sockets"}))
+    def test_a_wait_does_not_report_an_error_that_was_cleared(self, puppet):
+        """On sockets, any fi_cntr_seterr() ends the provider's own next wait with an error."""
+        puppet.post("fi_send", FAILS, 1)
+        self.assertEqual(outcomes(puppet.collect(1)), [(1, EIO)])
+        self.assertEqual(puppet.ask("counter_clear_errors"), 0)
+        self.assertEqual(puppet.ask("counter_wait", threshold=5, timeout=5), -ETIMEDOUT)
+        self.settle(puppet, SENDER, [1, 0])
+
 
 class Waiting(PuppetCase):
     FOUND_NOTHING = [[-EAGAIN], [-ETIMEDOUT], [-ECANCELED]]

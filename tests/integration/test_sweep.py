@@ -49,7 +49,8 @@ class Findings(SweepCase):
             ([4, 5], "crash", "SIGSEGV", "fi_send", "send_or_crash"),
             ([6], "hang", None, "fi_send", "send_or_hang"),
             ([7], "crash", "SIGABRT", "fi_send", "send_or_abort")])
-        self.assertEqual(document["runs"], {"survived": 2, "error": 1, "crash": 3, "hang": 1})
+        self.assertEqual(document["runs"],
+                         {"survived": 2, "undelivered": 0, "error": 1, "crash": 3, "hang": 1})
         self.assertTrue(document["complete"])
         self.assertIn("[6/7] hang", result.stderr)
         self.assertNotIn("trying again", result.stderr)
@@ -76,6 +77,24 @@ class Findings(SweepCase):
         self.assertEqual((crash["outcome"], crash["signal"]), ("crash", "SIGSEGV"))
         self.assertEqual((hang["outcome"], hang["sites"][0]["rank"]), ("hang", 0))
         self.assertEqual(self.survivors(), [])
+
+
+class Undelivered(SweepCase):
+    """The program's second receive gets no message."""
+    RULE = "* * * recv fail via=completion"
+    COMMAND = program("receives", scene="spare", provider="tcp;ofi_rxm")
+
+    def test_a_receive_without_a_message_has_not_survived(self):
+        document = json.loads(self.sweep(self.COMMAND, "-f", "json", rule=self.RULE).stdout)
+        self.assertEqual([(finding["when"], finding["outcome"])
+                          for finding in document["findings"]],
+                         [([1], "survived"), ([2], "undelivered")])
+
+    def test_a_sweep_that_delivers_nothing_fails(self):
+        result = self.sweep(self.COMMAND, rule="* * * fi_recv fail via=completion", status=125)
+        self.assertIn("fault not delivered at call 1\n  fi_recv in ", result.stdout)
+        self.assertRegex(result.stdout, "1 run: 0 survived, .* 1 not delivered\n")
+        self.assertIn("tested nothing", result.stderr)
 
 
 class Ending(SweepCase):

@@ -1,5 +1,7 @@
 /* Makes endpoints in the way that scene= names, sends through each and prints the ledger. */
+#include <inttypes.h>
 #include <rdma/fi_cm.h>
+#include <stdio.h>
 
 #include "ledger/node.h"
 
@@ -88,6 +90,48 @@ static void play_alias(struct node *node)
 	node_exchange(node, node->ep, node->ep, node->self, MESSAGES);
 }
 
+/* Prints a line of [context, error]. */
+static void print_completion(struct node *node)
+{
+	const uint64_t deadline = deadline_from_now();
+	struct fi_cq_err_entry entry = { 0 };
+	ssize_t result;
+
+	while ((result = TRY(fi_cq_read, node->cq, &entry, 1)) == -FI_EAGAIN)
+		check_deadline(deadline, "a completion");
+	CHECK(result == -FI_EAVAIL ? TRY(fi_cq_readerr, node->cq, &entry, 0) : result);
+	printf("[%" PRIuPTR ", %d]\n", (uintptr_t)entry.op_context, entry.err);
+}
+
+/* Posts the receives= and then the sends=, whose sizes are their contexts, and awaits them all. */
+static void post_by_size(struct node *node, struct fid_ep *from, struct fid_ep *to)
+{
+	static const uint64_t sent[NODE_WORDS];
+	const struct list receives = argument_list("receives", "64");
+	const struct list sends = argument_list("sends", "8");
+
+	for (size_t i = 0; i < receives.count; i++) {
+		const uintptr_t size = list_number(&receives, i);
+
+		POST(node, size, fi_recv, to, node->words, size, NULL, FI_ADDR_UNSPEC,
+		     (void *)size);
+	}
+	for (size_t i = 0; i < sends.count; i++) {
+		const uintptr_t size = list_number(&sends, i);
+
+		POST(node, size, fi_send, from, sent, size, NULL, node->self, (void *)size);
+	}
+	for (size_t i = 0; i < receives.count + sends.count; i++)
+		print_completion(node);
+}
+
+static void play_datagram(struct node *node)
+{
+	node_open(node, node_hints(FI_EP_DGRAM, FI_MSG));
+	node_open_endpoint(node);
+	post_by_size(node, node->ep, node->ep);
+}
+
 static struct fid_ep *open_connected(struct node *node, struct fi_info *info, struct fid_ep *shared)
 {
 	struct fid_ep *ep;
@@ -128,6 +172,8 @@ static void play_connected(struct node *node)
 	MUST(fi_getpeer, client, name, &length);
 	node_exchange(node, client, shares ? shared : server, 0, MESSAGES);
 	node_exchange(node, server, shares ? shared : client, 0, MESSAGES);
+	if (argument("sends", NULL))
+		post_by_size(node, client, shares ? shared : server);
 	MUST(fi_shutdown, client, 0);
 	MUST(fi_close, &client->fid);
 	MUST(fi_close, &server->fid);
@@ -141,7 +187,7 @@ int main(int argc, char **argv)
 	static const struct scene scenes[] = {
 		{ "endpoint2", play_endpoint2 }, { "scalable", play_scalable },
 		{ "shared", play_shared },	 { "alias", play_alias },
-		{ "connected", play_connected },
+		{ "connected", play_connected }, { "datagram", play_datagram },
 	};
 
 	return play_scene(argc, argv, scenes, ARRAY_LENGTH(scenes));

@@ -12,6 +12,7 @@ foreach name : [
   'fabric_version',
   'numbered',
   'old_abi',
+  'receives',
   'slots',
   'transfer',
 ]

@@ -143,6 +143,16 @@ static void command_counter(void)
 	printf("[%" PRIu64 ", %" PRIu64 "]", successes, fi_cntr_readerr(counter));
 }
 
+static void command_counter_clear(void)
+{
+	printf("%d", fi_cntr_set(counter_argument(), 0));
+}
+
+static void command_counter_clear_errors(void)
+{
+	printf("%d", fi_cntr_seterr(counter_argument(), 0));
+}
+
 static void command_counter_wait(void)
 {
 	printf("%d", fi_cntr_wait(counter_argument(), argument_number("threshold", 1),
@@ -160,6 +170,8 @@ static const struct {
 	{ "readerr", command_readerr }, { "block", command_block }, { "join", command_join },
 	{ "signal", command_signal }, { "trywait", command_trywait }, { "poll", command_poll },
 	{ "counter", command_counter }, { "counter_wait", command_counter_wait },
+	{ "counter_clear", command_counter_clear },
+	{ "counter_clear_errors", command_counter_clear_errors },
 };
 /* clang-format on */
 
