@@ -321,7 +321,7 @@ class Counters(PuppetCase):
         puppet.post("fi_send", FAILS, 1)
         self.assertEqual(outcomes(puppet.collect(1)), [(1, EIO)])
         self.assertEqual(puppet.ask("counter_clear_errors"), 0)
-        self.assertEqual(puppet.ask("counter_wait", threshold=5, timeout=5), -ETIMEDOUT)
+        self.assertEqual(puppet.ask("counter_wait", threshold=5), -ETIMEDOUT)
         self.settle(puppet, SENDER, [1, 0])
 
 
