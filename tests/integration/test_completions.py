@@ -276,6 +276,8 @@ class Queues(PuppetCase):
 
 
 class Counters(PuppetCase):
+    NOT_SOCKETS = [name for name in machine.providers() if name != "sockets"]
+
     def settle(self, puppet, peer, expected):
         """The exchange that opened the peers is the first success."""
         self.wait_until(lambda: sum(puppet.ask("counter", peer=peer)) >= sum(expected), "counts")
@@ -305,17 +307,20 @@ class Counters(PuppetCase):
         self.assertEqual(puppet.ask("counter_wait", peer=RECEIVER, threshold=2), 0)
         self.assertEqual(outcomes(puppet.collect(2, RECEIVER)), [(1, EIO), (2, 0)])
 
-    @scene(counters=1, wait="unspec")
+    @scene(counters=1, wait="unspec", providers=NOT_SOCKETS)
     def test_setting_a_counter_after_an_unread_failure_keeps_later_successes(self, puppet):
+        """On sockets, reading a transmit counter does not move a receive on."""
+        puppet.ask("byte", peer=SENDER, value=7)
         exchange(puppet, receive=FAILS)
-        puppet.collect(1)
-        self.assertEqual(puppet.leftovers(ms=50), [])
+        self.wait_until(lambda: puppet.ask("byte", peer=RECEIVER) == 7 or puppet.ask("progress"),
+                        "the message")
+        puppet.ask("progress")
         self.assertEqual(puppet.ask("counter_clear", peer=RECEIVER), 0)
         exchange(puppet, context=2)
         self.assertEqual(outcomes(puppet.collect(2, RECEIVER)), [(1, EIO), (2, 0)])
         self.settle(puppet, RECEIVER, [1, 1])
 
-    @scene(counters=1, wait="unspec", providers=sorted(set(machine.providers()) - {"sockets"}))
+    @scene(counters=1, wait="unspec", providers=NOT_SOCKETS)
     def test_a_wait_does_not_report_an_error_that_was_cleared(self, puppet):
         """On sockets, any fi_cntr_seterr() ends the provider's own next wait with an error."""
         puppet.post("fi_send", FAILS, 1)

@@ -143,6 +143,17 @@ static void command_counter(void)
 	printf("[%" PRIu64 ", %" PRIu64 "]", successes, fi_cntr_readerr(counter));
 }
 
+/* Makes progress for 10 ms, without a look at a queue or at a receive counter. */
+static void command_progress(void)
+{
+	const uint64_t deadline = now_ns() + 10 * NS_PER_MS;
+
+	while (now_ns() < deadline)
+		for (size_t i = 0; i < PEER_COUNT; i++)
+			fi_cntr_read(fixture.peers[i].transmit_counter);
+	printf("0");
+}
+
 static void command_counter_clear(void)
 {
 	printf("%d", fi_cntr_set(counter_argument(), 0));
@@ -170,7 +181,7 @@ static const struct {
 	{ "readerr", command_readerr }, { "block", command_block }, { "join", command_join },
 	{ "signal", command_signal }, { "trywait", command_trywait }, { "poll", command_poll },
 	{ "counter", command_counter }, { "counter_wait", command_counter_wait },
-	{ "counter_clear", command_counter_clear },
+	{ "counter_clear", command_counter_clear }, { "progress", command_progress },
 	{ "counter_clear_errors", command_counter_clear_errors },
 };
 /* clang-format on */
