@@ -1,3 +1,4 @@
 subdir('programs')
 subdir('consumers')
 subdir('mock')
+subdir('memory')

@@ -1,0 +1,5 @@
+memory_calls = files('calls.c')
+shared_library('late_calls', memory_calls, link_args: '-Wl,-Bsymbolic-functions')
+shared_library('listener', 'listener.c', dependencies: public)
+executable('mapper', 'mapper.c', 'patchers.c', memory_calls, dependencies: fixture, pie: true)
+executable('releaser', 'releaser.c', memory_calls, dependencies: fixture, export_dynamic: true)
