@@ -54,7 +54,7 @@ need_build_packages() {
 
 need_test_packages() {
 	need_build_packages libcmocka-dev python3 iproute2 libfabric-bin openmpi-bin libopenmpi-dev \
-		netpipe-openmpi python3-mpi4py strace tmux
+		netpipe-openmpi python3-mpi4py libjemalloc2 libtcmalloc-minimal4 libucx0 strace tmux
 }
 
 # need_conda NAME CONDA_FORGE_PACKAGE...: makes the environment $cache/NAME, once.

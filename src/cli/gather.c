@@ -1,5 +1,6 @@
 #include "cli/gather.h"
 
+#include "cli/callers.h"
 #include "cli/message.h"
 #include "results/reader/read.h"
 
@@ -8,6 +9,7 @@ void gather_results(struct job *job, const char *const *paths, size_t count)
 	for (size_t i = 0; i < count; i++)
 		job_read_path(job, paths[i]);
 	job_finish(job);
+	name_callers(job);
 	tell_skipped(job);
 }
 

@@ -1,5 +1,6 @@
 cli_sources = files(
   'arm.c',
+  'callers.c',
   'check.c',
   'clean.c',
   'explain.c',

@@ -5,12 +5,12 @@
 
 #include "fabric/memory/memory.h"
 #include "loader/got/got.h"
+#include "loader/ucx.h"
 #include "results/lock.h"
 
 #define REPLACEMENTS 6
 
-/* (symbol, op, return type, parameters, arguments). mremap() passes rubbish for a missing target.
- */
+/* (symbol, op, return type, parameters, arguments). A missing mremap() target is rubbish. */
 /* clang-format off */
 #define MMAP(X, symbol)                                                                           \
 	X(symbol, mem_mmap, void *, (void *addr, size_t length, int prot, int flags, int fd,      \
@@ -92,12 +92,12 @@ int mapping_start(void)
 		result = got_start(&sets[SYMBOL_##symbol]) ?: result;                    \
 	}
 	EACH_SYMBOL(START)
-	return result;
+	return op_mask_is_empty(&wanted) ? 0 : ucx_guard_start(sets, SYMBOL_COUNT) ?: result;
 }
 
 int mapping_stop(void)
 {
-	int result = 0;
+	int result = ucx_guard_stop();
 
 	for (size_t i = 0; i < SYMBOL_COUNT; i++) {
 		if (got_is_on(&sets[i]))

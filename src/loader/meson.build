@@ -13,6 +13,7 @@ loader_sources = got_sources + files(
   'lookup.c',
   'mapping.c',
   'real.c',
+  'ucx.c',
 )
 
 # nodelete: providers' objects keep pointers to the shims.

@@ -1,9 +1,6 @@
 #include "fabric/memory/regions.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "fabric/memory/intervals.h"
@@ -11,6 +8,7 @@
 #include "results/writer.h"
 
 #define MAX_WARNINGS 100
+#define PATH_BYTES 512
 
 struct part {
 	struct interval interval; /* first, so that one converts to the other */
@@ -116,28 +114,32 @@ static bool take_victim(struct part *victim, struct address_range range, uint64_
 	return true;
 }
 
+/* No dladdr(): it waits for any dlopen(), which may be waiting for the allocator that calls. */
 static void warn(const struct part *victim, struct address_range range, enum op op,
 		 const void *caller)
 {
-	const struct module module = module_at(caller);
-	const char *file = *module.path ? basename(module.path) : program_invocation_short_name;
 	const uint32_t number = RELAXED_ADD(&warning_count, 1);
-	Dl_info symbol = { 0 };
+	char program[PATH_BYTES] = "";
+	struct module module;
 
 	if (number == MAX_WARNINGS)
-		writer_warn(
-			"more memory was unmapped while still registered; only the first %d regions are listed",
-			MAX_WARNINGS);
+		writer_warn("more memory was unmapped while still registered; "
+			    "only the first %d regions are listed",
+			    MAX_WARNINGS);
 	if (number >= MAX_WARNINGS)
 		return;
-	dladdr(caller, &symbol);
+	module = module_at(caller);
+	if (!module.range.size)
+		module.path = "?";
+	else if (!*module.path && readlink("/proc/self/exe", program, sizeof(program) - 1) > 0)
+		module.path = program;
 	writer_warn("memory was unmapped while still registered: region 0x%" PRIxPTR "-0x%" PRIxPTR
 		    " with key 0x%" PRIx64 " on %s, by %s() of 0x%" PRIxPTR "-0x%" PRIxPTR
-		    " from %s%s%s+0x%" PRIxPTR " in thread %d",
+		    " in thread %d from %s+0x%" PRIxPTR,
 		    victim->interval.start, victim->interval.end, victim->key, victim->provider,
-		    op_infos[op].name, range.start, range.start + range.size,
-		    symbol.dli_sname ? symbol.dli_sname : "", symbol.dli_sname ? "() at " : "",
-		    file, (uintptr_t)caller - module.bias, gettid());
+		    op_infos[op].name, range.start, range.start + range.size, gettid(),
+		    *module.path ? module.path : program_invocation_name,
+		    (uintptr_t)caller - 1 - module.bias);
 }
 
 void regions_note_release(struct address_range range, uint64_t so_far, enum op op,

@@ -8,6 +8,10 @@
 #include "fabric/memory/regions.h"
 #include "fabric/memory/segments.h"
 
+#ifndef MADV_DONTNEED_LOCKED
+#define MADV_DONTNEED_LOCKED 24 /* glibc names it from 2.36 on */
+#endif
+
 THREAD_LOCAL const struct memory_call *this_memory_call;
 
 #define NEXT(id) ((id##_fn)this_memory_call->next)
@@ -17,13 +21,21 @@ static bool is_watched(void)
 	return this_memory_call->listeners || this_memory_call->is_tracked;
 }
 
+static uintptr_t round_up(uintptr_t bytes)
+{
+	const uintptr_t page = (uintptr_t)getpagesize();
+
+	return (bytes + page - 1) / page * page;
+}
+
+/* Empty if the call is bound to fail. */
 static struct address_range pages(const void *address, size_t length)
 {
-	const size_t page = (size_t)getpagesize();
+	const uintptr_t start = (uintptr_t)address;
 
-	if ((uintptr_t)address % page)
-		return (struct address_range){ 0 }; /* the call will fail */
-	return (struct address_range){ (uintptr_t)address, (length + page - 1) / page * page };
+	if (round_up(start) != start || length > PTRDIFF_MAX)
+		return (struct address_range){ 0 };
+	return (struct address_range){ start, round_up(length) };
 }
 
 /* Returns what confirm() needs. */
@@ -59,7 +71,9 @@ static void confirm(struct address_range range, uint64_t so_far, enum op op)
 static void *release_mmap(void *address, size_t length, int protection, int flags, int fd,
 			  off_t offset)
 {
-	return RELEASING(mem_mmap, pages(address, flags & MAP_FIXED ? length : 0), address, length,
+	const bool replaces = (flags & MAP_FIXED) && !(flags & MAP_FIXED_NOREPLACE);
+
+	return RELEASING(mem_mmap, pages(address, replaces ? length : 0), address, length,
 			 protection, flags, fd, offset);
 }
 
@@ -68,8 +82,7 @@ static int release_munmap(void *address, size_t length)
 	return RELEASING(mem_munmap, pages(address, length), address, length);
 }
 
-/* Whether a mapping that grows will move is known only afterwards, so consumers hear that it may.
- */
+/* Whether a mapping that grows will move is known only afterwards: consumers hear that it may. */
 static void *release_mremap(void *address, size_t old_size, size_t new_size, int flags,
 			    void *target)
 {
@@ -94,8 +107,8 @@ static void *release_mremap(void *address, size_t old_size, size_t new_size, int
 
 static int release_madvise(void *address, size_t length, int advice)
 {
-	const bool discards =
-		advice == MADV_DONTNEED || advice == MADV_FREE || advice == MADV_REMOVE;
+	const bool discards = advice == MADV_DONTNEED || advice == MADV_FREE ||
+			      advice == MADV_REMOVE || advice == MADV_DONTNEED_LOCKED;
 
 	return RELEASING(mem_madvise, pages(address, discards ? length : 0), address, length,
 			 advice);
@@ -118,14 +131,18 @@ static int release_shmdt(const void *address)
 			 address);
 }
 
+/* Only whole pages go. A break below the heap is refused, though brk() returns 0. */
 static int release_brk(void *address)
 {
-	const uintptr_t end = is_watched() && address ? (uintptr_t)sbrk(0) : 0;
-	const struct address_range cut = { (uintptr_t)address, end > (uintptr_t)address
-								       ? end - (uintptr_t)address
-								       : 0 };
+	const uintptr_t kept = round_up((uintptr_t)address);
+	const uintptr_t end = is_watched() && kept ? round_up((uintptr_t)sbrk(0)) : 0;
+	const struct address_range cut = { kept, end > kept ? end - kept : 0 };
+	const uint64_t so_far = announce(cut);
+	const int result = NEXT(mem_brk)(address);
 
-	return RELEASING(mem_brk, cut, address);
+	if (cut.size && sbrk(0) == address)
+		confirm(cut, so_far, OP_mem_brk);
+	return result;
 }
 
 const struct memory_ops releasing_ops = {

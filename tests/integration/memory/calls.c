@@ -11,12 +11,12 @@
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
 
 /* No call sets EDOM, so it shows that errno was left alone. */
-#define CALL(function, ...)                                                                   \
-	({                                                                                    \
-		errno = EDOM;                                                                 \
-		const intptr_t result_ = (intptr_t)function(__VA_ARGS__);                     \
+#define CALL(function, ...)                                                               \
+	({                                                                                \
+		errno = EDOM;                                                             \
+		const intptr_t result_ = (intptr_t)function(__VA_ARGS__);                 \
 		printf("{\"call\": \"%s\", \"result\": %ld, \"errno\": %d}\n", #function, \
-		       (long)result_, errno);                                                 \
+		       (long)result_, errno);                                             \
 	})
 
 char *raw_map(void *at, size_t size)

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stdbool.h>
+#include <stdlib.h>
 
 #include "fixture/fixture.h"
 
@@ -11,6 +12,16 @@
 static void *watched;
 static size_t watched_size;
 static volatile int noticed;
+static uint64_t cache[512], cache_before;
+
+static size_t offset_of(const char *name)
+{
+	const char *text = getenv(name);
+
+	if (!text)
+		die("%s is not set", name);
+	return strtoul(text, NULL, 16);
+}
 
 static void *find(const char *path, const char *name)
 {
@@ -27,12 +38,33 @@ static void notice(const void *address, size_t size)
 	noticed += address == watched && size == watched_size;
 }
 
+/* Between two looks, only its count of notifications changes. */
+static uint64_t sum_of_cache(void)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < ARRAY_LENGTH(cache); i++)
+		sum += cache[i];
+	return sum;
+}
+
+/*
+ * Only providers for hardware open a registration cache, which starts the monitor. This does as
+ * they do, given where libfabric has ofi_mr_cache_init and default_monitor.
+ */
 void patchers_start_memhooks(void)
 {
-	static struct fixture fixture;
 	const struct fixture_options options = fixture_options_from_arguments();
+	void *monitors[16] = { 0 };
+	Dl_info library;
 
-	fixture_open(&fixture, &options);
+	fi_freeinfo(fixture_find(&options));
+	dladdr((void *)fi_version, &library);
+	char *base = library.dli_fbase;
+
+	monitors[FI_HMEM_SYSTEM] = *(void **)(base + offset_of("default_monitor"));
+	CHECK(((int (*)(void *, void **, void *))(base + offset_of("ofi_mr_cache_init")))(
+		NULL, monitors, cache));
 }
 
 static void from_open_mpi(void *address, size_t size, void *data, bool from_allocator)
@@ -71,9 +103,10 @@ void patchers_watch(void *address, size_t size)
 	watched = address;
 	watched_size = size;
 	noticed = 0;
+	cache_before = sum_of_cache();
 }
 
 int patchers_noticed(void)
 {
-	return noticed;
+	return noticed + (int)(sum_of_cache() - cache_before);
 }
