@@ -9,9 +9,9 @@
 
 /*
  * ARCH_TRAMPOLINE(name, router, number) defines the function @name, of up to three integer
- * arguments. It calls router(first, second, third, number), and jumps to the function that this
- * returns, with the same four arguments. That function so sees the original return address, which
- * C cannot promise.
+ * arguments. It calls router(first, second, third, number, return address), and jumps to the
+ * function that this returns, with the first four of those. That function so sees the original
+ * return address, which C cannot promise.
  *
  * arch_is_lazy_stub() tells whether @code is where a jump slot points until its first call.
  *
@@ -26,6 +26,7 @@
 /* clang-format off */
 #if defined(__x86_64__) && defined(__LP64__)
 
+#define ARCH_MACHINE EM_X86_64
 #define ARCH_JUMP_SLOT R_X86_64_JUMP_SLOT
 #define ARCH_GLOB_DAT R_X86_64_GLOB_DAT
 #define ARCH_TICKS_CLOCKSOURCE "tsc"
@@ -44,6 +45,7 @@ static inline uint64_t arch_ticks(void)
 		"mov %rsi, 8(%rsp)\n"		\
 		"mov %rdx, 16(%rsp)\n"		\
 		"mov $" #number ", %ecx\n"	\
+		"mov 24(%rsp), %r8\n"		\
 		"call " #router "\n"		\
 		"mov (%rsp), %rdi\n"		\
 		"mov 8(%rsp), %rsi\n"		\
@@ -66,6 +68,7 @@ static inline bool arch_is_lazy_stub(const uint8_t *code)
 
 #elif defined(__aarch64__) && defined(__LP64__)
 
+#define ARCH_MACHINE EM_AARCH64
 #define ARCH_JUMP_SLOT R_AARCH64_JUMP_SLOT
 #define ARCH_GLOB_DAT R_AARCH64_GLOB_DAT
 #define ARCH_TICKS_CLOCKSOURCE "arch_sys_counter"
@@ -90,6 +93,7 @@ static inline uint64_t arch_ticks(void)
 		"stp x0, x1, [sp, 16]\n"	\
 		"str x2, [sp, 32]\n"		\
 		"mov x3, " #number "\n"		\
+		"mov x4, x30\n"			\
 		"bl " #router "\n"		\
 		"mov x16, x0\n"			\
 		"ldp x0, x1, [sp, 16]\n"	\

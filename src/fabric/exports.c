@@ -8,6 +8,13 @@
 #include "fabric/publish.h"
 #include "fabric/shims.h"
 
+static THREAD_LOCAL uint32_t opening_calls;
+
+bool exports_are_opening(void)
+{
+	return opening_calls;
+}
+
 /* Layered providers open their inner fabrics through the exported functions too. */
 static bool is_from_libfabric(const void *real, const void *caller)
 {
@@ -75,13 +82,23 @@ int exports_getinfo(getinfo_fn real, const void *caller, uint32_t version, const
 int exports_fabric(setup_fabric_fn real, const void *caller, struct fi_fabric_attr *attr,
 		   struct fid_fabric **fabric, void *context)
 {
-	return INTERCEPT(setup_fabric, fabric, MEMBER(attr, prov_name), ENDPOINT_NONE,
-			 (attr, fabric, context));
+	int result;
+
+	opening_calls++;
+	result = INTERCEPT(setup_fabric, fabric, MEMBER(attr, prov_name), ENDPOINT_NONE,
+			   (attr, fabric, context));
+	opening_calls--;
+	return result;
 }
 
 int exports_fabric2(setup_fabric2_fn real, const void *caller, struct fi_info *info,
 		    struct fid_fabric **fabric, uint64_t flags, void *context)
 {
-	return INTERCEPT(setup_fabric2, fabric2, info_provider(info), ENDPOINT_NONE,
-			 (info, fabric, flags, context));
+	int result;
+
+	opening_calls++;
+	result = INTERCEPT(setup_fabric2, fabric2, info_provider(info), ENDPOINT_NONE,
+			   (info, fabric, flags, context));
+	opening_calls--;
+	return result;
 }

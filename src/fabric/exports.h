@@ -13,4 +13,7 @@ int exports_fabric(setup_fabric_fn real, const void *caller, struct fi_fabric_at
 int exports_fabric2(setup_fabric2_fn real, const void *caller, struct fi_info *info,
 		    struct fid_fabric **fabric, uint64_t flags, void *context);
 
+/* Whether this thread is inside one of the last two. */
+bool exports_are_opening(void);
+
 #endif

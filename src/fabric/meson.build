@@ -14,6 +14,7 @@ fabric_sources = files(
   'consumers.c',
   'dispatch.c',
   'exports.c',
+  'hooked.c',
   'kind.c',
   'lifecycle.c',
   'memory/intervals.c',

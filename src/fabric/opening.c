@@ -1,4 +1,6 @@
 /* The managers of the ops that open objects. */
+#include "fabric/opening.h"
+
 #include "base/clock.h"
 #include "fabric/announce.h"
 #include "fabric/dispatch.h"
@@ -120,22 +122,37 @@ static int open_mr_regattr(struct fid *parent, const struct fi_mr_attr *attr, ui
 			    MEMBER(attr, mr_iov), region_start(attr, flags) ? attr->iov_count : 0);
 }
 
+struct address_range opening_provider_code(const void *function, const void *caller)
+{
+	const struct module module = module_at(function);
+
+	/* Where the provider is linked into its caller, an address cannot tell the two apart. */
+	if (!*module.path || range_holds(&module.range, caller))
+		return (struct address_range){ 0, 0 };
+	return module.range;
+}
+
+void opening_adopt_fabric(struct fid_fabric *fabric, struct provider *provider,
+			  struct address_range provider_code)
+{
+	const struct adoption adoption = { .kind = KIND_FABRIC,
+					   .channel = &provider->channels[ENDPOINT_NONE],
+					   .provider_code = provider_code };
+	uint64_t never = 0;
+
+	__atomic_compare_exchange_n(&this_process.first_fabric_ns, &never, clock_monotonic(), false,
+				    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+	object_adopt(fabric, &adoption);
+}
+
 static int adopt_fabric(int result, struct fid_fabric *const *fabric, const char *name)
 {
 	struct provider *provider = result || !name ? NULL : provider_find(name);
-	struct adoption adoption = { .kind = KIND_FABRIC };
-	uint64_t never = 0;
 
-	if (!provider || !*fabric)
-		return result;
-	adoption.channel = &provider->channels[ENDPOINT_NONE];
-	adoption.provider_code = module_at((const void *)(*fabric)->fid.ops->close).range;
-	/* Where the provider is linked into its caller, an address cannot tell the two apart. */
-	if (range_holds(&adoption.provider_code, this_export.caller))
-		adoption.provider_code.size = 0;
-	__atomic_compare_exchange_n(&this_process.first_fabric_ns, &never, clock_monotonic(), false,
-				    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-	object_adopt(*fabric, &adoption);
+	if (provider && *fabric)
+		opening_adopt_fabric(*fabric, provider,
+				     opening_provider_code((const void *)(*fabric)->fid.ops->close,
+							   this_export.caller));
 	return result;
 }
 

@@ -14,6 +14,7 @@
 static enum {
 	UNDECIDED,
 	STARTED,
+	WAITING, /* dlopen() loaded lfi, and nobody has attached */
 	STOPPED
 } state;
 
@@ -45,6 +46,7 @@ int attach_start(void)
 		return -FI_ENOMEM;
 	RELAXED_STORE(&state, STARTED);
 	result = switch_sets(got_start);
+	lookup_complain_of_unsure_slots();
 	return mapping_start() ?: result;
 }
 
@@ -57,13 +59,18 @@ int attach_stop(void)
 	return mapping_stop() ?: result;
 }
 
-void attach_or_complain(void)
+static void complain_of_patching(void)
 {
 	static bool said;
 
+	complain_once(&said, "calls through dlsym() or from plugins may go unseen: "
+			     "not every object could be patched");
+}
+
+void attach_or_complain(void)
+{
 	if (attach_start())
-		complain_once(&said, "calls through dlsym() or from plugins may go unseen: "
-				     "not every object could be patched");
+		complain_of_patching();
 }
 
 void attach_at_load(void)
@@ -72,15 +79,28 @@ void attach_at_load(void)
 
 	if (!process_is_active() || RELAXED_LOAD(&state) != UNDECIDED)
 		return;
-	if (!real_lfi_is_global())
-		RELAXED_STORE(&state, STOPPED);
-	else
-		attach_or_complain();
+	if (!real_lfi_is_global()) {
+		RELAXED_STORE(&state, WAITING);
+		return;
+	}
+	got_expect(GOT_GLOBAL_FIRST);
+	attach_or_complain();
+	got_expect(GOT_ORDER_UNKNOWN);
 }
 
 bool attach_is_stopped(void)
 {
-	return RELAXED_LOAD(&state) == STOPPED;
+	return RELAXED_LOAD(&state) >= WAITING;
+}
+
+/* libfabric's functions stay as they are, or only their later calls would be counted. */
+bool attach_for_hook(void)
+{
+	if (RELAXED_LOAD(&state) != WAITING)
+		return RELAXED_LOAD(&state) != STOPPED;
+	if (!real_make_lfi_global() || mapping_start())
+		complain_of_patching();
+	return true;
 }
 
 __attribute__((visibility("default"))) int lfi_attach(void)

@@ -22,4 +22,7 @@ void attach_at_load(void);
 
 bool attach_is_stopped(void);
 
+/* Readies what plugins and the mem family need under FI_HOOK=lfi. False after attach_stop(). */
+bool attach_for_hook(void);
+
 #endif

@@ -4,7 +4,10 @@
 
 #include "loader/got/got.h"
 
-/* dlsym() and dlvsym(). */
+/* dlsym(), dlvsym() and dlopen(). */
 extern struct got_set lookup_set;
+
+/* Says so, once, if the patcher had to leave a call of libfabric alone. */
+void lookup_complain_of_unsure_slots(void);
 
 #endif

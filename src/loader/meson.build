@@ -10,6 +10,7 @@ loader_sources = got_sources + files(
   'attach.c',
   'entry.c',
   'forward.c',
+  'hook.c',
   'lookup.c',
   'mapping.c',
   'real.c',
@@ -24,3 +25,5 @@ liblfi = shared_library('lfi', loader_sources,
               '-Wl,--exclude-libs,ALL', '-Wl,--gc-sections', '-Wl,-z,nodelete'],
   link_depends: 'lfi.map',
   install: true)
+
+subdir('libfabric')

@@ -101,6 +101,73 @@ void *real_find(const char *name, const char *version, const void *caller)
 	return found;
 }
 
+struct pair {
+	const void *first;
+	const void *second;
+	bool is_in_order;
+};
+
+static int meet_either(struct dl_phdr_info *info, size_t size, void *data)
+{
+	struct pair *pair = data;
+	struct image image;
+
+	(void)size;
+	if (!image_read(&image, info))
+		return 0;
+	pair->is_in_order = image_holds(&image, pair->first);
+	return pair->is_in_order || image_holds(&image, pair->second);
+}
+
+static bool was_loaded_before(const void *first, const void *second)
+{
+	struct pair pair = { first, second, false };
+
+	dl_iterate_phdr(meet_either, &pair);
+	return pair.is_in_order;
+}
+
+/* RTLD_DEEPBIND, and whether a library came with the program, decide the other cases. */
+static bool is_certain(const void *handle, const void *caller, const void *own, const void *global)
+{
+	if (!global)
+		return true;
+	if (handle == RTLD_DEFAULT)
+		return !own || own == global;
+	return !*module_at(caller).path || (own == global && was_loaded_before(caller, own));
+}
+
+static bool binds_to_lfi(const struct wanted *wanted)
+{
+	return wanted->version && dlvsym(RTLD_DEFAULT, wanted->name, wanted->version) &&
+	       !look_in(RTLD_DEFAULT, wanted);
+}
+
+void *real_predict(void *handle, const char *name, const char *version, const void *caller,
+		   bool *is_unsure)
+{
+	KEEP_ERRNO();
+	const struct wanted wanted = { name, version };
+	const struct module asker = module_at(caller);
+	const void *first = scope_find_global(name);
+	void *own = look_in_dependencies(asker.path, &wanted);
+	void *global = first ? look_in_dependencies(module_at(first).path, &wanted) : NULL;
+
+	/* An object that defines the function is libfabric or an interposer: lfi is before it. */
+	if (range_holds(&asker.range, own) || range_holds(&asker.range, first))
+		return NULL;
+	if (!own && handle == RTLD_DEFAULT && binds_to_lfi(&wanted))
+		return NULL;
+	*is_unsure = !is_certain(handle, caller, own, global);
+	/* What RTLD_DEFAULT finds outside the caller's dependencies outlives its dlclose(). */
+	if (global && !own && handle == RTLD_DEFAULT)
+		look_in(RTLD_DEFAULT, &(struct wanted){ name, NULL });
+	dlerror();
+	if (*is_unsure)
+		return NULL;
+	return own ? own : global;
+}
+
 bool real_lfi_is_global(void)
 {
 	return scope_find_global("lfi_attach") != NULL;

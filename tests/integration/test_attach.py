@@ -2,11 +2,12 @@
 
 import errno
 import sys
+import unittest
 
-from rig import BUILD, LIBRARY, SOURCE, Case
-from rig.machine import FABRIC, RUNTIME
+from loading import FOLDER
+from rig import LIBRARY, SOURCE, Case, needs_mpich
+from rig.machine import FABRIC, MPICH, RUNTIME
 
-FOLDER = BUILD / "tests/integration/loading"
 LEAF = FOLDER / "libleaf.so"
 RULE = "* * * fi_getinfo,fi_fabric count"
 LOAD = f"lfi={LIBRARY}"
@@ -53,6 +54,12 @@ class Loading(Case):
     def second_libfabric(self):
         libraries = self.bare(["ldd", user("now")]).stdout.split()
         return self.renamed_copy(libraries[libraries.index(FIRST) + 2], SECOND)
+
+    def second_plugin(self, kind):
+        """A plugin that needs the second libfabric, and the variables that it takes to load it."""
+        self.second_libfabric()
+        return (self.renamed_copy(user(kind), "libuser_second.so"),
+                {"LD_LIBRARY_PATH": f"{self.folder}:{FABRIC}" if FABRIC else self.folder})
 
 
 class Attach(Loading):
@@ -136,11 +143,9 @@ class LoadedLater(Loading):
                 self.assert_uses(3)
 
     def test_each_plugin_keeps_its_copy_of_libfabric(self):
-        self.second_libfabric()
-        second = self.renamed_copy(user("lazy"), "libuser_second.so")
+        second, env = self.second_plugin("lazy")
         steps = [f"{ISOLATED}={second}", "use", f"close={second}", f"{ISOLATED}={second}", "use",
                  f"local={user('lazy')}", "use"]
-        env = {"LD_LIBRARY_PATH": f"{self.folder}:{FABRIC}" if FABRIC else self.folder}
         for start in [[f"local={user('now')}"], ["bind_now", f"global={user('now')}"]]:
             expected = self.host(*start, *steps, env=env)
             if not RUNTIME:
@@ -150,6 +155,25 @@ class LoadedLater(Loading):
                     self.assertEqual(self.attached(*start, *steps, preload=preload, env=env),
                                      expected)
                     self.assert_uses(3)
+
+    def test_a_lazy_plugin_gets_the_copy_that_its_scope_says(self):
+        second, env = self.second_plugin("lazy")
+        for scope in SCOPES:
+            steps = [f"{scope}={second}", "use"]
+            expected = [SECOND if scope == "deep" else FIRST]
+            self.assertEqual(self.host(*steps, name="host_now", env=env), expected)
+            for preload in [False, True]:
+                with self.subTest(scope=scope, preload=preload):
+                    self.assertEqual(
+                        self.attached(*steps, name="host_now", preload=preload, env=env), expected)
+                    self.assert_uses(1)
+
+    def test_a_lazy_plugin_from_before_that_could_go_two_ways_is_not_missed_in_silence(self):
+        second, env = self.second_plugin("lazy")
+        command = [FOLDER / "host_now", f"{ISOLATED}={second}", LOAD, "attach", "use"]
+        self.assertIn("set LD_BIND_NOW=1", self.run_steps(command, False, env=env).stderr)
+        self.host(*command[1:], name="host_now", env={**env, "LD_BIND_NOW": 1})
+        self.assert_uses(1)
 
     def test_the_loader_answers_as_without_lfi(self):
         steps = [f"local={FOLDER / 'libasker.so'}", "use"]
@@ -162,6 +186,60 @@ class LoadedLater(Loading):
         for preload in [False, True]:
             with self.subTest(preload=preload):
                 self.assertEqual(self.attached(*steps, preload=preload), expected)
+
+
+class Preloaded(Loading):
+    def test_programs_of_every_binding(self):
+        for binding in [*BINDINGS, "no_pie"]:
+            with self.subTest(binding=binding):
+                self.new_output()
+                self.lfi_run([FOLDER / f"host_{binding}", "use", "use"], RULE)
+                self.assert_uses(2)
+
+    @needs_mpich
+    @unittest.skipIf(RUNTIME, "a sanitizer's runtime refuses RTLD_DEEPBIND")
+    def test_two_releases_at_once_and_old_versions_on_the_new_one(self):
+        newer = self.renamed_copy(MPICH / "lib" / FIRST, SECOND)
+        plugins = [self.renamed_copy(user(kind), f"libuser_{kind}2.so") for kind in ["now", "old"]]
+        # The system's comes first; the other's own dependencies are found beside its original.
+        for library in (MPICH / "lib").glob("*.so.*"):
+            if not library.name.startswith("libfabric"):
+                (self.folder / library.name).symlink_to(library)
+        steps = [step for plugin in plugins for step in [f"deep={plugin}", "use"]]
+        seen = self.host("use", *steps, name="host_now", preload=True,
+                         env={"LD_LIBRARY_PATH": newer.parent})
+        self.assertEqual(seen, [FIRST, SECOND, SECOND])
+        self.assert_uses(3)
+
+
+class PseudoHandles(Loading):
+    def test_a_program_that_loads_libfabric_globally(self):
+        for scope in ["default", "next"]:
+            for preload in [False, True]:
+                with self.subTest(scope=scope, preload=preload):
+                    self.attached(f"library={FIRST}", "use", "use", name=f"host_{scope}",
+                                  preload=preload)
+                    self.assert_uses(2)
+
+    def test_a_plugin_that_finds_its_own_libfabric(self):
+        for scope in ["default", "next"]:
+            with self.subTest(scope=scope):
+                self.host(f"local={user(scope)}", "use", preload=True)
+                self.assert_uses(1)
+
+    def test_a_lookup_that_could_go_two_ways_is_left_to_the_loader_and_said(self):
+        second, env = self.second_plugin("default")
+        command = [FOLDER / "host_now", f"{ISOLATED}={second}", "use"]
+        result = self.run_steps(command, True, env=env)
+        self.assertEqual(result.records, self.run_steps(command, False, env=env).records)
+        self.assertIn("cannot tell which fi_getinfo a library gets", result.stderr)
+
+    def test_a_libfabric_out_of_scope_is_not_found(self):
+        steps = [f"local={user('now')}", f"local={FOLDER / 'libasker.so'}", "use"]
+        seen = self.host(*steps, preload=True)
+        self.assertEqual(seen, self.host(*steps))
+        self.assertEqual([answer for question, answer, _ in seen if "libfabric's" in question],
+                         [False, False])
 
 
 class Ctypes(Loading):

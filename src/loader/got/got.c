@@ -12,6 +12,8 @@
 static struct got_set *newest_set;
 static uint64_t patched_loads;
 
+static THREAD_LOCAL enum got_order expected_order;
+
 struct pass {
 	struct got_set *set;
 	int (*treat)(const struct pass *pass, const struct image *image, struct got_symbol *symbol,
@@ -67,8 +69,8 @@ static int patch(const struct pass *pass, const struct image *image, struct got_
 
 	if (held && image_holds(image, held) && arch_is_lazy_stub(held))
 		target = target_predict(
-			image, symbol,
-			image_wanted_version(image, ELF64_R_SYM(relocation->r_info)));
+			image, symbol, image_wanted_version(image, ELF64_R_SYM(relocation->r_info)),
+			expected_order);
 	if (!target)
 		return 0;
 	kind = target_classify(symbol->name, target);
@@ -233,6 +235,11 @@ static int update_objects(struct got_set *starting)
 int got_start(struct got_set *set)
 {
 	return set->count ? update_objects(set) : 0;
+}
+
+void got_expect(enum got_order order)
+{
+	expected_order = order;
 }
 
 int got_catch_up(void)

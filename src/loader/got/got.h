@@ -28,6 +28,7 @@ struct got_symbol {
 	void *next[GOT_MAX_REPLACEMENTS];
 	bool next_is_definition[GOT_MAX_REPLACEMENTS];
 	void *global;
+	bool has_unsure_slot; /* a lazy one was left alone, as it could lead to either copy */
 };
 
 /* Symbols that are switched together. A set lives for ever. */
@@ -63,6 +64,16 @@ int got_stop(struct got_set *set);
 
 /* Patches the objects that were loaded since the last look. If there are any, clears dlerror(). */
 int got_catch_up(void);
+
+/* Where an object looks first for a symbol. The loader does not tell. */
+enum got_order {
+	GOT_ORDER_UNKNOWN,
+	GOT_GLOBAL_FIRST,
+	GOT_OWN_FIRST, /* RTLD_DEEPBIND */
+};
+
+/* Holds for the objects that this thread patches, until it is called again. */
+void got_expect(enum got_order order);
 
 /* Turns *@function into the replacement that calls it, unless it is lfi's own. */
 int got_wrap(struct got_symbol *symbol, void **function);

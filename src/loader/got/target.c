@@ -63,24 +63,30 @@ static bool collect(const struct image *image, void *data)
 	return false;
 }
 
-static void *choose(const struct definitions *found)
+static void *choose(const struct definitions *found, enum got_order order)
 {
 	const bool is_program = !*found->user->path;
 
 	if (found->count == 1 || is_program || !found->symbol->has_copies)
 		return found->global ? found->global : found->first;
+	if (found->global && order == GOT_GLOBAL_FIRST)
+		return found->global;
 	if (found->needed_count != 1)
 		return NULL;
-	/* RTLD_DEEPBIND decides between two that differ, and the loader does not tell of it. */
-	return !found->global || found->global == found->needed ? found->needed : NULL;
+	return !found->global || found->global == found->needed || order == GOT_OWN_FIRST
+		       ? found->needed
+		       : NULL;
 }
 
-void *target_predict(const struct image *user, const struct got_symbol *symbol, const char *version)
+void *target_predict(const struct image *user, struct got_symbol *symbol, const char *version,
+		     enum got_order order)
 {
 	struct definitions found = { .user = user, .symbol = symbol, .version = version };
 	void *chosen;
 
 	scope_each(collect, &found);
-	chosen = choose(&found);
+	chosen = choose(&found, order);
+	if (!chosen && found.count > 1)
+		RELAXED_STORE(&symbol->has_unsure_slot, true);
 	return chosen && target_classify(symbol->name, chosen) == TARGET_DEFINITION ? chosen : NULL;
 }

@@ -15,7 +15,7 @@ bool target_is_lfi(const struct image *image);
 enum target_kind target_classify(const char *name, const void *address);
 
 /* What the loader would put in a lazy slot of @user if lfi were absent. NULL if that is unsure. */
-void *target_predict(const struct image *user, const struct got_symbol *symbol,
-		     const char *version);
+void *target_predict(const struct image *user, struct got_symbol *symbol, const char *version,
+		     enum got_order order);
 
 #endif

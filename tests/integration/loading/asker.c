@@ -31,6 +31,8 @@ void use(void)
 	print_library("ORIGIN", "$ORIGIN/libleaf.so");
 	print_library("missing library", "libmissing.so");
 	print("default, own", dlsym(RTLD_DEFAULT, "use"));
+	print("default, libfabric's", dlsym(RTLD_DEFAULT, "fi_getinfo"));
+	print("next, libfabric's", dlsym(RTLD_NEXT, "fi_getinfo"));
 	print("next, own", dlsym(RTLD_NEXT, "use"));
 	print("next, libc's", dlsym(RTLD_NEXT, "puts"));
 	print("next, missing version", dlvsym(RTLD_NEXT, "puts", "NONE"));

@@ -60,6 +60,11 @@ static void step_global(const char *path)
 	plugin = load(path, binding | RTLD_GLOBAL);
 }
 
+static void step_library(const char *path)
+{
+	load(path, binding | RTLD_GLOBAL);
+}
+
 static void step_deep(const char *path)
 {
 	plugin = load(path, binding | RTLD_DEEPBIND);
@@ -138,8 +143,9 @@ static const struct step {
 	{ "local", step_local },       /* these three load a plugin */
 	{ "global", step_global },
 	{ "deep", step_deep },
-	{ "close", step_close }, /* the plugin, and checks that the path is unloaded */
-	{ "use", step_use },	 /* calls the plugin's use(), or else the host's */
+	{ "library", step_library }, /* loads one globally that is no plugin */
+	{ "close", step_close },     /* the plugin, and checks that the path is unloaded */
+	{ "use", step_use },	     /* calls the plugin's use(), or else the host's */
 	{ "protections", step_protections },
 	{ "patched", step_patched }, /* prints how many slots of the plugins are */
 	{ "race", step_race },

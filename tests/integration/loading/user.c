@@ -12,6 +12,18 @@ __asm__(".symver fi_freeinfo, fi_freeinfo@FABRIC_1.0");
 __asm__(".symver fi_getinfo, fi_getinfo@FABRIC_1.0");
 #endif
 
+/* With SCOPE, functions come from dlsym() on that pseudo-handle. */
+#ifdef SCOPE
+#define FUNCTION(name) ((__typeof__(name) *)dlsym(SCOPE, #name))
+#else
+#define FUNCTION(name) name
+#endif
+
+/* Otherwise a direct call keeps libfabric among the dependencies. */
+#ifdef UNLINKED
+#define fi_freeinfo(info) FUNCTION(fi_freeinfo)(info)
+#endif
+
 #ifdef USE_IN_CONSTRUCTOR
 __attribute__((constructor))
 #endif
@@ -19,15 +31,15 @@ void use(void);
 
 void use(void)
 {
-	struct fi_info *hints = fi_allocinfo(), *offers;
+	struct fi_info *hints = FUNCTION(fi_dupinfo)(NULL), *offers;
 	struct fid_fabric *fabric;
 	Dl_info maker;
 
 	if (!hints)
 		abort();
 	hints->fabric_attr->prov_name = strdup("sockets");
-	if (fi_getinfo(FI_VERSION(1, 4), NULL, NULL, 0, hints, &offers) ||
-	    fi_fabric(offers->fabric_attr, &fabric, NULL) ||
+	if (FUNCTION(fi_getinfo)(FI_VERSION(1, 4), NULL, NULL, 0, hints, &offers) ||
+	    FUNCTION(fi_fabric)(offers->fabric_attr, &fabric, NULL) ||
 	    !dladdr((void *)fabric->ops->trywait, &maker) || fi_close(&fabric->fid))
 		abort();
 	printf("\"%s\"\n", basename(maker.dli_fname));

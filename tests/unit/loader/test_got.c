@@ -260,7 +260,7 @@ static void another_thread_may_load_and_unload_meanwhile(void **state)
 	assert_int_equal(wrong, 0);
 }
 
-static void *return_address;
+static void *return_address, *routed_caller;
 
 static __attribute__((noinline)) long digits(long first, long second, long third, long fourth)
 {
@@ -268,12 +268,13 @@ static __attribute__((noinline)) long digits(long first, long second, long third
 	return first * 1000 + second * 100 + third * 10 + fourth;
 }
 
-void *route(long first, long second, long third, long number);
-__attribute__((used)) void *route(long first, long second, long third, long number)
+void *route(long first, long second, long third, long number, void *caller);
+__attribute__((used)) void *route(long first, long second, long third, long number, void *caller)
 {
 	/* The second call overwrites the argument registers. */
 	long (*volatile function)(long, long, long, long) = digits;
 
+	routed_caller = caller;
 	return function(first, second, third, number) == 1237 && !function(0, 0, 0, 0) ? digits
 										       : NULL;
 }
@@ -291,6 +292,16 @@ static void a_trampoline_keeps_the_arguments_and_the_return_address(void **state
 		addresses[i] = return_address;
 	}
 	assert_ptr_equal(addresses[0], addresses[1]);
+	assert_ptr_equal(routed_caller, addresses[0]);
+}
+
+static void the_tick_counter_moves_forward(void **state)
+{
+	const uint64_t before = arch_ticks();
+
+	(void)state;
+	usleep(1000);
+	assert_true(arch_ticks() > before);
 }
 
 #define TEST(name) cmocka_unit_test_teardown(name, clean_up)
@@ -309,6 +320,7 @@ int main(void)
 		TEST(a_later_patcher_keeps_its_slot_and_may_call_what_it_found),
 		TEST(another_thread_may_load_and_unload_meanwhile),
 		TEST(a_trampoline_keeps_the_arguments_and_the_return_address),
+		TEST(the_tick_counter_moves_forward),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
