@@ -79,6 +79,42 @@ need_mpich() {
 	fi
 }
 
+need_impi() {
+	if [[ -z ${LFI_TEST_IMPI:-} ]]; then
+		need_conda impi impi_rt=2021.17
+		export LFI_TEST_IMPI=$cache/impi
+	fi
+}
+
+# unpack_debian FOLDER RELEASE ARCHITECTURE PACKAGE...: from the configured Debian archive, with
+# lists and sources of our own, so that the system's stay as they are.
+unpack_debian() {
+	local folder=$1 release=$2 architecture=$3 state=$1.apt archive apt package
+	shift 3
+
+	need_packages debian-archive-keyring
+	# shellcheck disable=SC2016 # apt expands it
+	archive=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+	[[ $archive ]] || die "apt knows no Debian archive; run apt-get update"
+	heading "Unpacking $* of Debian $release ($architecture) into $folder"
+	rm -rf "$state" "$folder"
+	mkdir -p "$state/lists/partial" "$state/cache"
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $archive $release main" \
+		>"$state/sources.list"
+	apt=(apt-get -qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
+		-o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state/cache"
+		-o Dir::State::Status=/dev/null -o "APT::Architecture=$architecture"
+		-o "APT::Architectures=$architecture"
+		-o Acquire::Languages=none -o "APT::Sandbox::User=$(id -un)")
+	"${apt[@]}" update
+	(cd "$state" && "${apt[@]}" download "$@")
+	for package in "$state"/*.deb; do
+		dpkg-deb --extract "$package" "$state/unpacked"
+	done
+	mv "$state/unpacked" "$folder"
+	rm -rf "$state"
+}
+
 # Unpacked, because installing Debian's package would start a Prometheus server.
 need_promtool() {
 	local folder=$cache/prometheus
@@ -136,6 +172,7 @@ run_integration() {
 
 	if [[ -n ${LFI_TEST_ALL:-} ]]; then
 		need_mpich
+		need_impi
 		need_promtool
 		strictness=(--all)
 	fi

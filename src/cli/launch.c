@@ -12,6 +12,7 @@
 
 #include "cli/message.h"
 #include "cli/open_mpi.h"
+#include "cli/reach.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
@@ -78,7 +79,7 @@ static bool set_environment(const struct launch *launch)
 static int execute(const struct launch *launch)
 {
 	if (set_environment(launch) && (!launch->prepare || launch->prepare(launch)) &&
-	    open_mpi_forward())
+	    reach_arrange(launch->command[0]) && open_mpi_forward())
 		execvp(launch->command[0], launch->command);
 	return errno;
 }

@@ -8,9 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/executable.h"
 #include "cli/launch.h"
 #include "cli/message.h"
 #include "cli/preload.h"
+#include "cli/reach.h"
 
 #define CARRIER "OMPI_"
 #define OURS "LFI_"
@@ -120,26 +122,12 @@ static void warn_of_unshared_folder(void)
 	     host, folder);
 }
 
-static bool find_in(const char *folders, const char *name, char path[PATH_MAX])
-{
-	while (folders && *folders) {
-		const size_t length = strcspn(folders, ":");
-		struct stat file;
-
-		if (length &&
-		    snprintf(path, PATH_MAX, "%.*s/%s", (int)length, folders, name) < PATH_MAX &&
-		    stat(path, &file) == 0 && S_ISREG(file.st_mode) && access(path, X_OK) == 0)
-			return true;
-		folders += length + (folders[length] == ':');
-	}
-	return false;
-}
-
 /* As mpirun does: in its --path, in PATH, and in the working folder. */
 static const char *find_program(const char *name, char path[PATH_MAX])
 {
-	if (!strchr(name, '/') && (find_in(getenv("OMPI_exec_path"), name, path) ||
-				   find_in(getenv("PATH"), name, path) || find_in(".", name, path)))
+	if (!strchr(name, '/') &&
+	    (executable_find_in(getenv("OMPI_exec_path"), name, path) ||
+	     executable_find_in(getenv("PATH"), name, path) || executable_find_in(".", name, path)))
 		return path;
 	return name;
 }
@@ -148,9 +136,11 @@ int open_mpi_become_rank(char **command)
 {
 	char *preload = preload_value();
 	char path[PATH_MAX];
+	const char *program = find_program(command[0], path);
+	const char *rank = getenv("OMPI_COMM_WORLD_RANK");
 	/* A variable that the user gave with -x stays. */
 	const bool is_ready = preload && setenv("LD_PRELOAD", preload, 1) == 0 &&
-			      copy_variables(CARRIER, "", false);
+			      copy_variables(CARRIER, "", false) && reach_arrange(program);
 
 	free(preload);
 	if (!is_ready) {
@@ -158,6 +148,8 @@ int open_mpi_become_rank(char **command)
 		return EXIT_LFI_FAILED;
 	}
 	warn_of_unshared_folder();
-	execvp(find_program(command[0], path), command);
+	if (rank && strcmp(rank, "0") == 0)
+		reach_warn(program);
+	execvp(program, command);
 	return launch_failed(command[0], errno);
 }

@@ -33,7 +33,7 @@ static void add_way_to_libdir(struct text *path)
 	text_add(path, to + shared);
 }
 
-static bool find_library(char library[PATH_MAX])
+bool preload_find(const char *name, char library[PATH_MAX])
 {
 	char self[PATH_MAX], built[2 * PATH_MAX], installed[2 * PATH_MAX];
 	struct text path = TEXT_IN(installed);
@@ -43,10 +43,10 @@ static bool find_library(char library[PATH_MAX])
 		return false;
 	}
 	self[strlen(self) - strlen(basename(self))] = '\0';
-	snprintf(built, sizeof(built), "%s../loader/" LIBRARY, self);
+	snprintf(built, sizeof(built), "%s../loader/%s", self, name);
 	text_add(&path, self);
 	add_way_to_libdir(&path);
-	text_add(&path, LIBRARY);
+	text_add(&path, name);
 	if (realpath(text_string(&path), library) || realpath(built, library))
 		return true;
 	tell("cannot find the library: there is neither %s nor %s", installed, built);
@@ -64,8 +64,8 @@ static bool replace_by_link(char library[PATH_MAX])
 		snprintf(wanted, sizeof(wanted), "/tmp/lfi-%u", geteuid());
 	if (stat(library, &file) || !prepare_folder(wanted, folder) || strpbrk(folder, UNQUOTABLE))
 		return false;
-	snprintf(link, sizeof(link), "%s/%jx-%jx-" LIBRARY, folder, (uintmax_t)file.st_dev,
-		 (uintmax_t)file.st_ino);
+	snprintf(link, sizeof(link), "%s/%jx-%jx-%s", folder, (uintmax_t)file.st_dev,
+		 (uintmax_t)file.st_ino, basename(library));
 	error = replace_link(link, library);
 	if (error) {
 		tell("cannot make the link %s: %s", link, strerror(error));
@@ -73,6 +73,14 @@ static bool replace_by_link(char library[PATH_MAX])
 	}
 	memcpy(library, link, strlen(link) + 1);
 	return true;
+}
+
+bool preload_make_listable(char library[PATH_MAX])
+{
+	if (!strpbrk(library, UNQUOTABLE) || replace_by_link(library))
+		return true;
+	tell("cannot preload %s: its path holds a space, colon or dollar sign", library);
+	return false;
 }
 
 static bool names_lfi(const char *entry, size_t length)
@@ -91,12 +99,8 @@ char *preload_value(void)
 	struct text value = { .capacity = strlen(rest) + 1 + PATH_MAX };
 	char library[PATH_MAX];
 
-	if (!find_library(library))
+	if (!preload_find(LIBRARY, library) || !preload_make_listable(library))
 		return NULL;
-	if (strpbrk(library, UNQUOTABLE) && !replace_by_link(library)) {
-		tell("cannot preload %s: its path holds a space, colon or dollar sign", library);
-		return NULL;
-	}
 	value.start = malloc(value.capacity + 1);
 	if (!value.start) {
 		tell("out of memory");

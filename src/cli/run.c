@@ -13,6 +13,7 @@
 #include "cli/open_mpi.h"
 #include "cli/preload.h"
 #include "cli/ranks.h"
+#include "cli/reach.h"
 #include "cli/runs.h"
 #include "output/format.h"
 #include "output/unicode.h"
@@ -225,6 +226,8 @@ static int run_and_report(const struct run *run, const char *preload)
 	pid_t child;
 	int status;
 
+	if (run->role != ROLE_OTHER_RANK)
+		reach_warn(run->command[0]);
 	if (run->role != ROLE_ALONE)
 		return become_rank(run, &launch);
 	status = launch_start(&launch, &child);

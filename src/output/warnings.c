@@ -15,7 +15,8 @@
 		  "Open MPI: mpirun --mca pml cm --mca mtl ofi"                           \
 		  " --mca mtl_ofi_provider_include tcp" HINT_MARK                         \
 		  "MPICH: MPIR_CVAR_CH4_NETMOD=ofi MPIR_CVAR_NOLOCAL=1" HINT_MARK         \
-		  "Intel MPI: I_MPI_FABRICS=ofi"
+		  "Intel MPI: I_MPI_FABRICS=ofi" HINT_MARK                                \
+		  "with libfabric linked in, behind a launcher or script: FI_HOOK=lfi lfi run ..."
 
 static PRINTF_LIKE(2, 3) void warn(struct warnings *warnings, const char *format, ...)
 {

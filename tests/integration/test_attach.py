@@ -4,8 +4,8 @@ import errno
 import sys
 import unittest
 
-from loading import FOLDER
-from rig import LIBRARY, SOURCE, Case, needs_mpich
+from loading import AARCH64, FOLDER, LIBRARY, emulated
+from rig import SOURCE, Case, needs_mpich
 from rig.machine import FABRIC, MPICH, RUNTIME
 
 LEAF = FOLDER / "libleaf.so"
@@ -26,10 +26,11 @@ def user(kind):
 class Loading(Case):
     def run_steps(self, command, preload, rule=RULE, env=None):
         self.new_output()
-        variables = {**self.preload_variables(rule), **(env or {})}
+        variables = {**self.preload_variables(rule),
+                     "LD_PRELOAD": " ".join([*RUNTIME, str(LIBRARY)]), **(env or {})}
         if not preload:
             del variables["LD_PRELOAD"]
-        return self.bare(command, variables)
+        return self.bare(*(emulated(command, variables) if AARCH64 else (command, variables)))
 
     def host(self, *steps, name="host", preload=False, **options):
         result = self.run_steps([FOLDER / name, *steps], preload, **options)
@@ -52,6 +53,8 @@ class Loading(Case):
         return copy
 
     def second_libfabric(self):
+        if FABRIC:
+            return self.renamed_copy(FABRIC / FIRST, SECOND)
         libraries = self.bare(["ldd", user("now")]).stdout.split()
         return self.renamed_copy(libraries[libraries.index(FIRST) + 2], SECOND)
 

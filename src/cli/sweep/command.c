@@ -10,6 +10,7 @@
 #include "cli/check.h"
 #include "cli/message.h"
 #include "cli/preload.h"
+#include "cli/reach.h"
 #include "cli/sweep/descendants.h"
 #include "cli/sweep/describe.h"
 
@@ -111,6 +112,7 @@ static int sweep_and_report(struct request *request)
 	int status = EXIT_LFI_FAILED;
 
 	sweep->preload = preload;
+	reach_warn(sweep->command[0]);
 	if (preload && descendants_adopt())
 		sweep_run(sweep);
 	if (sweep->runs && !request->report(sweep))

@@ -1,8 +1,10 @@
 """What the tests of the ways of loading share."""
 
-from rig import BUILD, LIBRARY, machine, program
+from rig import BUILD, machine, program
 
-FOLDER = BUILD / "tests/integration/loading"
+AARCH64 = machine.optional_folder("LFI_TEST_AARCH64")
+FOLDER = (AARCH64 or BUILD) / "tests/integration/loading"
+LIBRARY = (AARCH64 or BUILD) / "src/loader/liblfi.so"
 HOOK_FOLDER = LIBRARY.parent / "libfabric"
 
 
@@ -14,3 +16,12 @@ def static(**arguments):
 def hook_variables():
     return {"LD_PRELOAD": " ".join(machine.RUNTIME) or None, "FI_HOOK": "lfi",
             "FI_PROVIDER_PATH": HOOK_FOLDER}
+
+
+def emulated(command, variables):
+    """The command and variables for qemu-user, whose own loader must not see the preload."""
+    rest = dict(variables)
+    preload = rest.pop("LD_PRELOAD", "")
+    search = f"{rest.pop('LD_LIBRARY_PATH', machine.FABRIC)}:/usr/aarch64-linux-gnu/lib"
+    return ["qemu-aarch64", "-E", f"LD_PRELOAD={preload}", "-E", f"LD_LIBRARY_PATH={search}",
+            *command], rest

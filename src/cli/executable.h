@@ -1,0 +1,21 @@
+/* What the file behind a command says about how it will be loaded. */
+#ifndef LFI_CLI_EXECUTABLE_H
+#define LFI_CLI_EXECUTABLE_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+struct executable {
+	char path[PATH_MAX];	  /* of a script, its interpreter's */
+	const char *obstacle;	  /* what keeps a preload out, to follow "is"; or NULL */
+	bool holds_libfabric;	  /* linked in statically */
+	char sanitizer[NAME_MAX]; /* the ASan runtime that it needs, or "" */
+};
+
+/* Finds @command as execvp() would. Of a file that cannot be read, only the mode is judged. */
+void executable_inspect(struct executable *executable, const char *command);
+
+/* Looks for a program in a list like PATH. */
+bool executable_find_in(const char *folders, const char *name, char path[PATH_MAX]);
+
+#endif
