@@ -96,7 +96,7 @@ bool attach_is_stopped(void)
 /* libfabric's functions stay as they are, or only their later calls would be counted. */
 bool attach_for_hook(void)
 {
-	if (RELAXED_LOAD(&state) != WAITING)
+	if (RELAXED_LOAD(&state) != WAITING || !process_is_active())
 		return RELAXED_LOAD(&state) != STOPPED;
 	if (!real_make_lfi_global() || mapping_start())
 		complain_of_patching();
