@@ -2,7 +2,10 @@
 #ifndef LFI_ACTIONS_CALL_H
 #define LFI_ACTIONS_CALL_H
 
+#include <string.h>
+
 #include "actions/rule.h"
+#include "ops/each.h"
 #include "results/event.h"
 #include "results/layout.h"
 
@@ -41,11 +44,22 @@ enum observation {
 	OBSERVE_TRACK = 1 << 3,
 };
 
+/* The fields that the data path asks for, which a call has at hand without a search. */
+/* clang-format off */
+#define HOT_FIELDS(X, ...)                                                                      \
+	X(bytes, __VA_ARGS__) X(peer, __VA_ARGS__) X(tag, __VA_ARGS__) X(ignore, __VA_ARGS__)   \
+	X(context, __VA_ARGS__) X(post_flags, __VA_ARGS__) X(entries, __VA_ARGS__)
+#define DECLARE_HOT_FIELD(field, ...) uint64_t field;
+/* clang-format on */
+
 struct call {
 	enum op op;
 	uint32_t channel;
 	struct thread *thread;
 	uint64_t values[OP_MAX_FIELDS]; /* in the order of the op's fields */
+	struct {
+		HOT_FIELDS(DECLARE_HOT_FIELD, )
+	} hot;
 	int64_t result;
 	uint64_t started_ns;   /* wall clock; set if an action needs it */
 	uint64_t logged_to;    /* BIT(number of the sink) */
@@ -56,15 +70,43 @@ struct call {
 	const struct live_rule *answered_by; /* the rule that stood in for the provider */
 };
 
+/* Member by member: to clear the whole struct, a compiler uses a slow string instruction. */
+#define CALL_START(call, id, ...)                                                      \
+	do {                                                                           \
+		const uint64_t values_[OP_MAX_FIELDS] = { FIELD_VALUES(__VA_ARGS__) }; \
+                                                                                       \
+		call_reset(call, OP_##id);                                             \
+		memcpy((call)->values, values_, sizeof(values_));                      \
+		HOT_FIELDS(SET_HOT_FIELD, call, __VA_ARGS__)                           \
+	} while (0)
+#define SET_HOT_FIELD(field, call, ...) (call)->hot.field = FIELD_VALUE(field, __VA_ARGS__);
+
+static ALWAYS_INLINE void call_reset(struct call *call, enum op op)
+{
+	call->op = op;
+	call->thread = NULL;
+	call->result = 0;
+	call->started_ns = 0;
+	call->logged_to = 0;
+	call->marks = 0;
+	call->observations = 0;
+	call->fate = (struct fate){ 0 };
+	call->answered_by = NULL;
+}
+
 /* 0 if the op has no such field. */
-static inline uint64_t call_field(const struct call *call, enum field field)
+static ALWAYS_INLINE uint64_t call_field(const struct call *call, enum field wanted)
 {
 	const struct op_info *info = &op_infos[call->op];
 
-	if (!(info->field_set & BIT(field)))
+#define RETURN_IF_WANTED(field, ...) \
+	if (wanted == FIELD_##field) \
+		return call->hot.field;
+	HOT_FIELDS(RETURN_IF_WANTED, )
+	if (!(info->field_set & BIT(wanted)))
 		return 0;
 	for (size_t i = 0;; i++) {
-		if (info->fields[i] == field)
+		if (info->fields[i] == wanted)
 			return call->values[i];
 	}
 }

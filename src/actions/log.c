@@ -17,7 +17,8 @@ static void print(struct log_sink *sink, const struct event *event)
 	struct text line = TEXT_IN(buffer);
 
 	line_format(&line, event, &shape, this_process.rank, this_process.pid);
-	sink_write(sink, line.start, line.length);
+	sink_write(sink, line.start, line.length,
+		   here.thread ? stopwatch_read(&here.thread->stopwatch) : clock_wall());
 }
 
 static bool claim(struct log_runs *runs)

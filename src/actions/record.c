@@ -2,6 +2,7 @@
 
 #include <rdma/fi_eq.h>
 #include <rdma/fi_errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "actions/thread.h"
@@ -138,10 +139,11 @@ static void append_with_completions(struct record *record, const struct call *ca
 {
 	const char *entries = (const char *)call_field(call, FIELD_entries);
 
+	/* The number should be positive, but shm has some negative. */
 	if (call->op == OP_cq_readerr) {
 		append(record);
 		append_completion(record, entries, sizeof(struct fi_cq_tagged_entry),
-				  -((const struct fi_cq_err_entry *)entries)->err);
+				  -llabs(((const struct fi_cq_err_entry *)entries)->err));
 		return;
 	}
 	record->marks |= MARK_HAS_COMPLETION;

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/say.h"
@@ -13,6 +15,8 @@
 
 /* Out of the way of programs that count on getting the lowest free descriptor. */
 #define LOWEST_FD 200
+/* A program that has closed all descriptors takes longer than this to open that many again. */
+#define TRUSTED_NS 100000
 
 static struct log_sink *sinks;
 static uint32_t sink_count;
@@ -67,6 +71,7 @@ static void open_file(struct log_sink *sink)
 		close(fd);
 		fd = moved;
 	}
+	sink->is_regular = S_ISREG(file.st_mode);
 	sink->device = file.st_dev;
 	sink->inode = file.st_ino;
 	RELAXED_STORE(&sink->fd, fd);
@@ -125,30 +130,43 @@ static bool is_still_ours(const struct log_sink *sink, int fd)
 	return !fstat(fd, &file) && file.st_dev == sink->device && file.st_ino == sink->inode;
 }
 
-static int reopen(struct log_sink *sink)
+static int check(struct log_sink *sink, uint64_t now_ns)
 {
 	RESULTS_LOCKED();
+	struct rlimit limit;
 
 	if (sink->fd >= 0 && !is_still_ours(sink, sink->fd))
 		open_file(sink);
+	RELAXED_STORE(&sink->raises_no_signal, sink->is_regular &&
+						       !getrlimit(RLIMIT_FSIZE, &limit) &&
+						       limit.rlim_cur == RLIM_INFINITY);
+	RELAXED_STORE(&sink->checked_ns, now_ns);
 	return sink->fd;
 }
 
-void sink_write(struct log_sink *sink, const char *line, size_t length)
+void sink_write(struct log_sink *sink, const char *line, size_t length, uint64_t now_ns)
 {
 	KEEP_ERRNO();
 	int fd = RELAXED_LOAD(&sink->fd);
+	ssize_t written = 0;
 	int error;
 
 	if (!sink->path[0]) {
 		say_bytes(line, length);
 		return;
 	}
-	if (fd >= 0 && !is_still_ours(sink, fd))
-		fd = reopen(sink);
-	if (fd < 0)
+	if (fd >= 0 && (fd < LOWEST_FD || now_ns - RELAXED_LOAD(&sink->checked_ns) > TRUSTED_NS))
+		fd = check(sink, now_ns);
+	/* Not write(), which is a cancellation point. */
+	if (fd >= 0 && RELAXED_LOAD(&sink->raises_no_signal))
+		written = syscall(SYS_write, fd, line, length);
+	if (written < 0) {
+		written = 0;
+		fd = check(sink, now_ns);
+	}
+	if (fd < 0 || (size_t)written == length)
 		return;
-	error = write_quietly(fd, line, length);
+	error = write_quietly(fd, line + written, length - (size_t)written);
 	if (error)
 		fail(sink, strerror(error));
 }

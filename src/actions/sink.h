@@ -10,7 +10,10 @@ struct log_sink {
 	struct log_sink *next;
 	uint64_t bit; /* for call.logged_to; 0 after the 64th sink */
 	int fd;	      /* -1 once it has failed */
+	bool is_regular;
+	bool raises_no_signal; /* a regular file, with no limit on its size */
 	bool said_failed;
+	uint64_t checked_ns;
 	dev_t device;
 	ino_t inode;
 	char path[]; /* empty for stderr */
@@ -20,7 +23,7 @@ struct log_sink {
 struct log_sink *sink_of(struct live_rule *rule);
 
 /* One write per line, so that the lines of threads and processes do not mix. */
-void sink_write(struct log_sink *sink, const char *line, size_t length);
+void sink_write(struct log_sink *sink, const char *line, size_t length, uint64_t now_ns);
 
 /* In the child of a fork, whose paths may expand differently. */
 void sinks_leave_parent(void);

@@ -10,8 +10,9 @@
 #define THREAD_BYTES \
 	(sizeof(struct thread) + sizeof(struct counts_chunk *) * MAX_CHANNELS * OP_COUNT)
 
-struct thread thread_unknown = { .inside = true };
-THREAD_LOCAL struct thread *this_thread = &thread_unknown;
+static struct counts_chunk *no_counts[MAX_CHANNELS * OP_COUNT];
+THREAD_LOCAL struct here here = { .mark = OUTSIDE, .counts = no_counts };
+extern THREAD_LOCAL struct here here_afterwards __attribute__((alias("here")));
 
 /* States are never freed: the next thread counts on in the same chunks. */
 static struct thread *threads;
@@ -23,7 +24,8 @@ static void release(void *state)
 	struct thread *thread = state;
 
 	log_flush(&thread->runs);
-	this_thread = &thread_unknown;
+	here.thread = NULL;
+	here.counts = no_counts;
 	RELEASE(&thread->in_use, false);
 }
 
@@ -60,13 +62,12 @@ struct thread *thread_adopt(void)
 	if (!thread)
 		return NULL;
 	thread->in_use = true;
-	thread->inside = false;
 	thread->record_runs.count = 0;
-	thread->hooked_frame = NULL;
 	thread->tid = gettid();
 	if (has_ending)
 		pthread_setspecific(ending, thread);
-	this_thread = thread;
+	here.thread = thread;
+	here.counts = thread->counts;
 	return thread;
 }
 
@@ -80,7 +81,8 @@ void threads_flush_logs(void)
 void threads_leave_parent(void)
 {
 	threads = NULL;
-	this_thread = &thread_unknown;
+	here.thread = NULL;
+	here.counts = no_counts;
 	if (has_ending)
 		pthread_setspecific(ending, NULL);
 }

@@ -11,9 +11,6 @@
 struct frame;
 
 struct thread {
-	/* Set while a shim runs: what is called meanwhile comes from a provider or a hook. */
-	bool inside;
-	struct frame *hooked_frame; /* of the call that is passing through consumers */
 	int32_t tid;
 	uint64_t random; /* state of the generator for jitter */
 	struct thread *next;
@@ -26,9 +23,33 @@ struct thread {
 	struct counts_chunk *counts[];
 };
 
-/* A thread with no state yet points to thread_unknown, which looks busy to the fast shims. */
-extern THREAD_LOCAL struct thread *this_thread;
-extern struct thread thread_unknown;
+#define OUTSIDE UINT64_MAX
+#define INSIDE 0
+
+/* What a shim needs first. One struct, since each thread variable costs a load to find. */
+struct here {
+	/*
+	 * OUTSIDE, unless a shim runs: what is called meanwhile comes from a provider or a hook.
+	 * The counting shim keeps the call's size here, which spares it a saved register.
+	 */
+	uint64_t mark;
+	struct counts_chunk **counts; /* the thread's; all NULL until it has a state */
+	struct frame *frame;	      /* of the call in progress, if the general shim took it */
+	struct thread *thread;	      /* NULL until it has a state */
+};
+
+extern THREAD_LOCAL struct here here;
+
+/*
+ * The same variable, for a fast shim to use once the provider has returned. Under one name, the
+ * compiler keeps its address in a saved register, which costs more than finding it again.
+ */
+extern THREAD_LOCAL struct here here_afterwards;
+
+static ALWAYS_INLINE bool is_inside_a_shim(void)
+{
+	return here.mark != OUTSIDE;
+}
 
 static inline void call_note_start(struct call *call)
 {

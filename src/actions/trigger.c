@@ -1,7 +1,5 @@
 #include "actions/trigger.h"
 
-#include <rdma/fabric.h>
-
 #include "actions/action.h"
 #include "actions/random.h"
 #include "base/clock.h"
@@ -10,19 +8,25 @@
 #define MAX_BATCH 1024
 #define BY_CLOCK (IF_AFTER | IF_FOR)
 
-static bool within(const struct range *range, uint64_t value)
+struct gate gate_of(const struct rule *rule)
 {
-	return value >= range->first && value <= range->last;
+	return (struct gate){
+		.has_filters = rule->conditions & (IF_SIZE | IF_TAG | IF_PEER),
+		.size_first = rule->size.first,
+		.size_span = rule->size.last - rule->size.first,
+		.peer_first = rule->peer.first,
+		.peer_span = rule->peer.last - rule->peer.first,
+		.tag = rule->tag,
+		.tag_mask = rule->tag_mask,
+	};
 }
 
 static bool passes_filters(const struct rule *rule, const struct call *call)
 {
-	if ((rule->conditions & IF_SIZE) && !within(&rule->size, call_field(call, FIELD_bytes)))
-		return false;
-	if ((rule->conditions & IF_PEER) && !within(&rule->peer, call_field(call, FIELD_peer)))
-		return false;
-	return !(rule->conditions & IF_TAG) ||
-	       (call_field(call, FIELD_tag) & rule->tag_mask) == rule->tag;
+	const struct gate gate = gate_of(rule);
+
+	return !gate_keeps_out(&gate, op_infos[call->op].field_set, call_field(call, FIELD_bytes),
+			       call_field(call, FIELD_peer), call_field(call, FIELD_tag));
 }
 
 /* A rule that waits to be armed starts its clock at its first call after that. */
@@ -56,15 +60,11 @@ static bool is_armed(struct live_rule *live)
 	return false;
 }
 
-/* Probes, deferred posts and reads that only drive progress have no failure to imitate. */
 static bool is_spared(const struct rule *rule, const struct call *call)
 {
-	const uint64_t flags = call_field(call, FIELD_post_flags);
-	const bool special = (op_infos[call->op].traits & OP_CQ_READ)
-				     ? !call_field(call, FIELD_count)
-				     : flags & (FI_TRIGGER | FI_PEEK | FI_CLAIM | FI_DISCARD);
-
-	return special && rule_is_fault(rule);
+	return is_spared_by_faults(op_infos[call->op].traits, call_field(call, FIELD_count),
+				   call_field(call, FIELD_post_flags)) &&
+	       rule_is_fault(rule);
 }
 
 /* How many ordinals from @ordinal on `when` passes over, at most MAX_BATCH. */

@@ -9,6 +9,8 @@
 #ifndef LFI_ACTIONS_TRIGGER_H
 #define LFI_ACTIONS_TRIGGER_H
 
+#include <rdma/fabric.h>
+
 #include "actions/call.h"
 
 enum ticket {
@@ -36,6 +38,39 @@ static ALWAYS_INLINE bool trigger_take_spare(uint64_t *spares)
 			return true;
 	}
 	return false;
+}
+
+/* What a shim needs to pass by a rule that does not fire, without running it. */
+struct gate {
+	struct rule_chunk *state;
+	bool has_filters;
+	uint64_t size_first, size_span, peer_first, peer_span, tag, tag_mask;
+};
+
+/* Whether a gate can stand for @rule. */
+static inline bool rule_has_gate(const struct rule *rule)
+{
+	return rule->conditions && !(rule->conditions & (IF_AFTER | IF_FOR));
+}
+
+/* Without its state. */
+struct gate gate_of(const struct rule *rule);
+
+/* @fields are the op's: a rule has no filter on one that the op lacks. */
+static ALWAYS_INLINE bool gate_keeps_out(const struct gate *gate, uint64_t fields, uint64_t bytes,
+					 uint64_t peer, uint64_t tag)
+{
+	return gate->has_filters &&
+	       (((fields & BIT(FIELD_bytes)) && bytes - gate->size_first > gate->size_span) ||
+		((fields & BIT(FIELD_tag)) && (tag & gate->tag_mask) != gate->tag) ||
+		((fields & BIT(FIELD_peer)) && peer - gate->peer_first > gate->peer_span));
+}
+
+/* Probes, deferred posts and reads that only drive progress have no failure to imitate. */
+static ALWAYS_INLINE bool is_spared_by_faults(uint32_t traits, uint64_t count, uint64_t post_flags)
+{
+	return (traits & OP_CQ_READ) ? !count
+				     : post_flags & (FI_TRIGGER | FI_PEEK | FI_CLAIM | FI_DISCARD);
 }
 
 #endif

@@ -80,6 +80,8 @@ static bool compile_plan(struct channel *channel, enum op op, bool is_selected)
 		else if (!plan_append(plan, &process.rules[i]))
 			return false;
 	}
+	if (plan->rule_count)
+		plan->gate = gate_of(plan->rules[0]->rule);
 	if (plan->hooks) {
 		plan->first_hook = consumer_hook(first_consumer(plan->hooks), op);
 		plan->first_user = first_consumer(plan->hooks)->hooks.user;

@@ -2,7 +2,7 @@
 #ifndef LFI_FABRIC_CHANNEL_H
 #define LFI_FABRIC_CHANNEL_H
 
-#include "actions/call.h"
+#include "actions/trigger.h"
 #include "fabric/kind.h"
 #include "rules/match.h"
 
@@ -15,6 +15,7 @@ struct plan {
 	bool unbatches;		/* FI_MORE is cleared */
 	uint32_t hooks;		/* the consumers that may see a call */
 	uint32_t certain_hooks; /* of those, the ones that see every call */
+	struct gate gate;	/* of the first rule */
 	void *first_hook;
 	void *first_user;
 	struct latencies_chunk *latencies; /* made at the first tracked post */

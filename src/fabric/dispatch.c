@@ -6,7 +6,7 @@
 #include "fabric/consumers.h"
 #include "fabric/managers.h"
 #include "fabric/origin.h"
-#include "fabric/peers.h"
+#include "fabric/outcome.h"
 #include "fabric/process.h"
 #include "fabric/publish.h"
 #include "fabric/shims.h"
@@ -22,16 +22,14 @@ bool dispatch_is_nested(void)
 /* NULL if the call is nested in another. */
 static struct thread *enter(void)
 {
-	struct thread *thread = this_thread;
-
-	if (unlikely(thread == &thread_unknown)) {
-		process_publish_if_forked();
-		thread = thread_adopt();
-	}
-	if (!thread || thread->inside)
+	if (is_inside_a_shim())
 		return NULL;
-	thread->inside = true;
-	return thread;
+	if (unlikely(!here.thread)) {
+		process_publish_if_forked();
+		thread_adopt();
+	}
+	here.mark = here.thread ? INSIDE : OUTSIDE;
+	return here.thread;
 }
 
 /* A call that opens something from an fi_info belongs to the endpoint type that it asks for. */
@@ -106,6 +104,9 @@ void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
 	const struct manager *manager = object ? manager_of(object, call->op) : NULL;
 	const struct channel *channel;
 
+	frame->is_nested = false;
+	frame->rules_run = 0;
+	frame->posting.entry = NULL;
 	if (!object)
 		return object_real_slot(fid, call->op);
 	if (!range_holds(&object->provider_code, caller))
@@ -125,7 +126,7 @@ void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
 	if (call->answered_by ||
 	    (frame->plan->follows && !posting_begin(&frame->posting, object, call)))
 		return NULL;
-	call->thread->hooked_frame = frame;
+	here.frame = frame;
 	if (frame->hooks && !(manager && manager->before_hooks))
 		return shim_next(call->op);
 	return manager ? manager->function : real_function(object, fid, call->op);
@@ -133,19 +134,19 @@ void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
 
 void *dispatch_onward(struct frame *frame, enum op op, const void *fid)
 {
-	const struct frame *outer = this_thread->hooked_frame;
+	const struct frame *outer = here.frame;
 
 	frame->call.op = op;
 	frame->hooks = outer && outer->call.op == op
 			       ? outer->hooks
 			       : object_of(fid)->channel->plans[op].certain_hooks;
-	this_thread->hooked_frame = frame;
+	here.frame = frame;
 	return frame->hooks ? shim_next(op) : object_real_slot(fid, op);
 }
 
 struct step dispatch_step(enum op op, const void *fid)
 {
-	struct frame *frame = this_thread->hooked_frame;
+	struct frame *frame = here.frame;
 	const struct object *object = fid ? object_find(fid) : this_export.stand_in;
 	const struct manager *manager = object ? manager_of(object, op) : NULL;
 
@@ -169,16 +170,6 @@ void dispatch_step_back(const struct step *step)
 		step->frame->hooks = step->hooks_before;
 }
 
-static void observe(const struct object *object, const struct call *call)
-{
-	count_call(call);
-	if (call->observations & OBSERVE_RECORD)
-		record_call(call, op_has_field(call->op, FIELD_entries) ? object->entry_size : 0);
-	if ((call->observations & (OBSERVE_PEER | OBSERVE_TRACK)) &&
-	    (op_infos[call->op].traits & OP_POST) && call->result >= 0)
-		peers_note_post(object, call);
-}
-
 int64_t dispatch_end(struct frame *frame)
 {
 	struct call *call = &frame->call;
@@ -192,14 +183,10 @@ int64_t dispatch_end(struct frame *frame)
 	if (sets_errno && call->result == -1 && !call->answered_by)
 		call->result = -errno;
 	is_retry = call->result == -FI_EAGAIN && !(op_infos[call->op].traits & OP_INFALLIBLE);
-	if (frame->posting.entry)
-		posting_end(&frame->posting, call);
-	if (op_has_field(call->op, FIELD_entries) &&
-	    completions_are_watched(frame->object, call->op))
-		completions_watch(frame->object, call->op,
-				  (const void *)call_field(call, FIELD_entries), call->result);
 	if (call->observations)
-		observe(frame->object, call);
+		count_call(call);
+	observe_outcome(frame->object, &frame->posting, call, op_infos[call->op].traits,
+			op_has_field(call->op, FIELD_entries));
 	for (uint32_t i = 0; i < frame->rules_run; i++) {
 		struct live_rule *live = frame->plan->rules[i];
 		const enum ticket ticket = call->thread->tickets[i];
@@ -209,8 +196,8 @@ int64_t dispatch_end(struct frame *frame)
 		if (is_retry && live != call->answered_by)
 			trigger_hand_back(live, ticket);
 	}
-	call->thread->hooked_frame = NULL;
-	call->thread->inside = false;
+	here.frame = NULL;
+	here.mark = OUTSIDE;
 	if (!sets_errno || call->result >= 0)
 		return call->result;
 	errno = (int)-call->result;

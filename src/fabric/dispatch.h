@@ -29,7 +29,7 @@ extern THREAD_LOCAL struct export this_export;
 bool dispatch_is_nested(void);
 
 /*
- * Takes a frame with call.op and call.values set. Returns the function to call with the op's
+ * Takes a frame after CALL_START(). Returns the function to call with the op's
  * arguments, or NULL if a rule has answered. @fid is NULL for an exported function.
  */
 void *dispatch_begin(struct frame *frame, const void *fid, const void *caller);
@@ -47,14 +47,14 @@ struct step dispatch_step(enum op op, const void *fid);
 void dispatch_step_back(const struct step *step);
 
 /* For a manager that stands before the hooks: a call of its own, through them. */
-#define ONWARD(id, ...)                                                          \
-	({                                                                       \
-		struct frame onward_, *const outer_ = this_thread->hooked_frame; \
-		const __auto_type returned_ = ((id##_fn)dispatch_onward(         \
-			&onward_, OP_##id, FIRST(__VA_ARGS__)))(__VA_ARGS__);    \
-                                                                                 \
-		this_thread->hooked_frame = outer_;                              \
-		returned_;                                                       \
+#define ONWARD(id, ...)                                                       \
+	({                                                                    \
+		struct frame onward_, *const outer_ = here.frame;             \
+		const __auto_type returned_ = ((id##_fn)dispatch_onward(      \
+			&onward_, OP_##id, FIRST(__VA_ARGS__)))(__VA_ARGS__); \
+                                                                              \
+		here.frame = outer_;                                          \
+		returned_;                                                    \
 	})
 void *dispatch_onward(struct frame *frame, enum op op, const void *fid);
 

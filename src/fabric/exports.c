@@ -22,7 +22,7 @@ static bool is_from_libfabric(const void *real, const void *caller)
 	const struct module module = module_at(caller);
 	const size_t length = strlen(module.path);
 
-	if (this_thread != &thread_unknown && this_thread->inside)
+	if (is_inside_a_shim())
 		return true;
 	return range_holds(&module.range, real) ||
 	       (length >= strlen(provider_suffix) &&

@@ -49,16 +49,26 @@ static size_t entry_size_of(const struct fi_cq_attr *attr)
 	return format < ARRAY_SIZE(sizes) ? sizes[format] : 0;
 }
 
+/* See object_next(). */
+static size_t words_before(enum kind kind)
+{
+	return kind_is_endpoint(kind) || kind == KIND_CQ || kind == KIND_COUNTER ? HOT_OP_COUNT : 0;
+}
+
 static struct object *create(struct fid *fid, const struct adoption *adoption)
 {
 	const size_t words = table_words(TABLE_fid, (void *const *)fid->ops);
-	struct object *object =
-		calloc(1, sizeof(*object) + table_capacity(TABLE_fid, words) * sizeof(void *));
+	const size_t before = words_before(adoption->kind);
+	void **memory =
+		calloc(1, sizeof(struct object) +
+				  (before + table_capacity(TABLE_fid, words)) * sizeof(void *));
+	struct object *object;
 
-	if (!object) {
+	if (!memory) {
 		complain_of_memory();
 		return NULL;
 	}
+	object = (struct object *)(memory + before);
 	object->fid = fid;
 	object->fid_words = words;
 	object->real[TABLE_fid] = (void *const *)fid->ops;
@@ -117,7 +127,7 @@ static void put(struct object *object)
 	peers_free(object);
 	patch_free(object);
 	put(object->parent);
-	free(object);
+	free((void **)object - words_before(object->kind));
 }
 
 void object_note_binding(struct object *object, struct object *bound, uint64_t flags)

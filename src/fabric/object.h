@@ -50,6 +50,21 @@ struct object {
 	void *fid_slots[];
 };
 
+/*
+ * The ops that have fast shims come first in the table. Event queues' are not among them, since
+ * those change their channel when they are bound.
+ */
+#define HOT_OP_COUNT OP_eq_read
+
+/*
+ * An object that has such ops is preceded by the provider's function for each, the same as in
+ * `real`, but one load away.
+ */
+static ALWAYS_INLINE void **object_next(const struct object *object, enum op op)
+{
+	return (void **)(uintptr_t)object - HOT_OP_COUNT + op;
+}
+
 /* Every tracked object has this in fid.ops->close. */
 int shim_close(struct fid *fid);
 

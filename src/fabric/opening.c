@@ -89,7 +89,7 @@ OPENS(cm_join, KIND_GROUP,
 static int adopt_region(int result, const struct fid *parent, struct fid_mr **opened,
 			const struct iovec *iov, size_t count)
 {
-	const struct frame *frame = this_thread->hooked_frame;
+	const struct frame *frame = here.frame;
 
 	adopt(result, parent, opened, KIND_REGION, NULL, NULL, 0);
 	if (!result && opened && frame && (frame->call.observations & OBSERVE_TRACK))

@@ -126,6 +126,10 @@ static void install_clone(struct object *object, enum table table, void **source
 		store(&real_slots(clone)[i], table_read(source, i));
 	if (object->real[table] != real_slots(clone))
 		RELEASE(&object->real[table], real_slots(clone));
+	for (enum op op = 0; op < HOT_OP_COUNT; op++) {
+		if (op_infos[op].table == table)
+			store(object_next(object, op), real_slots(clone)[op_infos[op].slot]);
+	}
 	fill(object, table, clone->slots, real_slots(clone), words);
 	if (*pointer != clone->slots)
 		RELEASE(pointer, clone->slots);

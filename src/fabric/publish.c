@@ -23,6 +23,20 @@ static void publish_coverage(const struct channel *channel, uint32_t rule)
 	writer_append(CHUNK_COVERAGE, &chunk, sizeof(chunk), &ops, sizeof(ops));
 }
 
+/* A gate whose rule has no state finds no ticket here, and leaves the call to the general shim. */
+static void point_at_file(struct channel *channel)
+{
+	static struct rule_chunk stateless;
+
+	for_each_op(op) {
+		struct plan *plan = &channel->plans[op];
+
+		plan->latencies = NULL;
+		plan->gate.state = plan->rule_count && plan->rules[0]->state ? plan->rules[0]->state
+									     : &stateless;
+	}
+}
+
 static void publish(struct channel *channel)
 {
 	const struct channel_chunk chunk = { .index = (uint32_t)channel->index };
@@ -31,8 +45,7 @@ static void publish(struct channel *channel)
 
 	writer_append_strings(CHUNK_CHANNEL, &chunk, sizeof(chunk), strings, ARRAY_SIZE(strings));
 	memset(channel->tallies, 0, sizeof(channel->tallies));
-	for_each_op(op)
-		channel->plans[op].latencies = NULL;
+	point_at_file(channel);
 	for (uint32_t i = 0; i < process.config.rule_count; i++) {
 		const struct live_rule *live = &process.rules[i];
 
@@ -52,6 +65,7 @@ static bool share_index(struct channel *channel)
 	for (int32_t i = 0; i < used_count; i++) {
 		if (used[i]->type == channel->type &&
 		    !strcmp(used[i]->provider->name, channel->provider->name)) {
+			point_at_file(channel);
 			RELEASE(&channel->index, i);
 			return true;
 		}

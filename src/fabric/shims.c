@@ -26,15 +26,10 @@ static bool find_op(enum table table, size_t slot, enum op *found)
 	return true;
 }
 
-/* Whether lfi itself needs to see @op, whatever the rules say. */
-static bool has_own_work(const struct object *object, enum op op)
-{
-	return manager_of(object, op) || completions_are_watched(object, op);
-}
-
 static bool needs_shim(const struct object *object, enum op op)
 {
-	return op_mask_has(&object->channel->shimmed, op) || has_own_work(object, op);
+	return op_mask_has(&object->channel->shimmed, op) || manager_of(object, op) ||
+	       completions_are_watched(object, op);
 }
 
 static void *fid_shim(size_t slot)
@@ -46,15 +41,25 @@ static void *fid_shim(size_t slot)
 	return slot == OP_SLOT_setup_control ? (void *)shim_control : NULL;
 }
 
-static void *fast_shim_for(const struct plan *plan, enum op op)
+static void *fast_shim_for(const struct object *object, enum op op)
 {
-	if (plan->rule_count || plan->follows || plan->unbatches)
+	const struct plan *plan = &object->channel->plans[op];
+	const bool observes =
+		plan->observations || plan->follows || completions_are_watched(object, op);
+
+	if (manager_of(object, op) || plan->unbatches ||
+	    observes + (plan->rule_count > 0) + (plan->hooks > 0) > 1)
 		return NULL;
-	if (plan->observations)
-		return plan->hooks || plan->observations != OBSERVE_COUNT
-			       ? NULL
-			       : shim_fast(op, FAST_COUNTING);
-	return __builtin_popcount(plan->hooks) == 1 ? shim_fast(op, FAST_HOOKING) : NULL;
+	if (plan->hooks)
+		return __builtin_popcount(plan->hooks) == 1 ? shim_fast(op, FAST_HOOKING) : NULL;
+	if (plan->rule_count)
+		return plan->rule_count == 1 && rule_has_gate(plan->rules[0]->rule)
+			       ? shim_fast(op, FAST_GATED)
+			       : NULL;
+	if (plan->observations == OBSERVE_COUNT && !plan->follows &&
+	    !completions_are_watched(object, op))
+		return shim_fast(op, FAST_COUNTING);
+	return shim_fast(op, observes ? FAST_OBSERVING : FAST_MARKING);
 }
 
 void *shim_for(const struct object *object, enum table table, size_t slot)
@@ -75,7 +80,7 @@ void *shim_for(const struct object *object, enum table table, size_t slot)
 		return NULL;
 	if (table == TABLE_fid && fid_shim(slot))
 		return fid_shim(slot);
-	fast = has_own_work(object, op) ? NULL : fast_shim_for(&object->channel->plans[op], op);
+	fast = fast_shim_for(object, op);
 	return fast ? fast : shim_general(op);
 }
 

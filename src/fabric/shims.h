@@ -20,8 +20,12 @@ void *shim_general(enum op op);
 void *shim_next(enum op op);
 
 enum fast_shim {
-	FAST_COUNTING, /* only counts */
-	FAST_HOOKING,  /* only calls one consumer */
+	FAST_COUNTING,	/* only counts */
+	FAST_OBSERVING, /* counts, records and tracks */
+	FAST_GATED,	/* passes by one rule until it fires */
+	FAST_HOOKING,	/* only calls one consumer */
+	FAST_MARKING, /* only marks the thread, for a read that a provider builds on a selected one
+		       */
 	FAST_SHIM_COUNT
 };
 

@@ -4,16 +4,17 @@
 /* Expands to nothing for any field but post_flags. */
 #define CLEAR_MORE(frame, field, value) SECOND(IS_##field, NOTHING, )(frame, value)
 #define IS_post_flags , CLEAR_MORE_IN
-#define CLEAR_MORE_IN(frame, flags)                  \
-	if ((frame).plan && (frame).plan->unbatches) \
+#define CLEAR_MORE_IN(frame, flags)                         \
+	if ((frame).call.thread && (frame).plan->unbatches) \
 		(flags) &= ~FI_MORE;
 #define NOTHING(frame, value)
 
 #define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)                \
 	static ALWAYS_INLINE ret run_##id(const void *caller, UNWRAP params)                    \
 	{                                                                                       \
-		struct frame frame = { .call = { .op = OP_##id,                                 \
-						 .values = { FIELD_VALUES(__VA_ARGS__) } } };   \
+		struct frame frame;                                                             \
+                                                                                                \
+		CALL_START(&frame.call, id, __VA_ARGS__);                                       \
 		const id##_fn next = (id##_fn)dispatch_begin(&frame, FID(__VA_ARGS__), caller); \
                                                                                                 \
 		EACH_FIELD(CLEAR_MORE, frame, __VA_ARGS__)                                      \

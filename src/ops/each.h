@@ -9,12 +9,13 @@
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 #define PASTE_EXPANDED(a, b) a##b
 
-#define COUNT_FIELDS(...) NINTH(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define NINTH(a, b, c, d, e, f, g, h, ninth, ...) ninth
+#define COUNT_ARGUMENTS(...) \
+	SEVENTEENTH(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define SEVENTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, nth, ...) nth
 
 /* Expands macro(extra, field, value) for each pair. */
 #define EACH_FIELD(macro, extra, ...) \
-	PASTE(EACH_, COUNT_FIELDS(__VA_ARGS__))(macro, extra, __VA_ARGS__)
+	PASTE(EACH_, COUNT_ARGUMENTS(__VA_ARGS__))(macro, extra, __VA_ARGS__)
 #define EACH_CALL(macro, ...) macro(__VA_ARGS__)
 #define EACH_1(m, x, pair) EACH_CALL(m, x, UNWRAP pair)
 #define EACH_2(m, x, pair, ...) EACH_1(m, x, pair) EACH_1(m, x, __VA_ARGS__)

@@ -17,7 +17,7 @@ static void copy_text(uint64_t *values, size_t count)
 		memcpy(values, text, strnlen(text, count * sizeof(*values)));
 }
 
-void fields_resolve(enum op op, uint64_t values[OP_MAX_FIELDS], int64_t result)
+void fields_follow_pointers(enum op op, uint64_t values[OP_MAX_FIELDS], int64_t result)
 {
 	const struct op_info *info = &op_infos[op];
 

@@ -41,7 +41,20 @@ struct field_info {
 
 extern const struct field_info field_infos[FIELD_COUNT];
 
+void fields_follow_pointers(enum op op, uint64_t values[OP_MAX_FIELDS], int64_t result);
+
 /* Replaces the pointers among a finished call's @values by what they point to. */
-void fields_resolve(enum op op, uint64_t values[OP_MAX_FIELDS], int64_t result);
+static inline void fields_resolve(enum op op, uint64_t values[OP_MAX_FIELDS], int64_t result)
+{
+	const uint64_t pointers = 0
+#define FIELD(id, label, style) \
+	| (STYLE_##style >= STYLE_OUT_HEX && STYLE_##style <= STYLE_TEXT ? BIT(FIELD_##id) : 0)
+#include "ops/fields.def"
+#undef FIELD
+		;
+
+	if (op_infos[op].field_set & pointers)
+		fields_follow_pointers(op, values, result);
+}
 
 #endif

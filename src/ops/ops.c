@@ -28,7 +28,7 @@ const struct op_info op_infos[OP_COUNT] = {
 		.table = TABLE_##table_,                                               \
 		.slot = OP_SLOT_##id,                                                  \
 		.traits = (traits_),                                                   \
-		.field_count = COUNT_FIELDS(__VA_ARGS__),                              \
+		.field_count = COUNT_ARGUMENTS(__VA_ARGS__),                           \
 		.fields = { EACH_FIELD(LIST_FIELD, , __VA_ARGS__) },                   \
 		.field_set = FIELD_SET(__VA_ARGS__),                                   \
 	},

@@ -116,9 +116,9 @@ struct channel_chunk {
 #define SIZE_BUCKETS 64
 
 /* Bucket 0 holds size 0, and bucket N the sizes from 2^(N-1) up. */
-static inline uint32_t size_bucket(uint64_t bytes)
+static inline uint64_t size_bucket(uint64_t bytes)
 {
-	return 63 ^ (uint32_t)__builtin_clzll(bytes * 2 + 1);
+	return 63 - (uint64_t)(uint32_t)__builtin_clzll(bytes * 2 + 1);
 }
 
 /*

@@ -17,7 +17,7 @@ void completions_free(struct object *object);
 /* Whether lfi only looks at what @op gives the program, for `track`; see completions_watch(). */
 bool completions_are_watched(const struct object *object, enum op op);
 /* Retires the posts whose completions a read of @cq has just given the program. */
-void completions_watch(const struct object *cq, enum op op, const void *entries, int64_t result);
+void completions_watch(const struct object *cq, const struct call *call);
 
 /* A post that is on its way to the provider. */
 struct posting {

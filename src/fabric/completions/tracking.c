@@ -159,7 +159,7 @@ void tracking_note_overflow(void)
 
 uint64_t tracking_now(void)
 {
-	const uint64_t now = stopwatch_read(&this_thread->stopwatch);
+	const uint64_t now = stopwatch_read(&here.thread->stopwatch);
 
 	/* Rarely, since every polling thread writes here. */
 	if (tracking && now - RELAXED_LOAD(&tracking->alive_ns) + NS_PER_MS > 2 * NS_PER_MS)

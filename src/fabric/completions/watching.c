@@ -36,11 +36,16 @@ static void retire(struct queue *queue, const char *entries, int64_t count)
 	ledger_unlock(queue->ledger);
 }
 
-void completions_watch(const struct object *cq, enum op op, const void *entries, int64_t result)
+void completions_watch(const struct object *cq, const struct call *call)
 {
 	static THREAD_LOCAL uint32_t polls;
+	const void *entries = (const void *)call_field(call, FIELD_entries);
 	struct queue *queue = cq->completions;
+	const int64_t result = call->result;
+	const enum op op = call->op;
 
+	if (!RELAXED_LOAD(&queue->is_followed))
+		return;
 	if (result <= 0) {
 		if (!(++polls % POLLS_PER_SIGN_OF_LIFE) || op == OP_cq_sread ||
 		    op == OP_cq_sreadfrom)

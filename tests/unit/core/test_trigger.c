@@ -11,13 +11,15 @@
 static struct rule rule;
 static struct rule_chunk chunk;
 static struct live_rule live = { .rule = &rule, .state = &chunk };
-static const struct call send = { .op = OP_tagged_send, .values = { 0, 100, 1, 0x2a } };
+static const struct call send = { .op = OP_tagged_send, .hot = { .bytes = 100, .tag = 0x2a } };
 
 static int reset(void **state)
 {
 	(void)state;
 	chunk = (struct rule_chunk){ 0 };
 	rule = (struct rule){ .actions = BIT(ACTION_FAIL),
+			      .size = { 0, UINT64_MAX },
+			      .peer = { 0, UINT64_MAX },
 			      .when = { 1, UINT64_MAX },
 			      .when_step = 1,
 			      .probability = 1,
@@ -122,6 +124,7 @@ static void test_filtered_calls_take_no_ticket(void **state)
 	rule.size = (struct range){ 101, UINT64_MAX };
 	assert_int_equal(trigger_take(&live, &send), TICKET_NONE);
 	rule.conditions = IF_TAG;
+	rule.size.first = 0;
 	rule.tag = 0x20;
 	rule.tag_mask = 0xf0;
 	assert_int_equal(trigger_take(&live, &send), TICKET_FIRING);
@@ -130,7 +133,7 @@ static void test_filtered_calls_take_no_ticket(void **state)
 
 static void test_faults_spare_probes_and_progress_reads(void **state)
 {
-	const struct call peek = { .op = OP_tagged_recvmsg, .values[6] = FI_PEEK };
+	const struct call peek = { .op = OP_tagged_recvmsg, .hot.post_flags = FI_PEEK };
 	const struct call progress = { .op = OP_cq_read };
 
 	(void)state;
