@@ -119,7 +119,7 @@ static void leave_parent(void)
 	threads_leave_parent();
 	writer_leave_parent();
 	regions_leave_parent();
-	locks_drop_all();
+	locks_leave_parent();
 }
 
 static bool activate(void)
@@ -129,7 +129,7 @@ static bool activate(void)
 
 	if (is_prepared)
 		return true;
-	if (pthread_atfork(locks_take_all, locks_drop_all, leave_parent))
+	if (pthread_atfork(locks_before_fork, locks_after_fork, leave_parent))
 		return false;
 	this_process.pid = getpid();
 	threads_init();

@@ -91,7 +91,8 @@ bool channel_use(struct channel *channel)
 		return false;
 	}
 	RELEASE(&channel->index, used_count);
-	used[used_count++] = channel;
+	used[used_count] = channel;
+	RELEASE(&used_count, used_count + 1); /* last, since another thread may fork */
 	publish(channel);
 	return true;
 }

@@ -34,14 +34,19 @@ bool lock_is_held(void)
 	return depths[LOCK_OBJECTS] || depths[LOCK_RESULTS];
 }
 
-void locks_take_all(void)
+void locks_before_fork(void)
 {
-	for (enum lock lock = 0; lock < LOCK_COUNT; lock++)
-		lock_take(lock);
+	lock_take(LOCK_OBJECTS);
 }
 
-void locks_drop_all(void)
+void locks_after_fork(void)
 {
-	for (enum lock lock = LOCK_COUNT; lock--;)
-		lock_drop(&lock);
+	lock_drop(&(enum lock){ LOCK_OBJECTS });
+}
+
+void locks_leave_parent(void)
+{
+	if (!depths[LOCK_RESULTS])
+		pthread_mutex_init(&locks[LOCK_RESULTS].mutex, NULL);
+	locks_after_fork();
 }

@@ -24,9 +24,13 @@ void lock_drop(const enum lock *lock);
 /* By this thread: then what an allocator maps is for lfi, and not for the program. */
 bool lock_is_held(void);
 
-/* Around fork(). */
-void locks_take_all(void);
-void locks_drop_all(void);
+/*
+ * fork() does not hold LOCK_RESULTS: it goes on to take the allocator's locks, whose holder may be
+ * waiting for that one. The child gets a new lock, and discards what the old one guarded.
+ */
+void locks_before_fork(void);
+void locks_after_fork(void);
+void locks_leave_parent(void);
 
 /* Holds a lock until the block is left. */
 #define HOLD(which) \

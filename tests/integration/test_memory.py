@@ -274,3 +274,6 @@ class Neighbours(MemoryCase):
 
     def test_allocators_beside_a_fabric(self):
         self.check_allocators("allocate")
+
+    def test_allocators_beside_fork(self):
+        self.check_allocators("allocate_and_fork")
