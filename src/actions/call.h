@@ -18,7 +18,9 @@ struct live_rule {
 	struct rule_chunk *state;
 	struct log_sink *sink; /* opened at the first line */
 	struct delays_chunk *delays;
-	uint64_t armed_ns; /* monotonic clock, for the window of an armed=no rule */
+	uint64_t armed_ns;	   /* monotonic clock, for the window of an armed=no rule */
+	uint64_t shut_until_ticks; /* until then the window is known to be shut; see arch_ticks() */
+	uint64_t next_chance;	   /* the next ordinal that `probability` lets fire */
 	bool starts_disarmed;
 	bool wants_origin;
 };

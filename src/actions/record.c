@@ -99,11 +99,21 @@ static bool is_empty_poll(const struct call *call)
 	       !(call->marks & MARK_INJECTED);
 }
 
+/* A probe that finds nothing is three calls: the peek, -FI_EAVAIL, and FI_ENOMSG from the queue. */
+static bool is_part_of_probe(const struct call *call)
+{
+	const struct fi_cq_err_entry *error = (const void *)call_field(call, FIELD_entries);
+
+	if (call->op == OP_cq_readerr)
+		return call->result > 0 && abs(error->err) == FI_ENOMSG;
+	return call->result == -FI_EAVAIL || (call_field(call, FIELD_post_flags) & FI_PEEK);
+}
+
 static bool is_waiting(const struct call *call)
 {
-	return call->result == -FI_EAGAIN || call->result == -FI_ETIMEDOUT ||
-	       (op_infos[call->op].traits & OP_INFALLIBLE) || call->op == OP_setup_trywait ||
-	       call->op == OP_setup_poll;
+	return is_part_of_probe(call) || call->result == -FI_EAGAIN ||
+	       call->result == -FI_ETIMEDOUT || (op_infos[call->op].traits & OP_INFALLIBLE) ||
+	       call->op == OP_setup_trywait || call->op == OP_setup_poll;
 }
 
 /* Every format begins as the tagged one does. */

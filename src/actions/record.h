@@ -5,7 +5,7 @@
 #include "actions/call.h"
 #include "results/layout_record.h"
 
-#define RECORD_RUN_COUNT 4
+#define RECORD_RUN_COUNT 8
 
 /* A thread's latest records, if they are of calls that a program repeats while it waits. */
 struct record_runs {

@@ -44,6 +44,7 @@ enum rule_condition {
 	IF_AFTER = 1 << 6,
 	IF_FOR = 1 << 7,
 	IF_ARMED = 1 << 8,
+	BY_CLOCK = IF_AFTER | IF_FOR,
 	BY_NUMBER = IF_WHEN | IF_PROBABILITY | IF_TIMES,
 };
 

@@ -13,7 +13,6 @@
 
 static bool is_started;
 static bool trusts_ticks;
-static uint64_t wall_offset;
 
 /* The kernel has tested whether the counter is steady and the same on all cores. */
 static void start(void)
@@ -27,13 +26,13 @@ static void start(void)
 	file_read_small("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
 			sizeof(source));
 	trusts_ticks = !strcmp(source, ARCH_TICKS_CLOCKSOURCE "\n");
-	wall_offset = clock_wall() - clock_monotonic();
 	RELEASE(&is_started, true);
 }
 
-static void calibrate(struct stopwatch *watch)
+/* By the monotonic clock, since a step of the wall clock says nothing about the rate. */
+static void calibrate(struct stopwatch *watch, uint64_t monotonic_ns)
 {
-	const uint64_t base_ns = watch->ns - watch->base_ns;
+	const uint64_t base_ns = monotonic_ns - watch->base_ns;
 	const uint64_t base_ticks = watch->ticks - watch->base_ticks;
 	const bool has_base = watch->base_ns && watch->ticks > watch->base_ticks;
 
@@ -45,22 +44,32 @@ static void calibrate(struct stopwatch *watch)
 	}
 	if (!has_base || base_ns > LONGEST_BASE_NS) {
 		watch->base_ticks = watch->ticks;
-		watch->base_ns = watch->ns;
+		watch->base_ns = monotonic_ns;
 	}
 }
 
 uint64_t stopwatch_set(struct stopwatch *watch)
 {
-	uint64_t before, took;
+	uint64_t before, took, monotonic_ns;
 
 	if (!ACQUIRE(&is_started))
 		start();
 	before = arch_ticks();
-	watch->ns = clock_monotonic() + wall_offset;
+	monotonic_ns = clock_monotonic();
+	watch->ns = clock_wall();
 	took = arch_ticks() - before;
-	watch->ticks = before + took / 2;
+	watch->ticks = before + took * 3 / 4;
 	watch->window = 0;
 	if (trusts_ticks && took < SHARP_TICKS)
-		calibrate(watch);
+		calibrate(watch, monotonic_ns);
 	return watch->ns;
+}
+
+uint64_t stopwatch_ticks_soon(void)
+{
+	if (!ACQUIRE(&is_started))
+		start();
+	return trusts_ticks
+		       ? arch_ticks() + ARCH_LEAST_TICKS_PER_MS * (STOPWATCH_SOON_NS / NS_PER_MS)
+		       : 0;
 }

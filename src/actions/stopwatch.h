@@ -17,7 +17,7 @@ struct stopwatch {
 
 uint64_t stopwatch_set(struct stopwatch *watch);
 
-/* It does not follow steps of the system's time, and may go back by some tens of nanoseconds. */
+/* It may go back by some tens of nanoseconds, or further when the system's time is set. */
 static ALWAYS_INLINE uint64_t stopwatch_read(struct stopwatch *watch)
 {
 	const uint64_t passed = arch_ticks() - watch->ticks;
@@ -25,6 +25,10 @@ static ALWAYS_INLINE uint64_t stopwatch_read(struct stopwatch *watch)
 	return likely(passed < watch->window) ? watch->ns + (passed * watch->scale >> 32)
 					      : stopwatch_set(watch);
 }
+
+/* A value that arch_ticks() reaches within STOPWATCH_SOON_NS; 0 if the counter is not trusted. */
+#define STOPWATCH_SOON_NS UINT64_C(10000000)
+uint64_t stopwatch_ticks_soon(void);
 
 static inline uint64_t ns_between(uint64_t start, uint64_t end)
 {

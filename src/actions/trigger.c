@@ -2,11 +2,11 @@
 
 #include "actions/action.h"
 #include "actions/random.h"
+#include "actions/stopwatch.h"
 #include "base/clock.h"
 #include "results/lock.h"
 
 #define MAX_BATCH 1024
-#define BY_CLOCK (IF_AFTER | IF_FOR)
 
 struct gate gate_of(const struct rule *rule)
 {
@@ -48,7 +48,11 @@ static bool in_window(struct live_rule *live)
 	const uint64_t now = clock_monotonic(), origin = window_origin(live, now);
 	const uint64_t elapsed = origin && now > origin ? now - origin : 0;
 
-	return elapsed >= rule->after_ns && elapsed - rule->after_ns < rule->for_ns;
+	if (elapsed >= rule->after_ns && elapsed - rule->after_ns < rule->for_ns)
+		return true;
+	if (elapsed >= rule->after_ns || rule->after_ns - elapsed > STOPWATCH_SOON_NS)
+		RELAXED_STORE(&live->shut_until_ticks, stopwatch_ticks_soon());
+	return false;
 }
 
 static bool is_armed(struct live_rule *live)
@@ -82,17 +86,17 @@ static uint64_t skipped_by_when(const struct rule *rule, uint64_t ordinal)
 	return skipped < MAX_BATCH ? skipped : MAX_BATCH;
 }
 
-static uint64_t skipped_by_chance(const struct rule *rule, uint64_t ordinal)
+static uint64_t skipped_by_chance(struct live_rule *live, uint64_t ordinal)
 {
-	const uint64_t stream = random_stream(rule);
-	uint64_t skipped = 0, threshold;
+	const struct rule *rule = live->rule;
 
 	if (rule->probability >= 1)
 		return 0;
-	threshold = (uint64_t)(rule->probability * 0x1p64);
-	while (skipped < MAX_BATCH && random_at(stream, ordinal + skipped) >= threshold)
-		skipped++;
-	return skipped;
+	while (live->next_chance < ordinal)
+		live->next_chance +=
+			1 + random_gap(random_at(random_stream(rule), live->next_chance),
+				       rule->probability);
+	return live->next_chance - ordinal < MAX_BATCH ? live->next_chance - ordinal : MAX_BATCH;
 }
 
 static enum ticket take_spare(struct rule_chunk *state)
@@ -109,9 +113,11 @@ static enum ticket issue_firing(struct rule_chunk *state)
 	return TICKET_FIRING;
 }
 
-static enum ticket issue_by_number(const struct rule *rule, struct rule_chunk *state)
+static enum ticket issue_by_number(struct live_rule *live)
 {
 	RESULTS_LOCKED();
+	const struct rule *rule = live->rule;
+	struct rule_chunk *state = live->state;
 	const enum ticket spare = take_spare(state);
 	const uint64_t ordinal = state->issued + 1;
 	uint64_t quiet = MAX_BATCH;
@@ -121,7 +127,7 @@ static enum ticket issue_by_number(const struct rule *rule, struct rule_chunk *s
 	if (state->issued_firing < rule->times) {
 		quiet = skipped_by_when(rule, ordinal);
 		if (!quiet)
-			quiet = skipped_by_chance(rule, ordinal);
+			quiet = skipped_by_chance(live, ordinal);
 	}
 	if (!quiet)
 		return issue_firing(state);
@@ -141,8 +147,7 @@ enum ticket trigger_take(struct live_rule *live, const struct call *call)
 	ticket = take_spare(live->state);
 	if (ticket != TICKET_NONE)
 		return ticket;
-	return (rule->conditions & BY_NUMBER) ? issue_by_number(rule, live->state)
-					      : issue_firing(live->state);
+	return (rule->conditions & BY_NUMBER) ? issue_by_number(live) : issue_firing(live->state);
 }
 
 void trigger_hand_back(const struct live_rule *live, enum ticket ticket)

@@ -47,12 +47,6 @@ struct gate {
 	uint64_t size_first, size_span, peer_first, peer_span, tag, tag_mask;
 };
 
-/* Whether a gate can stand for @rule. */
-static inline bool rule_has_gate(const struct rule *rule)
-{
-	return rule->conditions && !(rule->conditions & (IF_AFTER | IF_FOR));
-}
-
 /* Without its state. */
 struct gate gate_of(const struct rule *rule);
 

@@ -30,6 +30,7 @@
 #define ARCH_JUMP_SLOT R_X86_64_JUMP_SLOT
 #define ARCH_GLOB_DAT R_X86_64_GLOB_DAT
 #define ARCH_TICKS_CLOCKSOURCE "tsc"
+#define ARCH_LEAST_TICKS_PER_MS 800000
 
 static inline uint64_t arch_ticks(void)
 {
@@ -72,6 +73,7 @@ static inline bool arch_is_lazy_stub(const uint8_t *code)
 #define ARCH_JUMP_SLOT R_AARCH64_JUMP_SLOT
 #define ARCH_GLOB_DAT R_AARCH64_GLOB_DAT
 #define ARCH_TICKS_CLOCKSOURCE "arch_sys_counter"
+#define ARCH_LEAST_TICKS_PER_MS 1000
 
 static inline uint64_t arch_ticks(void)
 {

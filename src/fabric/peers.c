@@ -2,6 +2,7 @@
 
 #include "actions/random.h"
 #include "fabric/address.h"
+#include "fabric/process.h"
 #include "results/layout_track.h"
 #include "results/lock.h"
 #include "results/writer.h"
@@ -15,6 +16,7 @@ struct page {
 	struct page *outgrown;
 	uint32_t bits;
 	uint32_t count;
+	uint32_t generation; /* of the process whose file the chunks are in */
 	struct place {
 		uint64_t peer;
 		struct peer_chunk *chunk; /* NULL after fi_av_remove() */
@@ -115,9 +117,16 @@ static struct place *place_of(struct page *page, uint64_t peer)
 	return &page->places[index];
 }
 
-static struct peer_chunk *find(const struct book *book, uint64_t peer)
+static struct page *current_page(const struct book *book)
 {
 	struct page *page = ACQUIRE(&book->page);
+
+	return page && page->generation == process.generation ? page : NULL;
+}
+
+static struct peer_chunk *find(const struct book *book, uint64_t peer)
+{
+	struct page *page = current_page(book);
 	const struct place *place = page ? place_of(page, peer) : NULL;
 
 	return place && ACQUIRE(&place->is_taken) && place->peer == peer ? ACQUIRE(&place->chunk)
@@ -138,7 +147,7 @@ static void put(struct page *page, uint64_t peer, struct peer_chunk *chunk)
 
 static bool make_room(struct book *book)
 {
-	struct page *old = book->page, *page;
+	struct page *old = current_page(book), *page;
 	const uint32_t bits = old ? old->bits + 1 : FIRST_BITS;
 
 	if (old && old->count < BIT(old->bits) / 2)
@@ -148,7 +157,8 @@ static bool make_room(struct book *book)
 		complain_of_memory();
 		return false;
 	}
-	page->outgrown = old;
+	page->outgrown = book->page;
+	page->generation = process.generation;
 	page->bits = bits;
 	for (size_t i = 0; old && i < BIT(old->bits); i++) {
 		if (old->places[i].chunk)

@@ -52,10 +52,13 @@ static void *fast_shim_for(const struct object *object, enum op op)
 		return NULL;
 	if (plan->hooks)
 		return __builtin_popcount(plan->hooks) == 1 ? shim_fast(op, FAST_HOOKING) : NULL;
-	if (plan->rule_count)
-		return plan->rule_count == 1 && rule_has_gate(plan->rules[0]->rule)
-			       ? shim_fast(op, FAST_GATED)
-			       : NULL;
+	if (plan->rule_count) {
+		const uint32_t conditions = plan->rules[0]->rule->conditions;
+
+		if (plan->rule_count > 1 || !conditions)
+			return NULL;
+		return shim_fast(op, conditions & BY_CLOCK ? FAST_WAITING : FAST_GATED);
+	}
 	if (plan->observations == OBSERVE_COUNT && !plan->follows &&
 	    !completions_are_watched(object, op))
 		return shim_fast(op, FAST_COUNTING);

@@ -23,6 +23,7 @@ enum fast_shim {
 	FAST_COUNTING,	/* only counts */
 	FAST_OBSERVING, /* counts, records and tracks */
 	FAST_GATED,	/* passes by one rule until it fires */
+	FAST_WAITING,	/* passes by one rule while its window is shut */
 	FAST_HOOKING,	/* only calls one consumer */
 	FAST_MARKING, /* only marks the thread, for a read that a provider builds on a selected one
 		       */

@@ -118,6 +118,19 @@
 		return returned;                                                                   \
 	}
 
+#define WAITING(id, ret, params, args, ...)                                                        \
+	static ret waiting_##id params                                                             \
+	{                                                                                          \
+		ENTER(id, args, __VA_ARGS__);                                                      \
+                                                                                                   \
+		if (unlikely(                                                                      \
+			    arch_ticks() >=                                                        \
+			    RELAXED_LOAD(                                                          \
+				    &object->channel->plans[OP_##id].rules[0]->shut_until_ticks))) \
+			return LEAVE_TO(unusual_##id, args);                                       \
+		return MARKED(NEXT(id, object) args);                                              \
+	}
+
 #define HOOKING(id, ret, params, args, ...)                                                \
 	static ret hooking_##id params                                                     \
 	{                                                                                  \
@@ -144,6 +157,7 @@
 	COUNTING(id, ret, traits, params, args, __VA_ARGS__)                     \
 	OBSERVING(id, ret, traits, params, args, __VA_ARGS__)                    \
 	GATED(id, ret, traits, params, args, __VA_ARGS__)                        \
+	WAITING(id, ret, params, args, __VA_ARGS__)                              \
 	HOOKING(id, ret, params, args, __VA_ARGS__)                              \
 	MARKING(id, ret, params, args, __VA_ARGS__)
 #include "ops/table.def"
@@ -159,6 +173,7 @@ void *shim_fast(enum op op, enum fast_shim kind)
 	CASE(id, FAST_COUNTING, counting, true)                    \
 	CASE(id, FAST_OBSERVING, observing, true)                  \
 	CASE(id, FAST_GATED, gated, true)                          \
+	CASE(id, FAST_WAITING, waiting, true)                      \
 	CASE(id, FAST_HOOKING, hooking, true)                      \
 	CASE(id, FAST_MARKING, marking, (traits)&OP_CQ_READ)
 #include "ops/table.def"

@@ -7,9 +7,10 @@
 /* At most one in a file. */
 struct tracking_chunk {
 	struct chunk chunk;
-	uint64_t capacity;   /* of all pending chunks together, at most */
-	uint64_t overflowed; /* posts that found no free slot, and so were never listed */
-	uint64_t alive_ns;   /* wall clock, at a recent poll: for ages in a process that died */
+	uint64_t capacity;    /* of all pending chunks together, at most */
+	uint64_t overflowed;  /* posts that found no free slot, and so were never listed */
+	uint64_t alive_ns;    /* wall clock, at a recent poll: for ages in a process that died */
+	uint64_t unsignalled; /* posts, other than injects, that have no completion to wait for */
 };
 
 enum pending_flag {
@@ -17,6 +18,8 @@ enum pending_flag {
 	PENDING_HAS_TAG = 1 << 1,
 	PENDING_RECEIVE = 1 << 2,
 	PENDING_DROPPED = 1 << 3, /* by a rule: it will never complete */
+	PENDING_PROBE =
+		1 << 4, /* FI_PEEK. It stays, with its first time, while it is repeated in vain. */
 };
 
 /* An operation that is posted and not completed. */

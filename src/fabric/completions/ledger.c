@@ -148,7 +148,8 @@ static struct entry *match_in(const struct ledger *ledger, const struct queue *q
 
 	for (; entry; entry = entry->next) {
 		if (entry->context != completion->op_context || entry->queue != queue ||
-		    entry->fate.kind == FATE_STUCK || !flags_fit(entry->flags, completion))
+		    entry->fate.kind == FATE_STUCK || entry->is_parked ||
+		    !flags_fit(entry->flags, completion))
 			continue;
 		if (!has_tag || !is_receive(entry->flags) || !(entry->flags & FI_TAGGED) ||
 		    !((entry->tag ^ completion->tag) & ~entry->ignore))

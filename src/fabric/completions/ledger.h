@@ -24,13 +24,15 @@ struct entry {
 	uint64_t tag, ignore;
 	uint64_t sequence; /* the order of posting; 0 once it is removed */
 	uint64_t bytes;
-	const struct poster *poster;
+	struct poster *poster;
 	struct counter *counter;
 	struct fate fate;
 	/* For `track`; the first is 0 without it. */
 	uint64_t posted_ns;
 	struct latencies_chunk *latencies;
 	struct pending_slot *slot;
+	bool is_probe;
+	bool is_parked; /* a probe that has completed, and is only kept on the list */
 };
 
 struct bucket {
@@ -47,6 +49,8 @@ struct ledger {
 	struct entry *spare;
 	struct entry_block *blocks;
 	struct pending_slot *free_slots;
+	uint32_t free_slot_count;
+	uint32_t generation; /* of the process whose file the slots are in */
 };
 
 /* Nothing slow happens under this lock, and no provider or hook is called. */

@@ -26,6 +26,7 @@ struct poster {
 	struct queue *queues[DIRECTION_COUNT];
 	bool selective[DIRECTION_COUNT];
 	bool is_shared;
+	struct entry *parked_probe;
 	struct counter *counters[COUNTERS_PER_POSTER];
 };
 
@@ -96,6 +97,8 @@ static inline void entry_withdraw(struct ledger *ledger, struct entry *entry)
 {
 	if (entry->counter && entry->fate.kind == FATE_FAILS)
 		RELAXED_ADD(&entry->counter->doomed, -1);
+	if (entry->is_parked)
+		entry->poster->parked_probe = NULL;
 	if (entry->slot)
 		tracking_unlist(ledger, entry);
 	ledger_remove(ledger, entry);

@@ -32,7 +32,7 @@ static bool describe(struct entry *post, const struct poster *poster, const stru
 				       ? call_field(call, FIELD_post_flags)
 				       : call_field(call, FIELD_flags) |
 						 RELAXED_LOAD(&poster->op_flags[direction]);
-	const struct poster *root = poster->root;
+	struct poster *root = poster->root;
 
 	*post = (struct entry){
 		.context = (void *)call_field(call, FIELD_context),
@@ -43,6 +43,7 @@ static bool describe(struct entry *post, const struct poster *poster, const stru
 		.bytes = call_field(call, FIELD_bytes),
 		.poster = root,
 		.fate = call->fate,
+		.is_probe = call_field(call, FIELD_post_flags) & FI_PEEK,
 	};
 	if (post->flags & COUNTER_FLAGS)
 		post->counter = root->counters[COUNTER_INDEX(post->flags)];
@@ -52,6 +53,17 @@ static bool describe(struct entry *post, const struct poster *poster, const stru
 		post->flags |= flags & FI_MULTI_RECV;
 	return !(traits & OP_INJECT) && (post->queue || root->is_shared) &&
 	       (!root->selective[direction] || (flags & FI_COMPLETION));
+}
+
+/* The endpoint's next post ends its wait for a message, unless it asks for the same one again. */
+static void succeed_probe(struct ledger *ledger, struct entry *next)
+{
+	struct entry *parked = next->poster->parked_probe;
+
+	if (next->is_probe && next->posted_ns && parked->posted_ns && next->tag == parked->tag &&
+	    next->ignore == parked->ignore)
+		next->posted_ns = parked->posted_ns;
+	entry_retire(ledger, parked);
 }
 
 /* @listing is NULL for a post that is not tracked. */
@@ -66,6 +78,8 @@ static void enter(struct posting *posting, struct ledger *ledger, const struct e
 		tracking_find_room(ledger);
 	entry = ledger_add(ledger, post);
 	if (entry) {
+		if (unlikely(post->poster->parked_probe))
+			succeed_probe(ledger, entry);
 		if (listing)
 			tracking_list(ledger, entry, listing);
 		count_undelivered(entry, 1);
@@ -133,6 +147,8 @@ bool posting_begin(struct posting *posting, const struct object *endpoint, struc
 	if (!stays_from_provider(&post, is_signalled)) {
 		if (is_signalled)
 			follow(posting, &post, endpoint, call);
+		else if ((call->observations & OBSERVE_TRACK) && op_completes(call->op))
+			tracking_note_unsignalled();
 		return true;
 	}
 	call->result = 0;

@@ -3,6 +3,7 @@
 #include "actions/thread.h"
 #include "base/clock.h"
 #include "fabric/peers.h"
+#include "fabric/process.h"
 #include "results/lock.h"
 #include "results/writer.h"
 
@@ -29,6 +30,19 @@ static struct pending_slot *pop(struct pending_slot **list)
 	return slot;
 }
 
+static void give(struct ledger *ledger, struct pending_slot *slot)
+{
+	push(&ledger->free_slots, slot);
+	RELAXED_STORE(&ledger->free_slot_count, ledger->free_slot_count + 1);
+}
+
+static struct pending_slot *take(struct ledger *ledger)
+{
+	RELAXED_STORE(&ledger->free_slot_count,
+		      ledger->free_slot_count - (ledger->free_slots != NULL));
+	return pop(&ledger->free_slots);
+}
+
 void tracking_open(void)
 {
 	const struct tracking_chunk fixed = { .capacity = MAX_SLOTS };
@@ -50,6 +64,25 @@ static void add_block(void)
 		push(&unowned, (struct pending_slot *)(chunk + 1) + i);
 }
 
+static void forget_listing(struct entry *entry, void *unused)
+{
+	(void)unused;
+	entry->slot = NULL;
+	entry->posted_ns = 0;
+	entry->latencies = NULL;
+}
+
+/* An inherited ledger's slots are in the parent's file, and so are its posts. */
+static void leave_parent_if_forked(struct ledger *ledger)
+{
+	if (likely(ledger->generation == process.generation))
+		return;
+	ledger->generation = process.generation;
+	ledger->free_slots = NULL;
+	ledger->free_slot_count = 0;
+	ledger_each(ledger, forget_listing, NULL);
+}
+
 static __attribute__((noinline)) void refill(struct ledger *ledger)
 {
 	LOCKED();
@@ -58,7 +91,7 @@ static __attribute__((noinline)) void refill(struct ledger *ledger)
 		add_block();
 	ledger_lock(ledger);
 	for (size_t i = 0; i < BLOCK_SLOTS && unowned; i++)
-		push(&ledger->free_slots, pop(&unowned));
+		give(ledger, pop(&unowned));
 	ledger_unlock(ledger);
 }
 
@@ -66,8 +99,11 @@ void tracking_take_back(struct ledger *ledger)
 {
 	LOCKED();
 
+	ledger_lock(ledger);
+	leave_parent_if_forked(ledger);
 	while (ledger->free_slots)
-		push(&unowned, pop(&ledger->free_slots));
+		push(&unowned, take(ledger));
+	ledger_unlock(ledger);
 }
 
 static __attribute__((noinline)) struct latencies_chunk *add_latencies(struct plan *plan,
@@ -88,6 +124,7 @@ static uint32_t pending_flags(const struct entry *post)
 	return (post->flags & FI_MULTI_RECV ? PENDING_MULTI_RECV : 0) |
 	       (post->flags & FI_TAGGED ? PENDING_HAS_TAG : 0) |
 	       (is_receive(post->flags) ? PENDING_RECEIVE : 0) |
+	       (post->is_probe ? PENDING_PROBE : 0) |
 	       (post->fate.kind == FATE_STUCK ? PENDING_DROPPED : 0);
 }
 
@@ -127,6 +164,7 @@ void tracking_prepare(struct entry *post, struct pending_slot *contents,
 
 void tracking_find_room(struct ledger *ledger)
 {
+	leave_parent_if_forked(ledger);
 	while (unlikely(!ledger->free_slots) &&
 	       (RELAXED_LOAD(&slot_count) < MAX_SLOTS || RELAXED_LOAD(&unowned))) {
 		ledger_unlock(ledger);
@@ -137,7 +175,7 @@ void tracking_find_room(struct ledger *ledger)
 
 void tracking_list(struct ledger *ledger, struct entry *entry, const struct pending_slot *contents)
 {
-	entry->slot = pop(&ledger->free_slots);
+	entry->slot = take(ledger);
 	if (!entry->slot)
 		return;
 	*entry->slot = *contents;
@@ -148,13 +186,19 @@ void tracking_unlist(struct ledger *ledger, struct entry *entry)
 {
 	RELAXED_STORE(&entry->slot->posted_ns, 0);
 	__atomic_thread_fence(__ATOMIC_RELEASE);
-	push(&ledger->free_slots, entry->slot);
+	give(ledger, entry->slot);
 }
 
 void tracking_note_overflow(void)
 {
 	if (tracking)
 		RELAXED_ADD(&tracking->overflowed, 1);
+}
+
+void tracking_note_unsignalled(void)
+{
+	if (tracking)
+		RELAXED_ADD(&tracking->unsignalled, 1);
 }
 
 uint64_t tracking_now(void)
@@ -167,13 +211,13 @@ uint64_t tracking_now(void)
 	return now;
 }
 
-/* How long a multi-receive buffer lasts says nothing about latency. */
+/* How long a probe takes, or a multi-receive buffer lasts, says nothing about latency. */
 void tracking_note_latency(const struct entry *entry, uint64_t now_ns)
 {
 	struct latencies_chunk *latencies = entry->latencies;
 	const uint64_t ns = ns_between(entry->posted_ns, now_ns) + entry->fate.hold_ns;
 
-	if (!latencies || (entry->flags & FI_MULTI_RECV))
+	if (!latencies || entry->is_probe || (entry->flags & FI_MULTI_RECV))
 		return;
 	RELAXED_ADD((uint64_t *)(latencies + 1) + time_bucket(ns), 1);
 	raise_to(&latencies->max_ns, ns);

@@ -25,7 +25,13 @@ void tracking_note_overflow(void);
 /* The time, for tracking_note_latency(). It also shows that the process was alive then. */
 uint64_t tracking_now(void);
 
-/* Keeps an empty ledger's slots for the next domain. */
+/* Counts a post that has no completion, and so cannot be listed. */
+void tracking_note_unsignalled(void);
+
+/* More free slots than this, left from a burst, are due to the other domains. */
+#define MAX_FREE_SLOTS 1024
+
+/* Keeps a ledger's free slots for any domain. The ledger's lock is not held. */
 void tracking_take_back(struct ledger *ledger);
 
 #endif

@@ -1,9 +1,6 @@
 /* A queue that is only tracked gives the program the provider's own entries; lfi just looks. */
 #include "fabric/completions/queue.h"
 
-/* A process that hangs still polls, and each so many polls it notes that it is alive. */
-#define POLLS_PER_SIGN_OF_LIFE 256
-
 bool completions_are_watched(const struct object *object, enum op op)
 {
 	const struct queue *queue = object->completions;
@@ -38,22 +35,21 @@ static void retire(struct queue *queue, const char *entries, int64_t count)
 
 void completions_watch(const struct object *cq, const struct call *call)
 {
-	static THREAD_LOCAL uint32_t polls;
 	const void *entries = (const void *)call_field(call, FIELD_entries);
 	struct queue *queue = cq->completions;
 	const int64_t result = call->result;
-	const enum op op = call->op;
 
 	if (!RELAXED_LOAD(&queue->is_followed))
 		return;
 	if (result <= 0) {
-		if (!(++polls % POLLS_PER_SIGN_OF_LIFE) || op == OP_cq_sread ||
-		    op == OP_cq_sreadfrom)
-			tracking_now();
+		tracking_now(); /* a process that hangs still polls, which shows how long it lived
+				 */
 	} else if (!RELAXED_LOAD(&queue->holds)) {
-		if (op == OP_cq_readerr)
+		if (call->op == OP_cq_readerr)
 			queue_note_real_error(queue, entries);
 		else
 			retire(queue, entries, result);
 	}
+	if (unlikely(result > 0 && RELAXED_LOAD(&queue->ledger->free_slot_count) > MAX_FREE_SLOTS))
+		tracking_take_back(queue->ledger);
 }

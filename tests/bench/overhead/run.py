@@ -35,6 +35,8 @@ CASES = {
     "fail, when": Case("* * * tagged,cq fail-inject when=1000000000000"),
     "fail, size": Case("* * * tagged fail-inject size=1M.."),
     "fail, unarmed": Case("* * * tagged,cq fail-inject armed=no"),
+    "fail, probability": Case("* * * tagged,cq fail-inject probability=0.000000001"),
+    "fail, window": Case("* * * tagged,cq fail-inject after=3600s"),
     "hook": Case("* * * * hook plugin=../libconsumer.so"),
     "track, 10": Case("* * * tagged track", arguments=("outstanding=10",)),
     "track, 10,000": Case("* * * tagged track", arguments=("outstanding=10000",)),
@@ -51,8 +53,9 @@ def judge_instructions(added: dict[str, float]) -> Iterator[Verdict]:
     if "monitor" in added:
         share = added["count"] / added["monitor"]
         yield "count: 0.6 of monitor's instructions", f"{share:.2f}", share <= 0.6
-    for name, calls in [("fail, when", CALLS), ("fail, size", 2), ("fail, unarmed", CALLS)]:
-        yield f"{name}: 40 instructions a call", f"{added[name] / calls:.1f}", added[name] <= 40 * calls
+    for name in (name for name in added if name.startswith("fail")):
+        each = added[name] / (2 if name == "fail, size" else CALLS)  # a read has no size
+        yield f"{name}: 40 instructions a call", f"{each:.1f}", each <= 40
     yield "hook: 25 instructions a call", f"{added['hook'] / CALLS:.1f}", added["hook"] <= 25 * CALLS
     for name in ["count, 1,000 rules", "count, 1,000 endpoints", "count, 2 threads"]:
         more = added[name] - added["count"]
