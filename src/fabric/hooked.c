@@ -52,11 +52,6 @@ static void release(struct waiting **link)
 	free(waiting);
 }
 
-static bool is_nested(void)
-{
-	return this_thread != &thread_unknown && this_thread->inside;
-}
-
 /* The call is over, so it can be counted but no more. */
 static void count_opening(const struct channel *channel)
 {
@@ -66,7 +61,7 @@ static void count_opening(const struct channel *channel)
 
 	if (!call.observations)
 		return;
-	call.thread = this_thread == &thread_unknown ? thread_adopt() : this_thread;
+	call.thread = here.thread ? here.thread : thread_adopt();
 	if (call.thread)
 		count_call(&call);
 }
@@ -103,7 +98,7 @@ static void admit(void *fabric, const void *caller)
 	if (!seen.opens)
 		return;
 	channel = &seen.provider->channels[ENDPOINT_NONE];
-	opens = !is_nested() && channel_use(channel) ? seen.opens : 0;
+	opens = !is_inside_a_shim() && channel_use(channel) ? seen.opens : 0;
 	if (!end_wait(&seen, opens,
 		      opening_provider_code((const void *)seen.original.fid.ops->close, caller)))
 		return;
@@ -213,7 +208,7 @@ void hooked_offer(struct fid_fabric *fabric, const char *layer)
 	if (span_starts_with(span_of(layer), span_of("off_")))
 		return;
 	note_layer(layer);
-	if (exports_are_opening() || is_nested())
+	if (exports_are_opening() || is_inside_a_shim())
 		return;
 	provider = provider_find(previous.name);
 	if (!provider || !provider->selected)
