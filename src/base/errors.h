@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 struct error_name {
-	int number;	  /* positive */
-	const char *name; /* without FI_, as in "EIO" */
+	int number;    /* positive */
+	char name[16]; /* without FI_, as in "EIO" */
 };
 
 extern const struct error_name error_names[];

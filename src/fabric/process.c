@@ -21,6 +21,7 @@
 #include "results/folder.h"
 #include "results/lock.h"
 #include "results/writer.h"
+#include "rules/glance.h"
 #include "rules/keys.h"
 #include "rules/match.h"
 
@@ -33,6 +34,8 @@ static struct utsname system_names;
 static char *output_folder;
 static bool published, was_published;
 static bool is_active;
+static struct config_sources deferred_sources;
+static bool is_initialising, is_deferred;
 static bool ran_out_of_memory; /* at start, when it is too early to say so */
 
 static void read_cmdline(char *buffer, size_t size)
@@ -180,16 +183,20 @@ static void prepare_rules(void)
 static void initialise(void)
 {
 	KEEP_ERRNO();
-	const struct config_sources sources = config_sources_from_environment();
+	struct config_sources sources;
 
+	if (ACQUIRE(&is_deferred)) {
+		sources = deferred_sources;
+	} else {
+		sources = config_sources_from_environment();
+		say_init();
+	}
 	config_load(&process.config, &sources);
 	if (process.config.settings.disable)
 		return;
 	writer_set_strict(process.config.settings.strict);
 	if (process.config.rule_count)
 		prepare_rules();
-	if (process.matched || process.config.error_count)
-		say_init();
 	if (!process.matched)
 		TRACE("no rule applies to %s; it runs untouched", program_invocation_short_name);
 }
@@ -198,7 +205,24 @@ void process_init(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
+	RELAXED_STORE(&is_initialising, true);
 	pthread_once(&once, initialise);
+}
+
+void process_start(void)
+{
+	struct config_sources glanced = config_sources_from_environment();
+
+	if (RELAXED_LOAD(&is_initialising) ||
+	    !glance_defers(&glanced, program_invocation_short_name)) {
+		process_init();
+		return;
+	}
+	KEEP_ERRNO();
+
+	say_init();
+	deferred_sources = glanced;
+	RELEASE(&is_deferred, true);
 }
 
 /* True the first time. */

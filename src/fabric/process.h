@@ -20,6 +20,9 @@ extern struct process process;
 /* Reads the config, the first time. Another library's constructor may get here before lfi's. */
 void process_init(void);
 
+/* For the constructor: process_init(), unless a glance shows that no rule can match. */
+void process_start(void);
+
 /* Reports a bad config, the first time. Programs that never use libfabric must stay quiet. */
 void process_meets_libfabric(void);
 

@@ -40,7 +40,7 @@ APPLY(ENTRY, 1, 8, SIGNATURE_FABRIC2);
 
 __attribute__((constructor)) static void start(void)
 {
-	process_init();
+	process_start();
 	attach_at_load();
 }
 

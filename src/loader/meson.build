@@ -22,7 +22,9 @@ liblfi = shared_library('lfi', loader_sources,
   dependencies: [fabric, cc.find_library('dl', required: false)],
   gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'lfi.map',
-              '-Wl,--exclude-libs,ALL', '-Wl,--gc-sections', '-Wl,-z,nodelete'],
+              '-Wl,--exclude-libs,ALL', '-Wl,--gc-sections', '-Wl,-z,nodelete',
+              # Two mappings fewer at the start of every process.
+              '-Wl,-z,noseparate-code'],
   link_depends: 'lfi.map',
   install: true)
 

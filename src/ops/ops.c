@@ -22,8 +22,8 @@ _Static_assert((int)ENDPOINT_MSG == FI_EP_MSG && (int)ENDPOINT_DGRAM == FI_EP_DG
 const struct op_info op_infos[OP_COUNT] = {
 #define OP(id, family_, group_, table_, slot_, name_, ret, traits_, params, args, ...) \
 	[OP_##id] = {                                                                  \
-		.name = (name_),                                                       \
-		.group = (group_),                                                     \
+		.name = { name_ },                                                     \
+		.group = { group_ },                                                   \
 		.family = FAMILY_##family_,                                            \
 		.table = TABLE_##table_,                                               \
 		.slot = OP_SLOT_##id,                                                  \

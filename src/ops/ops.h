@@ -77,8 +77,9 @@ enum endpoint_type {
 #define OP_MAX_FIELDS 8
 
 struct op_info {
-	const char *name;  /* "fi_tsend" */
-	const char *group; /* "send", or "" */
+	/* Arrays, since pointers would be relocated at the start of every process. */
+	char name[24]; /* "fi_tsend" */
+	char group[8]; /* "send", or "" */
 	enum family family;
 	enum table table;
 	uint16_t slot; /* in words from the table's start */

@@ -54,7 +54,7 @@ void config_free(struct config *config)
 	*config = (struct config){ 0 };
 }
 
-static bool is_yaml(const char *path)
+bool config_is_yaml(const char *path)
 {
 	const char *dot = strrchr(path, '.');
 
@@ -86,7 +86,7 @@ static void load_file(struct load *load, const struct config_sources *sources)
 	char *text = contents.start ? source_from_memory(load, contents)
 				    : source_from_file(load, !sources->file);
 
-	if (text && is_yaml(load->file))
+	if (text && config_is_yaml(load->file))
 		read_yaml(load, text);
 	else if (text)
 		read_ini(load, text);

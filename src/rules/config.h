@@ -49,6 +49,7 @@ struct config_sources config_sources_from_environment(void);
 
 /* The file that config_load() reads for @sources; NULL for none. */
 const char *config_sources_file(const struct config_sources *sources);
+bool config_is_yaml(const char *path);
 
 /*
  * Always fills @config. Running out of memory is one more error, whose text may be NULL.

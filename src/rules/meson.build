@@ -2,6 +2,7 @@ rules_sources = files(
   'config.c',
   'draft.c',
   'encoding.c',
+  'glance.c',
   'keys.c',
   'load.c',
   'match.c',

@@ -1,6 +1,6 @@
 rules_support = static_library('rules_support', 'support.c', dependencies: [cmocka, rules])
 
-foreach name : ['errors', 'limits', 'match', 'spellings', 'values']
+foreach name : ['errors', 'glance', 'limits', 'match', 'spellings', 'values']
   test('rules-' + name,
        executable('test_' + name, 'test_' + name + '.c', link_with: rules_support,
                   dependencies: [cmocka, rules]),
