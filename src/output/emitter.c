@@ -121,6 +121,8 @@ static void emit_pending(struct emitter *out, const struct process_pending *pend
 	out->number(out, "tid", (uint32_t)pending->tid);
 	out->boolean(out, "multi_recv", pending->flags & PENDING_MULTI_RECV);
 	out->boolean(out, "dropped", pending->flags & PENDING_DROPPED);
+	out->boolean(out, "probe", pending->flags & PENDING_PROBE);
+	out->boolean(out, "age_at_least", pending->age_at_least);
 	out->close(out, CONTAINER_MAP);
 }
 
@@ -158,6 +160,7 @@ static void emit_traffic(struct emitter *out, const struct process *process)
 		emit_pending(out, &process->pending[i]);
 	out->close(out, CONTAINER_LIST);
 	out->number(out, "untracked", process->untracked);
+	out->number(out, "unsignalled", process->unsignalled);
 	out->open(out, "latencies", CONTAINER_LIST);
 	for (size_t i = 0; i < process->latency_count; i++)
 		emit_latency(out, &process->latencies[i]);

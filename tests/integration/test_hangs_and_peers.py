@@ -11,6 +11,8 @@ RANKS = 3
 FIRST_SCREEN = 24
 # The filter leaves out what an MPI sends of its own.
 BY_PEER = "* * * send count by=peer size=1000"
+TABLE = 65536
+DEEP_QUEUES = {"FI_OFI_RXM_RX_SIZE": 70000}
 
 
 class MpiCase(Case):
@@ -36,6 +38,7 @@ class MpiCase(Case):
         self.assertEqual((rank, int(pending["tag"], 16) & 0xffff), (1, 42))
         self.assertEqual(pending["peer_rank"], None if pending["peer"] is None else 0)
         self.assertEqual(self.reports()[1]["state"], state)
+        self.assertEqual(pending["age_at_least"], state == "died")
         screen = "\n".join(self.lfi("report", self.output).stdout.splitlines()[:FIRST_SCREEN])
         self.assertRegex(screen, rf"rank 1 +fi_trecv.* {pending['tag']} .*777 B")
         table = screen.split("Outstanding operations")[1].split("\n\n")[0]
@@ -63,6 +66,20 @@ class OpenMpi(MpiCase):
     def test_the_receive_with_the_wrong_tag_is_on_the_first_screen(self):
         self.check_hang(open_mpi([*program("mpi_traffic"), "stuck"], ranks=RANKS))
 
+    def test_a_probe_for_the_wrong_tag_is_always_listed_and_spares_the_ring(self):
+        def probes():
+            return [(report["rank"], int(pending["tag"], 16) & 0xffff) for report in self.reports()
+                    for pending in report["pending"]
+                    if pending["probe"] and pending["age_ns"] > 300_000_000]
+
+        self.start(self.run_command(open_mpi([*program("mpi_traffic"), "probe"]),
+                                    "* * * * track,record"), {"LFI_RING": "256k"})
+        self.wait_until(lambda: len(self.result_files()) == 2 and self.all_readable() and probes(),
+                        "the probe")
+        self.assertEqual([probes() for _ in range(20)], [[(1, 42)]] * 20)
+        self.assertRegex(self.lfi("report", self.output).stdout, r"rank 1 +fi_trecvmsg .* probe\n")
+        self.assertEqual(self.lfi("log", self.output).stderr.count(" 0 overwritten"), 2)
+
 
 @needs_mpich
 class Mpich(MpiCase):
@@ -81,6 +98,89 @@ class Mpich(MpiCase):
 
     def test_the_receive_with_the_wrong_tag_is_on_the_first_screen(self):
         self.check_hang(mpich([self.traffic, "stuck"], "tcp", ranks=RANKS))
+
+    def test_a_get_that_completes_on_a_counter_is_owned_up_to(self):
+        self.start(self.run_command(mpich([self.traffic, "get"], "tcp"), "* * * data track"))
+        self.wait_until(lambda: len(self.result_files()) == 2 and self.all_readable()
+                        and self.reports()[0]["unsignalled"], "the get")
+        self.assertEqual([report["unsignalled"] for report in self.reports()], [1, 0])
+        self.assertIn("not followed: 1 post without", self.lfi("report", self.output).stdout)
+
+
+class Waits(Case):
+    def killed(self, steps, *rules, env=None, status=-signal.SIGKILL, **options):
+        self.new_output()
+        self.preloaded(program("waits", provider="tcp;ofi_rxm", steps=steps, **options),
+                       "* * * data track", *rules, env=env, status=status)
+
+    def said(self, command="report"):
+        return " ".join(self.lfi(command, self.output).stdout.split())
+
+    def test_posts_without_a_completion_are_counted_once_and_injects_are_not(self):
+        self.killed("inject,read,read", bind="selective", counters=1)
+        report = self.report()
+        self.assertEqual((report["unsignalled"], report["pending"]), (2, []))
+        self.assertIn("No operation that lfi can follow is outstanding not followed: 2 posts",
+                      self.said())
+        self.assertIn("Outstanding: none known, 2 not followed", self.said("top"))
+
+    def test_the_retries_of_a_post_without_a_completion_are_not_counted(self):
+        self.killed("read", bind="selective", counters=1)
+        self.assertGreater(self.report().op("fi_read")["again"], 0)
+        self.assertEqual(self.report()["unsignalled"], 1)
+
+    def test_a_probe_ages_from_its_first_peek(self):
+        self.killed("probe,idle,probe")
+        (pending,) = self.report()["pending"]
+        self.assertEqual((pending["probe"], pending["tag"]), (True, "0x2a"))
+        self.assertGreater(pending["age_ns"], 90_000_000)
+        self.assertRegex(self.said("top"), r"fi_trecvmsg any 0x2a 0 B probe")
+
+    def test_any_other_post_ends_a_probe(self):
+        for step, left in [("receive", ["fi_trecv"]), ("inject", [])]:
+            with self.subTest(step=step):
+                self.killed(f"probe,{step}")
+                self.assertEqual([pending["op"] for pending in self.report()["pending"]], left)
+
+    def test_the_killed_age_at_least_until_their_last_poll(self):
+        self.killed("receive,idle")
+        (pending,) = self.report()["pending"]
+        self.assertEqual((pending["age_at_least"], pending["probe"]), (True, False))
+        self.assertGreater(pending["age_ns"], 90_000_000)
+        for command in ["report", "top"]:
+            self.assertRegex(self.said(command), r"at least [\d.]+ m?s pid \d+ fi_trecv ")
+
+    def test_one_killed_in_a_blocking_read_has_only_a_lower_bound(self):
+        self.killed("receive,block", wait="unspec", status=-signal.SIGALRM)
+        self.assertRegex(self.said(), r"at least [\d.]+ \w+ pid \d+ fi_trecv ")
+
+    def test_a_child_on_inherited_endpoints_has_its_own_posts_and_peers(self):
+        self.killed("inject,receive,fork,inject,inject,receive,receive", "* * * send count by=peer")
+        self.assertCountEqual(
+            [(len(report["pending"]), [peer["calls"] for peer in report["peers"]])
+             for report in self.reports()], [(1, [1]), (2, [2])])
+
+    def test_a_child_that_ends_an_inherited_post_leaves_it_listed_for_the_parent(self):
+        self.killed("receive,fork,cancel")
+        self.assertEqual(sum(len(report["pending"]) for report in self.reports()), 1)
+
+    def test_posted_buffers_are_not_traffic(self):
+        self.killed("inject,receive")
+        self.assertRegex(self.said(), r"data ops sent\+RMA .* NO EXIT 2 8 B ")
+
+    def test_a_full_table_says_how_many_it_missed(self):
+        self.killed("receive", count=TABLE + 5, env=DEEP_QUEUES)
+        report = self.report()
+        self.assertEqual((len(report["pending"]), report["untracked"]), (TABLE, 5))
+        self.assertIn(f"which holds {TABLE}, overflowed", self.said())
+        self.assertIn("5 missed (table full)", self.said("top"))
+
+    def test_a_burst_that_has_ended_leaves_room_for_another_domain(self):
+        for ending in ["close", "cancel"]:
+            with self.subTest(ending=ending):
+                self.killed(f"receive,{ending},domain", count=TABLE, env=DEEP_QUEUES)
+                report = self.report()
+                self.assertEqual((len(report["pending"]), report["untracked"]), (1, 0))
 
 
 class Connected(Case):

@@ -106,10 +106,19 @@ class Contents(RecordCase):
                      for number, context in enumerate(seen["contexts"], 1)])
 
     def test_an_error_completion_has_its_context_and_error(self):
-        seen = self.preloaded(program("batch", provider="tcp;ofi_rxm", room=45), EVERYTHING).seen
-        self.assertEqual([(entry["fields"]["context"], entry["error"])
-                          for entry in self.entries("completion") if entry["result"]],
-                         [(seen["contexts"][4], "FI_ETRUNC")])
+        for provider in ["tcp;ofi_rxm", "shm"]:
+            with self.subTest(provider=provider):
+                self.new_output()
+                seen = self.preloaded(program("batch", provider=provider, room=45), EVERYTHING).seen
+                self.assertEqual([(entry["fields"]["context"], entry["error"])
+                                  for entry in self.entries("completion") if entry["result"]],
+                                 [(seen["contexts"][4], "FI_ETRUNC")])
+
+    def test_a_repeated_probe_is_three_records(self):
+        self.preloaded(program("waits", provider="tcp;ofi_rxm", steps="probe", count=1000),
+                       "* * * tagged,cq record", env=SMALL_RING, status=-signal.SIGKILL)
+        self.assertEqual(totals(self.log()), [(3, 0, 0)])
+        self.assertEqual(self.lfi("log", self.output).stdout.count("(1000 times)"), 3)
 
     def test_text_has_the_lines_of_log_with_durations_and_faults(self):
         logged = self.preloaded(program("transfer"), "* * * recv record,log",

@@ -45,6 +45,14 @@ class Top(Case):
         self.tmux("send-keys", "q")
         self.wait_for_screen("ended with 0")
 
+    def test_posted_buffers_are_not_traffic(self):
+        running = self.start(program("transfer", count=10**6, pause_ms=1),
+                             self.preload_variables("* * * recv count"))
+        self.wait_until(self.result_files, "the result file")
+        self.wait_until(lambda: re.search(
+            rf"sent\+RMA/s.*\n *pid {running.pid} +running +[1-9][\d,]* +0 B ",
+            self.lfi("top", self.output, status=None).stdout), "receives without bytes")
+
     def test_without_a_terminal_it_prints_one_snapshot(self):
         ended = self.preloaded(self.renamed("a\x1bb", program("transfer")), "* * * send count",
                                "* * * send fail-inject when=4")

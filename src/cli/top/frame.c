@@ -35,11 +35,13 @@ static void head_outstanding(struct drawing *drawing, const struct waiting_list 
 		is_tracked |= job->processes[i].is_tracked;
 		untracked += job->processes[i].untracked;
 	}
-	text_add(&drawing->heading, list->count ? "Outstanding, oldest first"
+	text_add(&drawing->heading, list->count		? "Outstanding, oldest first"
+				    : list->unsignalled ? "Outstanding: none known"
 				    : is_tracked || !job->process_count
 					    ? "Outstanding: none"
 					    : "Outstanding: needs a track rule");
 	add_remark(&drawing->heading, untracked, " missed (table full)");
+	add_remark(&drawing->heading, list->unsignalled, " not followed (no completion)");
 	add_remark(&drawing->heading, list->idle_count, " idle multi-receive folded");
 }
 
@@ -109,7 +111,7 @@ static void print_processes_pane(struct drawing *drawing)
 		.columns = { { "process", COLUMN_WORD },
 			     { "state", COLUMN_WORD },
 			     { "ops/s", COLUMN_NUMBER },
-			     { "bytes/s", COLUMN_NUMBER },
+			     { "sent+RMA/s", COLUMN_NUMBER },
 			     { "retries/s", COLUMN_NUMBER },
 			     { "errors", COLUMN_NUMBER },
 			     { "faults", COLUMN_NUMBER },
@@ -167,8 +169,8 @@ static void print_ops_pane(struct drawing *drawing)
 		const struct rate_labels labels = label_rates(drawing, rate);
 
 		TABLE_ROW(&table, process_label(rate->process).text, rate->op->name, labels.ok.text,
-			  rate->total.bytes ? labels.bytes.text : NULL, labels.again.text,
-			  as_rough_count(rate->total.errors).text,
+			  rate->total.bytes && !op_is_receive(rate->op) ? labels.bytes.text : NULL,
+			  labels.again.text, as_rough_count(rate->total.errors).text,
 			  as_rough_count(rate->total.injected).text,
 			  as_rough_count(rate->total.ok).text,
 			  as_rough_count(rate->total.again).text);

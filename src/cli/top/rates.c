@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "output/text/totals.h"
 #include "results/reader/array.h"
 #include "results/reader/read.h"
 
@@ -73,7 +74,8 @@ static void set_rate(struct op_rate *rate, const struct process *earlier, uint64
 
 	rate->per_second.ok = per_second(rate->total.ok, before.ok, interval_ns);
 	rate->per_second.again = per_second(rate->total.again, before.again, interval_ns);
-	rate->per_second.bytes = per_second(rate->total.bytes, before.bytes, interval_ns);
+	if (!op_is_receive(rate->op))
+		rate->per_second.bytes = per_second(rate->total.bytes, before.bytes, interval_ns);
 }
 
 static bool add_rates(struct op_rates *rates, const struct process *process,

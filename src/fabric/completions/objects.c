@@ -149,6 +149,7 @@ void completions_close(struct object *object)
 	ledger_lock(poster->ledger);
 	ledger_each(poster->ledger, retire_if_of, poster);
 	ledger_unlock(poster->ledger);
+	tracking_take_back(poster->ledger);
 }
 
 void completions_free(struct object *object)

@@ -98,7 +98,7 @@ static inline void entry_withdraw(struct ledger *ledger, struct entry *entry)
 	if (entry->counter && entry->fate.kind == FATE_FAILS)
 		RELAXED_ADD(&entry->counter->doomed, -1);
 	if (entry->is_parked)
-		entry->poster->parked_probe = NULL;
+		RELAXED_STORE(&entry->poster->parked_probe, NULL);
 	if (entry->slot)
 		tracking_unlist(ledger, entry);
 	ledger_remove(ledger, entry);

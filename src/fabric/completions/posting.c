@@ -7,6 +7,9 @@
 #include "fabric/dispatch.h"
 #include "results/writer.h"
 
+/* Stands for the entry of a post that has no completion, and is counted if it succeeds. */
+static struct entry unsignalled;
+
 static uint64_t completion_flags(enum op op)
 {
 	static const uint64_t families[] = {
@@ -55,15 +58,39 @@ static bool describe(struct entry *post, const struct poster *poster, const stru
 	       (!root->selective[direction] || (flags & FI_COMPLETION));
 }
 
-/* The endpoint's next post ends its wait for a message, unless it asks for the same one again. */
-static void succeed_probe(struct ledger *ledger, struct entry *next)
+static bool repeats_probe(const struct pending_slot *parked, const struct pending_slot *next)
+{
+	return parked && next && parked->flags == next->flags && parked->peer == next->peer &&
+	       parked->tag == next->tag && parked->ignore == next->ignore;
+}
+
+/*
+ * The endpoint's next post ends its wait for a message, unless it asks for the same one again. Then
+ * the slot is passed on untouched, since a reader skips one that changes.
+ */
+static void succeed_probe(struct ledger *ledger, struct entry *next,
+			  const struct pending_slot *listing)
 {
 	struct entry *parked = next->poster->parked_probe;
 
-	if (next->is_probe && next->posted_ns && parked->posted_ns && next->tag == parked->tag &&
-	    next->ignore == parked->ignore)
-		next->posted_ns = parked->posted_ns;
+	if (repeats_probe(parked->slot, listing)) {
+		next->slot = parked->slot;
+		parked->slot = NULL;
+	}
 	entry_retire(ledger, parked);
+}
+
+void posting_end_probe(const struct object *endpoint)
+{
+	struct poster *poster =
+		endpoint->completions ? ((struct poster *)endpoint->completions)->root : NULL;
+
+	if (likely(!poster || !RELAXED_LOAD(&poster->parked_probe)))
+		return;
+	ledger_lock(poster->ledger);
+	if (poster->parked_probe)
+		entry_retire(poster->ledger, poster->parked_probe);
+	ledger_unlock(poster->ledger);
 }
 
 /* @listing is NULL for a post that is not tracked. */
@@ -79,8 +106,8 @@ static void enter(struct posting *posting, struct ledger *ledger, const struct e
 	entry = ledger_add(ledger, post);
 	if (entry) {
 		if (unlikely(post->poster->parked_probe))
-			succeed_probe(ledger, entry);
-		if (listing)
+			succeed_probe(ledger, entry, listing);
+		if (listing && !entry->slot)
 			tracking_list(ledger, entry, listing);
 		count_undelivered(entry, 1);
 		ledger->has_shared_receives |= post->poster->is_shared;
@@ -145,10 +172,13 @@ bool posting_begin(struct posting *posting, const struct object *endpoint, struc
 		return true;
 	is_signalled = describe(&post, poster, call);
 	if (!stays_from_provider(&post, is_signalled)) {
-		if (is_signalled)
+		if (is_signalled) {
 			follow(posting, &post, endpoint, call);
-		else if ((call->observations & OBSERVE_TRACK) && op_completes(call->op))
-			tracking_note_unsignalled();
+			return true;
+		}
+		posting_end_probe(endpoint);
+		if ((call->observations & OBSERVE_TRACK) && op_completes(call->op))
+			posting->entry = &unsignalled;
 		return true;
 	}
 	call->result = 0;
@@ -165,6 +195,11 @@ void posting_end(const struct posting *posting, struct call *call)
 {
 	struct entry *entry = posting->entry;
 
+	if (entry == &unsignalled) {
+		if (call->result >= 0)
+			tracking_note_unsignalled();
+		return;
+	}
 	if (call->result >= 0) {
 		mark(call, true);
 		if (posting->overflows)

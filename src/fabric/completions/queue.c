@@ -359,7 +359,7 @@ void queue_note_real_error(struct queue *queue, const struct fi_cq_err_entry *er
 	if (post && post->is_probe && post->slot && abs(error->err) == FI_ENOMSG &&
 	    !post->poster->parked_probe) {
 		post->is_parked = true;
-		post->poster->parked_probe = post;
+		RELAXED_STORE(&post->poster->parked_probe, post);
 	} else if (post &&
 		   (abs(error->err) == FI_ECANCELED || entry_ends_with(post, error->flags))) {
 		entry_retire(queue->ledger, post);

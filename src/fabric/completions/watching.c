@@ -42,8 +42,8 @@ void completions_watch(const struct object *cq, const struct call *call)
 	if (!RELAXED_LOAD(&queue->is_followed))
 		return;
 	if (result <= 0) {
-		tracking_now(); /* a process that hangs still polls, which shows how long it lived
-				 */
+		/* A process that hangs still polls, which shows how long it lived. */
+		tracking_now();
 	} else if (!RELAXED_LOAD(&queue->holds)) {
 		if (call->op == OP_cq_readerr)
 			queue_note_real_error(queue, entries);

@@ -50,6 +50,26 @@ static void take_alike(struct row *row, struct waiting *items, size_t count)
 			row->processes[row->process_count++] = row->processes[i];
 }
 
+static struct label age_label(const struct process_pending *pending)
+{
+	struct label label;
+	struct text text = TEXT_IN(label.text);
+
+	text_add(&text, pending->age_at_least ? "at least " : "");
+	text_add(&text, as_duration(pending->age_ns).text);
+	text_string(&text);
+	return label;
+}
+
+static const char *remark_on(const struct process_pending *pending)
+{
+	if (pending->flags & PENDING_DROPPED)
+		return "DROPPED";
+	if (pending->flags & PENDING_PROBE)
+		return "probe";
+	return pending_is_idle(pending) ? "multi-receive" : NULL;
+}
+
 static void add_row(struct text_table *table, const struct row *row)
 {
 	const struct process_pending *pending = row->oldest;
@@ -63,14 +83,11 @@ static void add_row(struct text_table *table, const struct row *row)
 	else
 		text_add_remote(&peer, &pending->peer,
 				pending->flags & PENDING_RECEIVE ? "any" : "-");
-	TABLE_ROW(table, as_duration(pending->age_ns).text, text_string(&who), pending->op,
+	TABLE_ROW(table, age_label(pending).text, text_string(&who), pending->op,
 		  row->count > 1 ? as_count(row->count).text : NULL, text_string(&peer),
 		  has_tag ? as_hex(pending->tag).text : NULL,
 		  has_tag && pending->ignore ? as_hex(pending->ignore).text : NULL,
-		  as_bytes(pending->bytes).text,
-		  pending->flags & PENDING_DROPPED ? "DROPPED"
-		  : pending_is_idle(pending)	   ? "multi-receive"
-						   : NULL);
+		  as_bytes(pending->bytes).text, remark_on(pending));
 }
 
 size_t print_waiting(struct page *page, struct waiting_list *list, struct waiting_layout layout)
@@ -127,7 +144,9 @@ void print_pending(struct page *page, enum pending_place place)
 	if (!job_list_waiting(page->job, page->options.all, &list))
 		page->out_of_memory = true;
 	else if (!list.count && (may_hang || list.idle_count))
-		page_heading(page, "No operation is outstanding");
+		page_heading(page, list.unsignalled
+					   ? "No operation that lfi can follow is outstanding"
+					   : "No operation is outstanding");
 	left_out = print_waiting(page, &list, layout);
 	if (left_out)
 		page_paragraph(page, "  ", "and %s more; `lfi report --all` lists them",
@@ -135,5 +154,11 @@ void print_pending(struct page *page, enum pending_place place)
 	if (list.idle_count)
 		page_paragraph(page, "  ", "not shown: %s idle multi-receive buffer%s",
 			       as_count(list.idle_count).text, plural(list.idle_count, "s"));
+	if (list.unsignalled && (may_hang || list.count || list.idle_count))
+		page_paragraph(
+			page, "  ",
+			"not followed: %s post%s without a completion entry (as on a counter), "
+			"which may be outstanding",
+			as_count(list.unsignalled).text, plural(list.unsignalled, "s"));
 	free(list.items);
 }

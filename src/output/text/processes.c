@@ -49,7 +49,8 @@ static struct entry measure_process(const struct process *process)
 
 		if (op_moves_data(&process->ops[i])) {
 			entry.measures[MEASURE_OK] += outcomes->ok;
-			entry.measures[MEASURE_BYTES] += outcomes->bytes;
+			if (!op_is_receive(&process->ops[i]))
+				entry.measures[MEASURE_BYTES] += outcomes->bytes;
 			entry.measures[MEASURE_AGAIN] += outcomes->again;
 		}
 		entry.measures[MEASURE_ERRORS] += outcomes->errors;
@@ -165,7 +166,7 @@ void print_processes(struct page *page)
 					{ "pid", COLUMN_NUMBER },
 					{ "state", COLUMN_WORD },
 					{ "data ops", COLUMN_NUMBER },
-					{ "bytes", COLUMN_NUMBER },
+					{ "sent+RMA", COLUMN_NUMBER },
 					{ "retries", COLUMN_NUMBER },
 					{ "errors", COLUMN_NUMBER },
 					{ "injected", COLUMN_NUMBER } } },

@@ -14,6 +14,11 @@ bool op_moves_data(const struct process_op *op)
 	return op->info && op->info->family <= FAMILY_collective;
 }
 
+bool op_is_receive(const struct process_op *op)
+{
+	return op->info && (op->info->traits & OP_RECV);
+}
+
 static int compare_shares(const void *left, const void *right)
 {
 	const struct share *a = left, *b = right;

@@ -26,6 +26,8 @@ struct op_totals {
 struct op_totals total_ops(struct page *page);
 
 bool op_moves_data(const struct process_op *op);
+/* The size of a receive is only that of its buffer, which says nothing of the traffic. */
+bool op_is_receive(const struct process_op *op);
 
 void print_sizes(struct page *page, const struct op_totals *totals);
 

@@ -127,6 +127,7 @@ struct process {
 	bool is_tracked;
 	uint64_t alive_ns;
 	uint64_t untracked;		 /* posts that found the table full */
+	uint64_t unsignalled;		 /* posts that have no completion to wait for */
 	struct process_pending *pending; /* oldest first */
 	size_t pending_count;
 	struct process_latency *latencies;

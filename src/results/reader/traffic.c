@@ -47,6 +47,7 @@ const char *add_tracking(struct draft *draft, const struct view *view)
 	draft->process.is_tracked = true;
 	draft->process.alive_ns = view->tracking.alive_ns;
 	draft->process.untracked = view->tracking.overflowed;
+	draft->process.unsignalled = view->tracking.unsignalled;
 	if (!view->tracking.overflowed)
 		return NULL;
 	snprintf(message, sizeof(message),

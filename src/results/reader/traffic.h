@@ -25,7 +25,8 @@ struct process_pending {
 	uint64_t bytes;
 	uint64_t context;
 	uint64_t posted_ns;
-	uint64_t age_ns; /* set by job_finish() */
+	uint64_t age_ns;   /* set by job_finish() */
+	bool age_at_least; /* its process died, some time after it was last seen alive */
 };
 
 struct process_latency {
@@ -73,7 +74,8 @@ struct waiting {
 struct waiting_list {
 	struct waiting *items; /* to free() */
 	size_t count;
-	size_t idle_count; /* of the operations that were left out */
+	size_t idle_count;    /* of the operations that were left out */
+	uint64_t unsignalled; /* posts that could never be listed, whether done or not */
 };
 
 /*

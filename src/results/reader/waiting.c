@@ -23,9 +23,11 @@ void job_set_ages(struct job *job)
 	for (size_t i = 0; i < job->process_count; i++) {
 		struct process *process = &job->processes[i];
 
-		for (size_t j = 0; j < process->pending_count; j++)
+		for (size_t j = 0; j < process->pending_count; j++) {
+			process->pending[j].age_at_least = process->state == PROCESS_DIED;
 			process->pending[j].age_ns = less_or_zero(last_moment(process, now),
 								  process->pending[j].posted_ns);
+		}
 	}
 }
 
@@ -101,6 +103,7 @@ bool job_list_waiting(const struct job *job, bool all, struct waiting_list *list
 	for (size_t i = 0; i < job->process_count; i++) {
 		const struct process *process = &job->processes[i];
 
+		list->unsignalled += process->unsignalled;
 		for (size_t j = 0; j < process->pending_count; j++) {
 			struct waiting *added;
 

@@ -15,6 +15,7 @@ foreach name : [
   'receives',
   'slots',
   'transfer',
+  'waits',
 ]
   executable(name, name + '.c', dependencies: fixture)
 endforeach

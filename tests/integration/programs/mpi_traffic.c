@@ -1,10 +1,12 @@
 /*
  * Rank F sends (F * ranks + T) % 5 messages of 1,000 bytes to each other rank T. With "stuck",
  * rank 1 then waits for 777 bytes with tag 42, which rank 0 sends with tag 43, and the rest wait in
- * a barrier.
+ * a barrier. With "probe", rank 1 probes for tag 42, which nobody sends. With "get", rank 0 reads
+ * from a window of rank 1, which sleeps.
  */
 #include <mpi.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SIZE 1000
 #define STUCK_SIZE 777
@@ -21,6 +23,22 @@ static void transfer(int rank, int from, int to, int size, int sent_tag, int awa
 			 MPI_STATUS_IGNORE);
 }
 
+static void get_from_sleeper(int rank)
+{
+	static char exposed[SIZE];
+	MPI_Win window;
+
+	MPI_Win_create(exposed, SIZE, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+	MPI_Win_lock_all(MPI_MODE_NOCHECK, window);
+	MPI_Barrier(MPI_COMM_WORLD);
+	if (rank == 0) {
+		MPI_Get(buffer, STUCK_SIZE, MPI_BYTE, 1, 0, STUCK_SIZE, MPI_BYTE, window);
+		MPI_Win_flush_all(window);
+	}
+	for (;;)
+		pause();
+}
+
 int main(int argc, char **argv)
 {
 	int rank, ranks;
@@ -34,6 +52,10 @@ int main(int argc, char **argv)
 				transfer(rank, from, to, SIZE, 0, 0);
 	if (argc > 1 && strcmp(argv[1], "stuck") == 0)
 		transfer(rank, 0, 1, STUCK_SIZE, STUCK_TAG + 1, STUCK_TAG);
+	if (argc > 1 && strcmp(argv[1], "probe") == 0 && rank == 1)
+		MPI_Probe(0, STUCK_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+	if (argc > 1 && strcmp(argv[1], "get") == 0)
+		get_from_sleeper(rank);
 	MPI_Barrier(MPI_COMM_WORLD);
 	MPI_Finalize();
 	return 0;

@@ -73,7 +73,7 @@ static void test_json_has_the_documented_shape(void **state)
 		"\"armed\": true, \"delay\": null} ], "
 		"\"objects\": [ {\"kind\": \"fabric\", \"provider\": \"shm\", "
 		"\"endpoint\": \"rdm\", \"opened\": 3, \"closed\": 1, \"open\": 2, "
-		"\"busy\": 4} ], \"pending\": [], \"untracked\": 0, \"latencies\": [], \"peers\": [], \"warnings\": [ \"careful\" ] } ], "
+		"\"busy\": 4} ], \"pending\": [], \"untracked\": 0, \"unsignalled\": 0, \"latencies\": [], \"peers\": [], \"warnings\": [ \"careful\" ] } ], "
 		"\"skipped\": [], \"warnings\": [] }");
 }
 

@@ -73,8 +73,9 @@ static void test_the_dead_age_until_their_last_poll_and_idle_buffers_fold(void *
 	assert_int_equal(job.processes[0].pending_count, 4);
 	assert_int_equal(job.processes[0].pending[0].age_ns, 900);
 	text = written(&job, report_text);
-	assert_contains(text, "300 ns rank 0 fi_trecv 10.0.0.9:1 0x2a 0 B "
-			      "800 ns rank 0 fi_trecv 2 any 0 B not shown: 1 idle multi-receive");
+	assert_contains(
+		text, "at least 300 ns rank 0 fi_trecv 10.0.0.9:1 0x2a 0 B "
+		      "at least 800 ns rank 0 fi_trecv 2 any 0 B not shown: 1 idle multi-receive");
 	assert_contains(text, "which holds 5, overflowed");
 	free(text);
 	job_free(&job);
