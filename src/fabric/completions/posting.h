@@ -3,6 +3,8 @@
 
 #include "ops/rows.h"
 
+struct object;
+
 /* The manager of fi_cancel(), which ends a post that a rule left stuck. */
 ssize_t posting_cancel(struct fid *fid, void *context);
 

@@ -139,7 +139,7 @@ static void test_200_ranks_fit_the_page_and_the_odd_one_shows(void **state)
 	job_finish(&job);
 	text = written(&job, report_text);
 	assert_contains(text, "ranks 0..149, 151..199 fi_trecv 199 several 0x1 0 B "
-			      "100 ns rank 150 fi_trecv fi_addr 150 0x2a");
+			      "at least 100 ns rank 150 fi_trecv fi_addr 150 0x2a");
 	assert_contains(text, "175 0 ##** . .");
 	assert_contains(text, "195 ** . .");
 	assert_contains(text, "** to 1 KiB ## to 4 KiB each row and column sums 5 ranks");
