@@ -93,6 +93,15 @@ static inline bool rule_names_memory(const struct rule *rule)
 	return false;
 }
 
+static inline bool rule_names_only_memory(const struct rule *rule)
+{
+	for (enum op op = 0; op < FIRST_MEMORY_OP; op++) {
+		if (op_mask_has(&rule->ops, op))
+			return false;
+	}
+	return rule_names_memory(rule);
+}
+
 static inline bool rule_has(const struct rule *rule, enum action_id action)
 {
 	return rule->actions & BIT(action);

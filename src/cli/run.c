@@ -167,8 +167,10 @@ static void add_configured_rules(struct job *job, const struct config *config)
 
 		if (!added)
 			job->out_of_memory = true;
-		else if (rule_selector_text(rule, "provider"))
-			added->flags |= RULE_PICKS_PROVIDER;
+		else
+			added->flags |=
+				(rule_selector_text(rule, "provider") ? RULE_PICKS_PROVIDER : 0) |
+				(rule_names_only_memory(rule) ? RULE_ONLY_MEMORY : 0);
 	}
 }
 

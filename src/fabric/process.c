@@ -277,6 +277,7 @@ static void publish_rule(size_t index)
 		.index = rule->index,
 		.flags = (process.applies[index] ? RULE_APPLIES : 0) |
 			 (rule_selector_text(rule, "provider") ? RULE_PICKS_PROVIDER : 0) |
+			 (rule_names_only_memory(rule) ? RULE_ONLY_MEMORY : 0) |
 			 (rule_is_static(rule) ? RULE_UNCOUNTED : 0) |
 			 (rule_is_static(rule) || rule_only_observes(rule) ? 0 : RULE_SWITCHABLE),
 		.disarmed = process.rules[index].starts_disarmed,

@@ -49,6 +49,14 @@ static bool opened_a_fabric(const struct job *job)
 	return false;
 }
 
+static bool needs_a_fabric(const struct job *job)
+{
+	for (size_t i = 0; i < job->rule_count; i++)
+		if (!(job->rules[i]->flags & RULE_ONLY_MEMORY))
+			return true;
+	return !job->rule_count;
+}
+
 /* A fabric has no endpoint type, so its provider is named alone only if nothing else has one. */
 static void name_channels(struct text *text, const struct job *job)
 {
@@ -92,7 +100,7 @@ static void warn_of_rules(struct warnings *warnings, const struct job *job, enum
 					? "no process both opened a provider that its provider selector takes, and "
 					: "no process that used libfabric ";
 			detail = "matched its program, rank, host, cmdline and env selectors";
-		} else if (!has_fabric) {
+		} else if (!has_fabric && !(rule->flags & RULE_ONLY_MEMORY)) {
 			cause = "no fabric was opened";
 		} else if (!(rule->flags & RULE_BOUND)) {
 			cause = "its provider and endpoint selectors fit nothing that its processes "
@@ -172,7 +180,7 @@ bool warnings_find(struct warnings *warnings, const struct job *job, enum report
 	if (scope == SCOPE_JOB)
 		warn_of_missing_ranks(warnings, job);
 	warn_of_undelivered(warnings, job);
-	if (!has_fabric)
+	if (!has_fabric && needs_a_fabric(job))
 		warn_of_no_fabric(warnings, job, scope);
 	warn_of_rules(warnings, job, scope, has_fabric);
 	if (!warnings->out_of_memory)

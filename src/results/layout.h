@@ -81,6 +81,7 @@ enum rule_flag {
 	RULE_UNCOUNTED = 1 << 2,  /* it has no shim that could count: RULE_BOUND is all there is */
 	RULE_SWITCHABLE = 1 << 3, /* it heeds rule_chunk.disarmed */
 	RULE_PICKS_PROVIDER = 1 << 4, /* it has a provider selector */
+	RULE_ONLY_MEMORY = 1 << 5,    /* its ops are all of the mem family, and need no fabric */
 };
 
 /*

@@ -36,6 +36,16 @@ class Wording(Case):
         self.assertNotIn("data ops", self.said("* * * send fail when=2"))
         self.assertIn("data ops", self.said("* * * send count"))
 
+    def test_only_rules_that_need_a_fabric_miss_one(self):
+        for rules, warns in [(["* * * mem count"], False), (["* * * shmat fail"], False),
+                             (["other * * mem count"], False), (["* * * mr,mem track"], True),
+                             (["* * * mem count", "* * * send count"], True)]:
+            with self.subTest(rules=rules):
+                self.new_output()
+                said = unwrapped(self.lfi_run(["/usr/bin/python3", "-c", ""], *rules).stderr)
+                self.assertIn("lfi report", said)
+                self.assertEqual("no fabric" in said, warns, said)
+
     def test_a_rule_has_one_name_in_errors_and_reports(self):
         self.assertIn("LFI_RULES:1: error", self.said("* * * sned"))
         self.assertIn("LFI_RULES:1 count", self.said("* * * send"))

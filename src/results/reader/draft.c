@@ -124,7 +124,7 @@ static bool commit_rule(struct draft *draft, struct draft_rule *rule)
 
 	if (!total)
 		return false;
-	total->flags |= tickets->flags & RULE_PICKS_PROVIDER;
+	total->flags |= tickets->flags & (RULE_PICKS_PROVIDER | RULE_ONLY_MEMORY);
 	if (!(tickets->flags & RULE_APPLIES))
 		return true;
 	total->flags |= tickets->flags;
