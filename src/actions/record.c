@@ -163,30 +163,51 @@ static void append_with_completions(struct record *record, const struct call *ca
 		append_completion(record, entries + (size_t)i * entry_size, entry_size, 0);
 }
 
+static ALWAYS_INLINE void describe_call(struct record *record, const struct call *call)
+{
+	struct thread *thread = call->thread;
+
+	record->repeats = 1;
+	record->time_ns = call->started_ns;
+	record->duration_ns = ns_between(call->started_ns, stopwatch_read(&thread->stopwatch));
+	record->result = call->result;
+	record->tid = thread->tid;
+	record->op = call->op;
+	record->marks = call->marks;
+	memcpy(record->values, call->values, sizeof(record->values));
+}
+
+void record_post(const struct call *call)
+{
+	struct record record;
+
+	if (unlikely(!ring))
+		return;
+	describe_call(&record, call);
+	call->thread->record_runs.count = 0;
+	append(&record);
+}
+
 void record_call(const struct call *call, size_t entry_size)
 {
 	struct thread *thread = call->thread;
+	const bool has_entries = call->result > 0 && entry_size && call_field(call, FIELD_entries);
+	const bool has_completions = has_entries && call->op != OP_cq_readerr;
 	struct record record;
 
-	if (!ring || is_empty_poll(call))
+	if (!ring || (!has_completions && is_empty_poll(call)))
 		return;
-	record = (struct record){
-		.repeats = 1,
-		.time_ns = call->started_ns,
-		.duration_ns = ns_between(call->started_ns, stopwatch_read(&thread->stopwatch)),
-		.result = call->result,
-		.tid = thread->tid,
-		.op = call->op,
-		.marks = call_marks(call),
-	};
-	memcpy(record.values, call->values, sizeof(record.values));
-	fields_resolve(call->op, record.values, call->result);
-	if (is_waiting(call)) {
-		fold(&thread->record_runs, &record);
-		return;
+	describe_call(&record, call);
+	if (!has_completions) {
+		record.marks = call_marks(call);
+		fields_resolve(call->op, record.values, call->result);
+		if (is_waiting(call)) {
+			fold(&thread->record_runs, &record);
+			return;
+		}
 	}
 	thread->record_runs.count = 0;
-	if (call->result > 0 && entry_size && call_field(call, FIELD_entries))
+	if (has_entries)
 		append_with_completions(&record, call, entry_size);
 	else
 		append(&record);

@@ -25,4 +25,7 @@ void record_publish_shapes(void);
 /* Records a finished call. @entry_size is that of the queue's entries, if it read one. */
 void record_call(const struct call *call, size_t entry_size);
 
+/* The same, but quicker, for a post that succeeded and is no probe. */
+void record_post(const struct call *call);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "actions/record.h"
 #include "fabric/completions/completions.h"
+#include "fabric/completions/posting.h"
 #include "fabric/peers.h"
 
 /* @object is not touched unless the op is a post or @gives_entries, since it may be closed. */
@@ -16,10 +17,18 @@ static ALWAYS_INLINE void observe_outcome(const struct object *object,
 		posting_end(posting, call);
 	if (gives_entries && object->completions)
 		completions_watch(object, call);
-	if (call->observations & OBSERVE_RECORD)
-		record_call(call, gives_entries ? object->entry_size : 0);
-	if ((traits & OP_POST) && (call->observations & (OBSERVE_PEER | OBSERVE_TRACK)) &&
-	    call->result >= 0)
+	if (call->observations & OBSERVE_RECORD) {
+		if ((traits & OP_POST) && !call->result && !(call->hot.post_flags & FI_PEEK))
+			record_post(call);
+		else
+			record_call(call, gives_entries ? object->entry_size : 0);
+	}
+	if (!(traits & OP_POST) || call->result < 0)
+		return;
+	/* An inject is never outstanding, so it skips posting_begin() and needs no peer's name. */
+	if ((traits & OP_INJECT) && (call->observations & OBSERVE_TRACK))
+		posting_end_probe(object);
+	if (call->observations & (OBSERVE_PEER | (traits & OP_INJECT ? 0 : OBSERVE_TRACK)))
 		peers_note_post(object, call);
 }
 

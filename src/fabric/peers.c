@@ -2,7 +2,6 @@
 
 #include "actions/random.h"
 #include "fabric/address.h"
-#include "fabric/completions/posting.h"
 #include "fabric/process.h"
 #include "results/layout_track.h"
 #include "results/lock.h"
@@ -249,9 +248,6 @@ void peers_note_post(const struct object *endpoint, const struct call *call)
 	const bool receives = op_infos[call->op].traits & OP_RECV;
 	struct peer_chunk *chunk;
 
-	/* Tracked injects skip posting_begin(), and come only here. */
-	if (op_infos[call->op].traits & OP_INJECT)
-		posting_end_probe(endpoint);
 	/* A receive's source is often unused, and then it may be any number. */
 	if (!book || (call_field(call, FIELD_post_flags) & FI_MULTICAST) ||
 	    (!is_connected(book->owner) &&
