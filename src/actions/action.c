@@ -13,14 +13,12 @@ static enum verdict ignore_before(struct live_rule *rule, struct call *call)
 
 static const struct action ignore_action = {
 	.name = "ignore",
-	.help = "hide these calls from later rules",
 	.before = ignore_before,
 };
 
 /* Consumers take the op's own arguments, so it is src/fabric/ that calls them. */
 static const struct action hook_action = {
 	.name = "hook",
-	.help = "run consumer hooks here",
 };
 
 const struct action *const actions[ACTION_ID_COUNT] = {

@@ -16,8 +16,7 @@ enum verdict {
 struct action {
 	const char *name;
 	const char *alias; /* or NULL */
-	const char *help;
-	bool is_fault; /* it changes what the program sees */
+	bool is_fault;	   /* it changes what the program sees */
 	/* Whether it can act on @op, with this rule's options. NULL: on any. */
 	bool (*works_on)(const struct rule *rule, enum op op);
 	/* It takes any ops, but does nothing unless one of them is such an op. NULL: any will do.

@@ -91,7 +91,6 @@ static bool can_delay(const struct rule *rule, enum op op)
 
 const struct action delay_action = {
 	.name = "delay",
-	.help = "stall the caller, or hold back the completion",
 	.is_fault = true,
 	.works_on = can_delay,
 	.before = delay_before,

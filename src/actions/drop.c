@@ -16,7 +16,6 @@ static enum verdict drop_before(struct live_rule *live, struct call *call)
 
 const struct action drop_action = {
 	.name = "drop",
-	.help = "accept a transmit and never send it",
 	.is_fault = true,
 	.works_on = can_drop,
 	.before = drop_before,

@@ -28,7 +28,6 @@ static enum verdict fail_before(struct live_rule *live, struct call *call)
 const struct action fail_action = {
 	.name = "fail-inject",
 	.alias = "fail",
-	.help = "return an error, or deliver it as an error completion",
 	.is_fault = true,
 	.works_on = can_fail,
 	.before = fail_before,

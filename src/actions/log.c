@@ -126,7 +126,6 @@ static void log_after(struct live_rule *rule, struct call *call)
 
 const struct action log_action = {
 	.name = "log",
-	.help = "print one line per call",
 	.before = log_before,
 	.after = log_after,
 };

@@ -30,19 +30,16 @@ static bool can_track(enum op op)
 
 const struct action count_action = {
 	.name = "count",
-	.help = "count outcomes, bytes and sizes per op",
 	.before = observe,
 };
 
 const struct action record_action = {
 	.name = "record",
-	.help = "keep the newest calls in a ring, for `lfi log`",
 	.before = observe,
 };
 
 const struct action track_action = {
 	.name = "track",
-	.help = "list outstanding operations, and time them",
 	.needs_one_of = can_track,
 	.before = observe,
 };

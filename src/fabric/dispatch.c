@@ -25,7 +25,7 @@ static struct thread *enter(void)
 	if (is_inside_a_shim())
 		return NULL;
 	if (unlikely(!here.thread)) {
-		process_publish_if_forked();
+		publish_if_forked();
 		thread_adopt();
 	}
 	here.mark = here.thread ? INSIDE : OUTSIDE;

@@ -1,6 +1,4 @@
 #include "fabric/process.h"
-#include "fabric/memory/regions.h"
-#include "fabric/publish.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -13,40 +11,25 @@
 #include "actions/action.h"
 #include "actions/sink.h"
 #include "actions/thread.h"
-#include "base/text.h"
-#include "fabric/completions/tracking.h"
 #include "fabric/consumers.h"
-#include "output/summary.h"
-#include "results/file.h"
+#include "fabric/memory/regions.h"
+#include "fabric/publish.h"
 #include "results/folder.h"
 #include "results/lock.h"
+#include "results/proc.h"
 #include "results/writer.h"
 #include "rules/glance.h"
-#include "rules/keys.h"
 #include "rules/match.h"
 
 #define CMDLINE_MATCHED_BYTES ((size_t)128 * 1024)
-#define CMDLINE_KEPT_BYTES 1024
 
 struct process process;
 
 static struct utsname system_names;
-static char *output_folder;
-static bool published, was_published;
 static bool is_active;
 static struct config_sources deferred_sources;
 static bool is_initialising, is_deferred;
 static bool ran_out_of_memory; /* at start, when it is too early to say so */
-
-static void read_cmdline(char *buffer, size_t size)
-{
-	const size_t length = file_read_small("/proc/self/cmdline", buffer, size);
-
-	for (size_t i = 0; i + 1 < length; i++) {
-		if (!buffer[i])
-			buffer[i] = ' ';
-	}
-}
 
 static bool match_rules(bool *applies)
 {
@@ -61,7 +44,7 @@ static bool match_rules(bool *applies)
 		return false;
 	}
 	if (cmdline)
-		read_cmdline(cmdline, CMDLINE_MATCHED_BYTES);
+		proc_read_cmdline(cmdline, CMDLINE_MATCHED_BYTES);
 	for (size_t i = 0; i < config->rule_count; i++) {
 		const struct rule *rule = &config->rules[i];
 		const char *selector = rule_rejects_process(rule, &identity);
@@ -93,8 +76,8 @@ static bool settle_paths(void)
 		output = fallback;
 	}
 	if (output[0] == '/')
-		return (output_folder = strdup(output)) != NULL;
-	return asprintf(&output_folder, "%s/%s", this_process.start_folder, output) >= 0;
+		return (process.output_folder = strdup(output)) != NULL;
+	return asprintf(&process.output_folder, "%s/%s", this_process.start_folder, output) >= 0;
 }
 
 static bool wants_origin(const struct rule *rule)
@@ -106,7 +89,6 @@ static void leave_parent(void)
 {
 	this_process.pid = getpid();
 	process.generation++;
-	published = false;
 	for (size_t i = 0; process.rules && i < process.config.rule_count; i++) {
 		struct live_rule *live = &process.rules[i];
 
@@ -120,7 +102,7 @@ static void leave_parent(void)
 	}
 	sinks_leave_parent();
 	threads_leave_parent();
-	writer_leave_parent();
+	publish_leave_parent();
 	regions_leave_parent();
 	locks_leave_parent();
 }
@@ -268,95 +250,4 @@ void process_meets_libfabric(void)
 		return;
 	say_bytes(config->errors, strlen(config->errors));
 	conclude_bad_config();
-}
-
-static void publish_rule(size_t index)
-{
-	const struct rule *rule = &process.config.rules[index];
-	const struct rule_chunk chunk = {
-		.index = rule->index,
-		.flags = (process.applies[index] ? RULE_APPLIES : 0) |
-			 (rule_selector_text(rule, "provider") ? RULE_PICKS_PROVIDER : 0) |
-			 (rule_names_only_memory(rule) ? RULE_ONLY_MEMORY : 0) |
-			 (rule_is_static(rule) ? RULE_UNCOUNTED : 0) |
-			 (rule_is_static(rule) || rule_only_observes(rule) ? 0 : RULE_SWITCHABLE),
-		.disarmed = process.rules[index].starts_disarmed,
-	};
-	char buffer[128];
-	struct text names = TEXT_IN(buffer);
-	const char *const strings[] = { rule->name, rule->place, buffer };
-
-	text_add_actions(&names, rule->actions);
-	text_string(&names);
-	process.rules[index].state = writer_append_strings(CHUNK_RULE, &chunk, sizeof(chunk),
-							   strings, ARRAY_SIZE(strings));
-}
-
-static void publish_observations(void)
-{
-	uint32_t observations = 0;
-
-	for (size_t i = 0; i < process.config.rule_count; i++)
-		observations |=
-			process.applies[i] ? rule_observations(&process.config.rules[i]) : 0;
-	if (observations & (OBSERVE_RECORD | OBSERVE_TRACK))
-		record_publish_shapes();
-	if (observations & OBSERVE_TRACK)
-		tracking_open();
-	if (observations & OBSERVE_RECORD)
-		record_open(process.config.settings.ring_bytes);
-}
-
-void process_publish(void)
-{
-	KEEP_ERRNO();
-	RESULTS_LOCKED();
-	char cmdline[CMDLINE_KEPT_BYTES];
-	const struct writer_process description = { output_folder,
-						    program_invocation_short_name,
-						    this_process.host,
-						    cmdline,
-						    this_process.rank,
-						    job_size_from_environment(),
-						    config_picks_ranks(&process.config,
-								       process.applies) };
-
-	if (published)
-		return;
-	published = was_published = true;
-	read_cmdline(cmdline, sizeof(cmdline));
-	writer_open(&description);
-	for (size_t i = 0; i < process.config.rule_count; i++)
-		publish_rule(i);
-	publish_observations();
-	channels_publish_again();
-	if (writer_path())
-		TRACE("results go to %s", writer_path());
-}
-
-void process_publish_if_forked(void)
-{
-	RESULTS_LOCKED();
-
-	if (was_published)
-		process_publish();
-}
-
-/* The file stays mapped: later destructors may still call libfabric, and are counted. */
-void process_exit(void)
-{
-	KEEP_ERRNO();
-	char *summary;
-
-	/* A child made without fork()'s handlers still has its parent's file. */
-	if (!process.matched || !published || this_process.pid != getpid())
-		return;
-	threads_flush_logs();
-	writer_mark_exited();
-	if (!process.config.settings.summary || !writer_path())
-		return;
-	summary = summary_of_file(writer_path());
-	if (summary)
-		say_bytes(summary, strlen(summary));
-	free(summary);
 }

@@ -1,4 +1,4 @@
-/* The config as it applies to this process, from start to exit and across fork. */
+/* The config as it applies to this process, from its start and across fork. */
 #ifndef LFI_FABRIC_PROCESS_H
 #define LFI_FABRIC_PROCESS_H
 
@@ -12,6 +12,7 @@ struct process {
 	bool confined; /* the config has a `hook` rule, so hooks run only where one matches */
 	bool *applies;
 	struct live_rule *rules;
+	char *output_folder; /* absolute */
 	uint32_t generation; /* counts forks */
 };
 
@@ -34,13 +35,6 @@ void process_welcome_consumer(void);
 
 /* Whether some rule or consumer applies to this process. */
 bool process_is_active(void);
-
-/* Makes the result file, the first time. */
-void process_publish(void);
-/* Makes it again, if this is the child of a process that had one. */
-void process_publish_if_forked(void);
-
-void process_exit(void);
 
 #define TRACE(...)                                  \
 	do {                                        \

@@ -1,15 +1,25 @@
 #include "fabric/publish.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "actions/action.h"
 #include "actions/thread.h"
+#include "base/text.h"
+#include "fabric/completions/tracking.h"
 #include "fabric/process.h"
+#include "output/summary.h"
 #include "results/lock.h"
+#include "results/proc.h"
 #include "results/writer.h"
+#include "rules/keys.h"
+
+#define CMDLINE_KEPT_BYTES 1024
 
 static struct channel *used[MAX_CHANNELS];
 static int32_t used_count;
+static bool published, was_published;
 
 static void publish_coverage(const struct channel *channel, uint32_t rule)
 {
@@ -37,7 +47,7 @@ static void point_at_file(struct channel *channel)
 	}
 }
 
-static void publish(struct channel *channel)
+static void publish_channel(struct channel *channel)
 {
 	const struct channel_chunk chunk = { .index = (uint32_t)channel->index };
 	const char *const strings[] = { channel->provider->name,
@@ -57,6 +67,106 @@ static void publish(struct channel *channel)
 		TRACE("rule %s matches provider '%s', endpoint type '%s'", live->rule->name,
 		      strings[0], strings[1]);
 	}
+}
+
+static void publish_rule(size_t index)
+{
+	const struct rule *rule = &process.config.rules[index];
+	const struct rule_chunk chunk = {
+		.index = rule->index,
+		.flags = (process.applies[index] ? RULE_APPLIES : 0) |
+			 (rule_selector_text(rule, "provider") ? RULE_PICKS_PROVIDER : 0) |
+			 (rule_names_only_memory(rule) ? RULE_ONLY_MEMORY : 0) |
+			 (rule_is_static(rule) ? RULE_UNCOUNTED : 0) |
+			 (rule_is_static(rule) || rule_only_observes(rule) ? 0 : RULE_SWITCHABLE),
+		.disarmed = process.rules[index].starts_disarmed,
+	};
+	char buffer[128];
+	struct text names = TEXT_IN(buffer);
+	const char *const strings[] = { rule->name, rule->place, buffer };
+
+	text_add_actions(&names, rule->actions);
+	text_string(&names);
+	process.rules[index].state = writer_append_strings(CHUNK_RULE, &chunk, sizeof(chunk),
+							   strings, ARRAY_SIZE(strings));
+}
+
+static void publish_observations(void)
+{
+	uint32_t observations = 0;
+
+	for (size_t i = 0; i < process.config.rule_count; i++)
+		observations |=
+			process.applies[i] ? rule_observations(&process.config.rules[i]) : 0;
+	if (observations & (OBSERVE_RECORD | OBSERVE_TRACK))
+		record_publish_shapes();
+	if (observations & OBSERVE_TRACK)
+		tracking_open();
+	if (observations & OBSERVE_RECORD)
+		record_open(process.config.settings.ring_bytes);
+}
+
+/* Makes the result file, the first time. */
+static void publish_process(void)
+{
+	KEEP_ERRNO();
+	RESULTS_LOCKED();
+	char cmdline[CMDLINE_KEPT_BYTES];
+	const struct writer_process description = { process.output_folder,
+						    program_invocation_short_name,
+						    this_process.host,
+						    cmdline,
+						    this_process.rank,
+						    job_size_from_environment(),
+						    config_picks_ranks(&process.config,
+								       process.applies) };
+
+	if (published)
+		return;
+	published = was_published = true;
+	proc_read_cmdline(cmdline, sizeof(cmdline));
+	writer_open(&description);
+	for (size_t i = 0; i < process.config.rule_count; i++)
+		publish_rule(i);
+	publish_observations();
+	/* After a fork, the channels in use go into the new file under their old numbers. */
+	for (int32_t i = 0; i < used_count; i++)
+		publish_channel(used[i]);
+	if (writer_path())
+		TRACE("results go to %s", writer_path());
+}
+
+void publish_if_forked(void)
+{
+	RESULTS_LOCKED();
+
+	if (was_published)
+		publish_process();
+}
+
+void publish_leave_parent(void)
+{
+	published = false;
+	writer_leave_parent();
+}
+
+/* The file stays mapped: later destructors may still call libfabric, and are counted. */
+void publish_exit(void)
+{
+	KEEP_ERRNO();
+	char *summary;
+
+	/* A child made without fork()'s handlers still has its parent's file. */
+	if (!process.matched || !published || this_process.pid != getpid())
+		return;
+	threads_flush_logs();
+	writer_mark_exited();
+	if (!process.config.settings.summary || !writer_path())
+		return;
+	summary = summary_of_file(writer_path());
+	if (summary)
+		say_bytes(summary, strlen(summary));
+	free(summary);
 }
 
 /* A provider is compiled again for each new consumer, but stands in the file once. */
@@ -80,7 +190,7 @@ bool channel_use(struct channel *channel)
 
 	if (!channel->provider->has_rules)
 		return true;
-	process_publish();
+	publish_process();
 	if (channel->index >= 0 || share_index(channel))
 		return true;
 	if (used_count == MAX_CHANNELS) {
@@ -93,7 +203,7 @@ bool channel_use(struct channel *channel)
 	RELEASE(&channel->index, used_count);
 	used[used_count] = channel;
 	RELEASE(&used_count, used_count + 1); /* last, since another thread may fork */
-	publish(channel);
+	publish_channel(channel);
 	return true;
 }
 
@@ -106,15 +216,9 @@ struct objects_chunk *channel_tally(const struct channel *channel, enum kind kin
 
 	if (channel->index < 0)
 		return NULL;
-	process_publish();
+	publish_process();
 	tally = &used[channel->index]->tallies[kind];
 	if (!*tally)
 		*tally = writer_append_strings(CHUNK_OBJECTS, &chunk, sizeof(chunk), &name, 1);
 	return *tally;
-}
-
-void channels_publish_again(void)
-{
-	for (int32_t i = 0; i < used_count; i++)
-		publish(used[i]);
 }

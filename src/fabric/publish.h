@@ -1,4 +1,4 @@
-/* Gives channels their places in the result file. */
+/* Makes the result file when a channel is first used, and describes the process there. */
 #ifndef LFI_FABRIC_PUBLISH_H
 #define LFI_FABRIC_PUBLISH_H
 
@@ -10,7 +10,11 @@ bool channel_use(struct channel *channel);
 /* NULL if the channel is not in the file, or without memory. */
 struct objects_chunk *channel_tally(const struct channel *channel, enum kind kind);
 
-/* After a fork, the channels in use go into the new file under their old numbers. */
-void channels_publish_again(void);
+/* In the child of a fork: lets go of the parent's file, and later makes one of its own. */
+void publish_leave_parent(void);
+void publish_if_forked(void);
+
+/* Marks the file as that of a process that exited, and prints the summary. */
+void publish_exit(void);
 
 #endif

@@ -6,6 +6,7 @@
  * that probes for libfabric with dlsym() does not mistake lfi for it.
  */
 #include "fabric/process.h"
+#include "fabric/publish.h"
 #include "loader/attach.h"
 #include "loader/forward.h"
 #include "loader/real.h"
@@ -46,5 +47,5 @@ __attribute__((constructor)) static void start(void)
 
 __attribute__((destructor)) static void finish(void)
 {
-	process_exit();
+	publish_exit();
 }

@@ -42,3 +42,13 @@ void proc_read_boot_id(char id[BOOT_ID_SIZE])
 	file_read_small("/proc/sys/kernel/random/boot_id", id, BOOT_ID_SIZE);
 	id[strcspn(id, "\n")] = '\0';
 }
+
+void proc_read_cmdline(char *buffer, size_t size)
+{
+	const size_t length = file_read_small("/proc/self/cmdline", buffer, size);
+
+	for (size_t i = 0; i + 1 < length; i++) {
+		if (!buffer[i])
+			buffer[i] = ' ';
+	}
+}

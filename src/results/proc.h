@@ -20,4 +20,7 @@ bool proc_read_stat(pid_t pid, struct proc_stat *stat);
 /* Empty if it is not known. */
 void proc_read_boot_id(char id[BOOT_ID_SIZE]);
 
+/* This process's arguments, joined by spaces; cut if they do not fit. */
+void proc_read_cmdline(char *buffer, size_t size);
+
 #endif
