@@ -14,7 +14,9 @@ static void check_glance(const struct config *config, struct span text, const ch
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-	static const char *const programs[] = { "osu_bw", "a", "Python3.11", "my app", "", "\u00e9" };
+	static const char *const programs[] = {
+		"osu_bw", "a", "Python3.11", "my app", "", "\u00e9"
+	};
 	struct config config;
 
 	load_checked_file(&config, "fuzz.conf", bytes, length);
