@@ -67,6 +67,9 @@ static void open_file(struct log_sink *sink)
 		return;
 	}
 	moved = fcntl(fd, F_DUPFD_CLOEXEC, LOWEST_FD);
+	/* Under a low limit on descriptors, it must still not stand in for a closed stdout. */
+	if (moved < 0 && fd <= STDERR_FILENO)
+		moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	if (moved >= 0) {
 		close(fd);
 		fd = moved;
