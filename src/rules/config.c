@@ -132,6 +132,8 @@ void config_load(struct config *config, const struct config_sources *sources)
 	load_file(&load, sources);
 	if (sources->lines)
 		load_lines(&load, sources);
+	if (load.want_warnings && !config->error_count)
+		warn_of_tracking_without_regions(&load);
 	if (sources->use_variables)
 		settings_read_variables(&load);
 	if (config->settings.disable) {

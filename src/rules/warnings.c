@@ -87,3 +87,28 @@ void warn_of_shadowed_rules(struct load *load, size_t first)
 		}
 	}
 }
+
+static const struct rule *first_to_track(const struct config *config, enum family family)
+{
+	for (size_t i = 0; i < config->rule_count; i++) {
+		const struct rule *rule = &config->rules[i];
+
+		for (enum op op = 0; rule_has(rule, ACTION_TRACK) && op < OP_COUNT; op++) {
+			if (op_infos[op].family == family && op_mask_has(&rule->ops, op))
+				return rule;
+		}
+	}
+	return NULL;
+}
+
+void warn_of_tracking_without_regions(struct load *load)
+{
+	const struct rule *rule = first_to_track(load->config, FAMILY_mem);
+
+	if (!rule || first_to_track(load->config, FAMILY_mr))
+		return;
+	load->file = rule->place;
+	load->line = 0;
+	load_warning(load, "tracking mem finds nothing, as no rule tracks registrations");
+	load_hint(load, "write 'mr,mem' as the ops");
+}

@@ -9,4 +9,7 @@ void warn_of_unknown_provider(struct load *load, struct span layer);
 /* For the rules from @first on, which are from load->file. The config must have no error. */
 void warn_of_shadowed_rules(struct load *load, size_t first);
 
+/* For the rules of all sources together. The config must have no error. */
+void warn_of_tracking_without_regions(struct load *load);
+
 #endif

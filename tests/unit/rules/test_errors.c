@@ -218,6 +218,10 @@ static void test_likely_mistakes_are_warned_of_and_others_not(void **state)
 		{ "!osu_bw * * * ignore\nosu * * msg", NULL },
 		{ "a * * * ignore\n!b * * msg", NULL },
 		{ "* * * msg\n* * * * ignore", NULL },
+		{ "* * * mr count\n* * * mem track", "f:2: warning: tracking mem finds nothing" },
+		{ "* * * munmap,send track", "hint: write 'mr,mem'" },
+		{ "* * * mr,mem track", NULL },
+		{ "* * * mem track\n* tcp * * track", NULL },
 	};
 
 	(void)state;
