@@ -1,6 +1,7 @@
 #include "loader/lookup.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 #include "base/arch.h"
 #include "loader/forward.h"
@@ -32,6 +33,12 @@ ARCH_TRAMPOLINE(lookup_trampoline_11, lookup_route_opening, 11);
 
 /* Of the dlopen() that this thread has begun, until its first object starts. */
 static THREAD_LOCAL enum got_order opening_order;
+/*
+ * A dlopen() has begun since the last look for new objects. Another thread may look too early, so
+ * the one that opens also keeps its own note.
+ */
+static bool anyone_has_opened;
+static THREAD_LOCAL bool has_opened;
 /* On its way from lookup_route() to the caller. */
 static THREAD_LOCAL void *answer;
 
@@ -71,9 +78,31 @@ void lookup_complain_of_unsure_slots(void)
 	}
 }
 
+static void forget_openings(void)
+{
+	has_opened = false;
+	RELAXED_STORE(&anyone_has_opened, false);
+}
+
+/* A child may inherit the lock of dl_iterate_phdr() from a thread that it does not have. */
+static void forget_openings_at_fork(void)
+{
+	pthread_atfork(NULL, NULL, forget_openings);
+}
+
+static void note_opening(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, forget_openings_at_fork);
+	has_opened = true;
+	RELAXED_STORE(&anyone_has_opened, true);
+}
+
 static void catch_up(enum got_order order)
 {
 	opening_order = GOT_ORDER_UNKNOWN;
+	forget_openings();
 	got_expect(order);
 	complain_if(got_catch_up());
 	got_expect(GOT_ORDER_UNKNOWN);
@@ -143,7 +172,9 @@ __attribute__((used)) void *lookup_route(void *handle, const char *name, const c
 	/* Interposers ask for RTLD_NEXT from places where not even strcmp() may be called. */
 	if (!got_is_on(&lookup_set) || (handle == RTLD_NEXT && (name[0] != 'f' || name[1] != 'i')))
 		return next_of(number);
-	if (handle != RTLD_NEXT)
+	/* Catching up takes the lock of dl_iterate_phdr(), which dlsym() itself does not. */
+	if (handle != RTLD_NEXT &&
+	    (has_opened || RELAXED_LOAD(&anyone_has_opened) || forwarded(name)))
 		catch_up(GOT_ORDER_UNKNOWN);
 	if (!forwarded(name))
 		return next_of(number);
@@ -159,6 +190,7 @@ __attribute__((used)) void *lookup_route_opening(const char *path, int flags, co
 	if (path && !(flags & RTLD_NOLOAD) && got_is_on(&lookup_set)) {
 		catch_up(GOT_ORDER_UNKNOWN); /* these flags say nothing of earlier objects */
 		opening_order = flags & RTLD_DEEPBIND ? GOT_OWN_FIRST : GOT_GLOBAL_FIRST;
+		note_opening();
 	}
 	return next_of(number);
 }

@@ -7,6 +7,7 @@
 #include "loader/got/got.h"
 #include "loader/ucx.h"
 #include "results/lock.h"
+#include "results/writer.h"
 
 #define REPLACEMENTS 6
 
@@ -63,7 +64,7 @@ static struct got_set sets[SYMBOL_COUNT];
 EACH_SYMBOL(DEFINE)
 
 /* What a provider maps for itself is none of the program's doing. */
-static const char *const skipped[] = { "libfabric", NULL };
+static const char *skipped[3];
 
 static void describe(size_t number, const char *name, void *const replacements[REPLACEMENTS])
 {
@@ -71,10 +72,25 @@ static void describe(size_t number, const char *name, void *const replacements[R
 
 	if (sets[number].symbols)
 		return;
+	skipped[0] = "fi_getinfo";
+	skipped[1] = "fi_prov_ini";
 	symbols[number].name = name;
 	memcpy(symbols[number].replacements, replacements, REPLACEMENTS * sizeof(void *));
 	sets[number] =
 		(struct got_set){ .symbols = &symbols[number], .count = 1, .skipped = skipped };
+}
+
+static void complain_of_unsure_slots(void)
+{
+	static bool said;
+
+	for (size_t i = 0; i < SYMBOL_COUNT; i++) {
+		if (RELAXED_LOAD(&symbols[i].has_unsure_slot))
+			complain_once(&said,
+				      "a plugin's calls may go unseen: it could bind to either of "
+				      "two definitions of %s; set LD_BIND_NOW=1",
+				      symbols[i].name);
+	}
 }
 
 /* Filled in only when needed, which spares every other process their relocation. */
@@ -92,6 +108,7 @@ int mapping_start(void)
 		result = got_start(&sets[SYMBOL_##symbol]) ?: result;                    \
 	}
 	EACH_SYMBOL(START)
+	complain_of_unsure_slots();
 	return op_mask_is_empty(&wanted) ? 0 : ucx_guard_start(sets, SYMBOL_COUNT) ?: result;
 }
 

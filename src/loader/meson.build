@@ -1,6 +1,7 @@
 got_sources = files(
   'got/got.c',
   'got/image.c',
+  'got/needs.c',
   'got/scope.c',
   'got/target.c',
 )

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "fabric/module.h"
+#include "loader/got/needs.h"
 #include "loader/got/scope.h"
 #include "results/writer.h"
 
@@ -77,11 +78,25 @@ static void *look_globally(const struct wanted *wanted)
 	return look_in_dependencies(module_at(scope_find_global(wanted->name)).path, wanted);
 }
 
+struct binding {
+	const void *caller;
+	const void *target;
+};
+
+static bool keeps_target_loaded(const struct image *image, void *data)
+{
+	const struct binding *binding = data;
+
+	return image_holds(image, binding->caller) && needs_include(image, binding->target);
+}
+
 /* In the loader's own order: the global scope, then the caller's. */
 static void *look_up(const struct wanted *wanted, const void *caller)
 {
 	void *found = look_globally(wanted);
 
+	if (found && !scope_each(keeps_target_loaded, &(struct binding){ caller, found }))
+		scope_pin_global(wanted->name);
 	if (!found)
 		found = look_in_dependencies(module_at(caller).path, wanted);
 	return found ? found : look_everywhere(wanted);
@@ -161,7 +176,7 @@ void *real_predict(void *handle, const char *name, const char *version, const vo
 	*is_unsure = !is_certain(handle, caller, own, global);
 	/* What RTLD_DEFAULT finds outside the caller's dependencies outlives its dlclose(). */
 	if (global && !own && handle == RTLD_DEFAULT)
-		look_in(RTLD_DEFAULT, &(struct wanted){ name, NULL });
+		scope_pin_global(name);
 	dlerror();
 	if (*is_unsure)
 		return NULL;

@@ -5,7 +5,6 @@
 #include "base/arch.h"
 #include "fabric/module.h"
 #include "loader/got/scope.h"
-#include "loader/got/target.h"
 
 #define UCX_FILE "libucm"
 
@@ -22,8 +21,7 @@ static void retake_slot(const struct image *image, const char *name, void **slot
 	for (struct got_set *set = guarded; set < guarded + guarded_count; set++) {
 		void *held = RELAXED_LOAD(slot), *replacement = held;
 
-		if (got_is_on(set) && !strcmp(name, set->symbols->name) &&
-		    !strstr(image_file_name(image), *set->skipped) &&
+		if (got_is_on(set) && !strcmp(name, set->symbols->name) && !got_skips(set, image) &&
 		    !got_wrap(set->symbols, &replacement))
 			image_replace(image, slot, held, replacement);
 	}
@@ -32,8 +30,6 @@ static void retake_slot(const struct image *image, const char *name, void **slot
 /* An object that is not relocated yet holds no address in UCX, so there is no need to wait. */
 static bool retake_image(const struct image *image, void *ucx)
 {
-	if (target_is_lfi(image))
-		return false;
 	for (size_t table = 0; table < ARRAY_SIZE(image->relocations); table++) {
 		for (size_t i = 0; i < image->relocations[table].count; i++) {
 			const Elf64_Rela *relocation = &image->relocations[table].items[i];

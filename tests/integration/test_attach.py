@@ -191,6 +191,61 @@ class LoadedLater(Loading):
                 self.assertEqual(self.attached(*steps, preload=preload), expected)
 
 
+class Unchanged(Loading):
+    ADVISOR = FOLDER / "libfabric_advisor.so"
+    INTERPOSED = {"LD_PRELOAD": f"{LIBRARY} {FOLDER / 'libinterposer.so'}"}
+    MEMORY = "* * * madvise,munmap count"
+
+    def test_dlsym_does_not_wait_for_a_thread_that_walks_the_objects(self):
+        self.host("look_up=puts", f"local={LEAF}", "look_up=puts", preload=True)
+
+    def test_dlsym_works_in_a_child_that_inherits_the_lock_of_such_a_thread(self):
+        opening = [f"local={LEAF}", "look_up_in_child=puts"]  # the second time starts no object
+        self.host("look_up_in_child=puts", *opening, *opening, preload=True)
+
+    def test_libfabric_stays_for_a_plugin_that_is_not_linked_against_it(self):
+        steps = [f"library={FIRST}", f"local={FOLDER / 'libborrower.so'}", "use",
+                 f"release={FIRST}", "use"]
+        for preload, rule in [(False, RULE), (True, RULE), (True, "other * * send")]:
+            with self.subTest(preload=preload, rule=rule):
+                self.assertEqual(self.host(*steps, preload=preload, rule=rule), [0, "kept", 0])
+
+    def test_libfabric_goes_with_a_plugin_that_is_linked_against_it(self):
+        steps = [f"library={FIRST}", f"local={user('lazy')}", "use", f"close={user('lazy')}",
+                 f"release={FIRST}"]
+        expected = self.host(*steps)
+        for rule in [RULE, "other * * send"]:
+            with self.subTest(rule=rule):
+                self.assertEqual(self.host(*steps, preload=True, rule=rule), expected)
+
+    @unittest.skipIf(RUNTIME, "a sanitizer's runtime refuses RTLD_DEEPBIND")
+    def test_a_plugin_gets_the_memory_function_that_its_scope_says(self):
+        for step, answer in [(f"deep={self.ADVISOR}", 0), (f"local={self.ADVISOR}", 1),
+                             (f"deep={FOLDER / 'libadvisor_parent.so'}", 2)]:
+            for rule in [self.MEMORY, "other * * send"]:
+                with self.subTest(step=step, rule=rule):
+                    self.assertEqual(
+                        self.host(step, "use", preload=True, rule=rule, env=self.INTERPOSED),
+                        [answer])
+
+    @unittest.skipIf(RUNTIME, "a sanitizer's runtime refuses RTLD_DEEPBIND")
+    def test_a_memory_function_that_could_go_two_ways_is_left_to_the_loader_and_said(self):
+        result = self.run_steps([FOLDER / "host", f"deep={self.ADVISOR}", LOAD, "attach", "use"],
+                                True, self.MEMORY, {"LD_PRELOAD": str(FOLDER / "libinterposer.so")})
+        self.assertEqual(result.records, [0])
+        self.assertIn("two definitions of madvise", result.stderr)
+
+    def test_a_library_is_not_taken_for_libfabric_by_its_name(self):
+        self.host(f"local={self.ADVISOR}", "use", preload=True, rule=self.MEMORY)
+        self.assertEqual(self.report().op("madvise")["ok"], 1)
+
+    def test_function_pointers_still_compare_equal(self):
+        plugin = f"local={FOLDER / 'libpointers.so'}"
+        self.assertEqual(self.host(plugin, "use", preload=True, rule=self.MEMORY), [[1, 1, 1]])
+        self.assertEqual(self.host(plugin, "use", LOAD, "attach", "use", "detach", "use",
+                                   rule=self.MEMORY), [[1, 1, 1]] * 3)
+
+
 class Preloaded(Loading):
     def test_programs_of_every_binding(self):
         for binding in [*BINDINGS, "no_pie"]:

@@ -20,6 +20,7 @@ struct pass {
 		     const Elf64_Rela *relocation);
 	bool switching_on;
 	size_t old_images; /* how many to leave out at the start of the list */
+	size_t seen_images;
 	int error;
 };
 
@@ -60,6 +61,11 @@ static void **slot_of(const struct image *image, const Elf64_Rela *relocation)
 	return (void **)(image->base + relocation->r_offset);
 }
 
+static bool is_variable(const Elf64_Rela *relocation)
+{
+	return ELF64_R_TYPE(relocation->r_info) == ARCH_ABSOLUTE && !relocation->r_addend;
+}
+
 static int patch(const struct pass *pass, const struct image *image, struct got_symbol *symbol,
 		 const Elf64_Rela *relocation)
 {
@@ -67,14 +73,15 @@ static int patch(const struct pass *pass, const struct image *image, struct got_
 	void *held = RELAXED_LOAD(slot), *target = held, *replacement;
 	enum target_kind kind;
 
-	if (held && image_holds(image, held) && arch_is_lazy_stub(held))
+	if (held && !is_variable(relocation) && image_holds(image, held) && arch_is_lazy_stub(held))
 		target = target_predict(
 			image, symbol, image_wanted_version(image, ELF64_R_SYM(relocation->r_info)),
-			expected_order);
+			(struct arrival){ expected_order, pass->old_images });
 	if (!target)
 		return 0;
 	kind = target_classify(symbol->name, target);
-	if (kind == TARGET_COVERED)
+	/* A variable that holds anything else was assigned by the program. */
+	if (kind == TARGET_COVERED || (kind == TARGET_FOREIGN && is_variable(relocation)))
 		return 0;
 	/* A patcher that came after lfi stays in front of it. */
 	if (kind == TARGET_FOREIGN && !pass->switching_on && index_of(symbol->next, target) < 0)
@@ -101,33 +108,35 @@ static struct got_symbol *symbol_of(const struct got_set *set, const struct imag
 	const uint32_t type = ELF64_R_TYPE(relocation->r_info);
 	const Elf64_Sym *used = &image->symbols[ELF64_R_SYM(relocation->r_info)];
 
-	if ((type != ARCH_JUMP_SLOT && type != ARCH_GLOB_DAT) || used->st_shndx != SHN_UNDEF)
+	if ((type != ARCH_JUMP_SLOT && type != ARCH_GLOB_DAT && !is_variable(relocation)) ||
+	    used->st_shndx != SHN_UNDEF)
 		return NULL;
 	for (size_t i = 0; i < set->count; i++) {
-		if (!strcmp(image->strings + used->st_name, set->symbols[i].name))
+		if (strcmp(image->strings + used->st_name, set->symbols[i].name))
+			continue;
+		if (!is_variable(relocation) ||
+		    image_can_replace(image, slot_of(image, relocation)))
 			return &set->symbols[i];
 	}
 	return NULL;
 }
 
-static bool is_skipped(const struct got_set *set, const struct image *image)
+bool got_skips(const struct got_set *set, const struct image *image)
 {
-	for (const char *const *start = set->skipped; start && *start; start++) {
-		if (!strncmp(image_file_name(image), *start, strlen(*start)))
+	const bool is_library = *image->path;
+
+	for (const char *const *name = set->skipped; is_library && name && *name; name++) {
+		if (image_find(image, *name, NULL))
 			return true;
 	}
-	return target_is_lfi(image);
+	return image_is_lfi(image);
 }
 
 static bool treat_image(const struct image *image, void *data)
 {
 	struct pass *pass = data;
 
-	if (pass->old_images) {
-		pass->old_images--;
-		return false;
-	}
-	if (is_skipped(pass->set, image))
+	if (pass->seen_images++ < pass->old_images || got_skips(pass->set, image))
 		return false;
 	for (size_t table = 0; table < ARRAY_SIZE(image->relocations); table++) {
 		for (size_t i = 0; i < image->relocations[table].count; i++) {
@@ -172,7 +181,10 @@ static void patch_sets(uint64_t loads, struct update *update)
 
 	for (struct got_set *set = newest_set; set; set = set->older) {
 		const bool starting = set == update->starting;
-		struct pass pass = { set, patch, !set->on, starting ? 0 : old_images, 0 };
+		struct pass pass = { .set = set,
+				     .treat = patch,
+				     .switching_on = !set->on,
+				     .old_images = starting ? 0 : old_images };
 
 		if (starting)
 			RELEASE(&set->on, true);
@@ -212,6 +224,17 @@ static void find_global_definitions(void)
 	}
 }
 
+static void pin_global_definitions(void)
+{
+	for (struct got_set *set = ACQUIRE(&newest_set); set; set = set->older) {
+		for (size_t i = 0; i < set->count; i++) {
+			if (__atomic_exchange_n(&set->symbols[i].needs_pin, false,
+						__ATOMIC_RELAXED))
+				scope_pin_global(set->symbols[i].name);
+		}
+	}
+}
+
 /*
  * An object is listed before it is relocated, and must not be touched until it is. The lookups
  * wait for the dlopen() that is under way; if none has begun since, all objects are complete.
@@ -228,6 +251,7 @@ static int update_objects(struct got_set *starting)
 	updating = true;
 	for (scope_hold(try_update, &update); !update.done; scope_hold(try_update, &update))
 		find_global_definitions();
+	pin_global_definitions();
 	updating = false;
 	return update.error;
 }

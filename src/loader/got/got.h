@@ -21,7 +21,8 @@
 struct got_symbol {
 	const char *name;
 	void *replacements[GOT_MAX_REPLACEMENTS]; /* NULL after the last */
-	/* A process may hold two libraries that define it, whose callers must never be mixed up. */
+	/* Unlike the C library, its library may be unloaded, outside the global scope, or there
+	 * twice. */
 	bool has_copies;
 
 	/* The rest is the patcher's. */
@@ -29,13 +30,14 @@ struct got_symbol {
 	bool next_is_definition[GOT_MAX_REPLACEMENTS];
 	void *global;
 	bool has_unsure_slot; /* a lazy one was left alone, as it could lead to either copy */
+	bool needs_pin; /* a slot leads to the global one, which its object does not depend on */
 };
 
 /* Symbols that are switched together. A set lives for ever. */
 struct got_set {
 	struct got_symbol *symbols;
 	size_t count;
-	/* Beginnings of the file names of objects to leave alone, then NULL. lfi always is. */
+	/* A library that defines one of these names, which end in NULL, is left alone. */
 	const char *const *skipped;
 
 	/* The rest is the patcher's. */
@@ -55,6 +57,11 @@ static inline bool got_is_on(const struct got_set *set)
 {
 	return ACQUIRE(&set->on);
 }
+
+struct image;
+
+/* Whether @set leaves the object alone. It does so with lfi itself. */
+bool got_skips(const struct got_set *set, const struct image *image);
 
 /* Patches every object. -ENOSPC: a symbol has too few replacements. Clears dlerror(). */
 int got_start(struct got_set *set);

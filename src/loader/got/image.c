@@ -1,8 +1,10 @@
 #include "loader/got/image.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define VERSION_HIDDEN 0x8000
@@ -79,23 +81,17 @@ bool image_read(struct image *image, const struct dl_phdr_info *info)
 	return image->strings && image->symbols;
 }
 
-const char *image_file_name(const struct image *image)
+bool image_is_lfi(const struct image *image)
 {
-	const char *slash = strrchr(image->path, '/');
-
-	return slash ? slash + 1 : image->path;
+	return image_holds(image, (const void *)image_is_lfi);
 }
 
-bool image_needs(const struct image *image, const struct image *library)
+bool image_is_called(const struct image *image, const char *name)
 {
-	const uint64_t soname = number_of(library, DT_SONAME);
-	const char *name = soname ? library->strings + soname : image_file_name(library);
+	const uint64_t soname = number_of(image, DT_SONAME);
 
-	for (const Elf64_Dyn *entry = image->dynamic; entry->d_tag != DT_NULL; entry++) {
-		if (entry->d_tag == DT_NEEDED && !strcmp(image->strings + entry->d_un.d_val, name))
-			return true;
-	}
-	return false;
+	return !strcmp(name, soname ? image->strings + soname : basename(image->path)) ||
+	       !strcmp(name, image->path);
 }
 
 static unsigned int version_number(const struct image *image, size_t index)
@@ -206,15 +202,39 @@ const Elf64_Sym *image_symbol_at(const struct image *image, const char *name, co
 	return NULL;
 }
 
+static bool is_data(const struct image *image, void **slot)
+{
+	const Elf64_Phdr *segment = segment_at(image, PT_LOAD, (uintptr_t)slot);
+
+	return segment && (segment->p_flags & PF_W);
+}
+
+/* The loader protects a page if RELRO reaches its end. */
+static bool is_sealed(const struct image *image, void **slot)
+{
+	return segment_at(image, PT_GNU_RELRO, (uintptr_t)slot | ((uintptr_t)getpagesize() - 1));
+}
+
+/* The kernel adds 0 atomically, and fails where a write of ours would crash. */
+static bool is_writable(void **slot)
+{
+	return syscall(SYS_futex, slot, FUTEX_WAKE_OP_PRIVATE, 0, NULL, slot,
+		       FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
+}
+
+bool image_can_replace(const struct image *image, void **slot)
+{
+	return (uintptr_t)slot % sizeof(*slot) == 0 && is_data(image, slot) &&
+	       (is_sealed(image, slot) || is_writable(slot));
+}
+
 int image_replace(const struct image *image, void **slot, void *expected, void *value)
 {
 	const uintptr_t page_size = (uintptr_t)getpagesize();
 	const uintptr_t page = (uintptr_t)slot & -page_size;
-	const Elf64_Phdr *segment = segment_at(image, PT_LOAD, (uintptr_t)slot);
-	/* The loader protects a page if RELRO reaches its end. */
-	const bool sealed = segment_at(image, PT_GNU_RELRO, page + page_size - 1) != NULL;
+	const bool sealed = is_sealed(image, slot);
 
-	if (!segment || !(segment->p_flags & PF_W))
+	if (!is_data(image, slot))
 		return -EACCES;
 	if (sealed && mprotect((void *)page, page_size, PROT_READ | PROT_WRITE))
 		return -errno;

@@ -32,8 +32,10 @@ struct image {
 bool image_read(struct image *image, const struct dl_phdr_info *info);
 
 bool image_holds(const struct image *image, const void *address);
-const char *image_file_name(const struct image *image);
-bool image_needs(const struct image *image, const struct image *library);
+bool image_is_lfi(const struct image *image);
+
+/* Whether a DT_NEEDED entry of @name means this object. */
+bool image_is_called(const struct image *image, const char *name);
 
 /* The version that the undefined symbol @index asks for, or NULL. */
 const char *image_wanted_version(const struct image *image, size_t index);
@@ -43,6 +45,9 @@ void *image_find(const struct image *image, const char *name, const char *versio
 
 /* The symbol of any version that gives @name this address. It may be an undefined one. */
 const Elf64_Sym *image_symbol_at(const struct image *image, const char *name, const void *address);
+
+/* False for a variable in code, in a packed struct, or in a page that the program has protected. */
+bool image_can_replace(const struct image *image, void **slot);
 
 /* Writes @value if @slot still holds @expected. Returns 0 or a negative errno value. */
 int image_replace(const struct image *image, void **slot, void *expected, void *value);

@@ -101,3 +101,10 @@ void *scope_find_global(const char *name)
 	dlerror();
 	return found;
 }
+
+/* Unlike dlopen(), this runs no pending constructor. */
+void scope_pin_global(const char *name)
+{
+	(void)dlsym(RTLD_DEFAULT, name);
+	dlerror();
+}

@@ -20,4 +20,10 @@ bool scope_each(bool (*visit)(const struct image *image, void *data), void *data
  */
 void *scope_find_global(const char *name);
 
+/*
+ * Keeps the library with that definition loaded for ever. The loader keeps it for the callers that
+ * it binds, but knows nothing of those that lfi binds. Clears dlerror().
+ */
+void scope_pin_global(const char *name);
+
 #endif

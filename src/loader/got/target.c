@@ -1,11 +1,7 @@
 #include "loader/got/target.h"
 
+#include "loader/got/needs.h"
 #include "loader/got/scope.h"
-
-bool target_is_lfi(const struct image *image)
-{
-	return image_holds(image, (const void *)target_is_lfi);
-}
 
 struct question {
 	const char *name;
@@ -21,7 +17,7 @@ static bool classify_in(const struct image *image, void *data)
 	if (!image_holds(image, question->address))
 		return false;
 	symbol = image_symbol_at(image, question->name, question->address);
-	if (target_is_lfi(image) || (symbol && symbol->st_shndx == SHN_UNDEF))
+	if (image_is_lfi(image) || (symbol && symbol->st_shndx == SHN_UNDEF))
 		question->answer = TARGET_COVERED;
 	else if (symbol && ELF64_ST_TYPE(symbol->st_info) != STT_GNU_IFUNC)
 		question->answer = TARGET_DEFINITION;
@@ -40,11 +36,11 @@ struct definitions {
 	const struct image *user;
 	const struct got_symbol *symbol;
 	const char *version;
+	struct arrival arrival;
 	size_t count;
 	void *first;
 	void *global;
-	size_t needed_count;
-	void *needed; /* in a library that the user names */
+	void *own; /* among the dependencies */
 };
 
 static bool collect(const struct image *image, void *data)
@@ -52,41 +48,75 @@ static bool collect(const struct image *image, void *data)
 	struct definitions *found = data;
 	void *address = image_find(image, found->symbol->name, found->version);
 
-	if (!address || target_is_lfi(image))
+	if (!address || image_is_lfi(image))
 		return false;
 	if (!found->count++)
 		found->first = address;
 	if (image_holds(image, RELAXED_LOAD(&found->symbol->global)))
 		found->global = address;
-	if (image_needs(found->user, image) && !found->needed_count++)
-		found->needed = address;
 	return false;
 }
 
-static void *choose(const struct definitions *found, enum got_order order)
+/* RTLD_DEEPBIND puts first the dependencies of the object that was opened, for all that it brings.
+ */
+static bool look_from_opened(const struct image *image, void *data)
 {
-	const bool is_program = !*found->user->path;
+	struct definitions *found = data;
 
-	if (found->count == 1 || is_program || !found->symbol->has_copies)
-		return found->global ? found->global : found->first;
-	if (found->global && order == GOT_GLOBAL_FIRST)
+	if (found->arrival.old_images) {
+		found->arrival.old_images--;
+		return false;
+	}
+	if (!needs_include(image, found->user->dynamic))
+		return false;
+	found->own = needs_find(image, found->symbol->name, found->version);
+	return true;
+}
+
+static bool look_from_program(const struct image *program, void *data)
+{
+	struct definitions *found = data;
+
+	if (needs_include(program, found->user->dynamic))
+		found->arrival.order = GOT_GLOBAL_FIRST;
+	return true;
+}
+
+static void *choose(struct definitions *found)
+{
+	const bool has_copies = found->symbol->has_copies;
+
+	/* A program's own PLT entry hides the global definition. The C library always has one. */
+	if (!found->global && !has_copies)
+		found->global = found->first;
+	if (!has_copies && (found->count == 1 || found->arrival.order == GOT_GLOBAL_FIRST))
 		return found->global;
-	if (found->needed_count != 1)
-		return NULL;
-	return !found->global || found->global == found->needed || order == GOT_OWN_FIRST
-		       ? found->needed
-		       : NULL;
+	if (found->arrival.order == GOT_OWN_FIRST) {
+		scope_each(look_from_opened, found);
+		return found->own ? found->own : found->global;
+	}
+	found->own = needs_find(found->user, found->symbol->name, found->version);
+	if (!found->global || found->global == found->own)
+		return found->own;
+	if (found->count == 1)
+		return found->global;
+	scope_each(look_from_program, found);
+	return found->arrival.order == GOT_GLOBAL_FIRST ? found->global : NULL;
 }
 
 void *target_predict(const struct image *user, struct got_symbol *symbol, const char *version,
-		     enum got_order order)
+		     struct arrival arrival)
 {
-	struct definitions found = { .user = user, .symbol = symbol, .version = version };
+	struct definitions found = {
+		.user = user, .symbol = symbol, .version = version, .arrival = arrival
+	};
 	void *chosen;
 
 	scope_each(collect, &found);
-	chosen = choose(&found, order);
+	chosen = choose(&found);
 	if (!chosen && found.count > 1)
 		RELAXED_STORE(&symbol->has_unsure_slot, true);
+	if (chosen && chosen != found.own && symbol->has_copies)
+		RELAXED_STORE(&symbol->needs_pin, true);
 	return chosen && target_classify(symbol->name, chosen) == TARGET_DEFINITION ? chosen : NULL;
 }

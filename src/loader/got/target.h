@@ -11,11 +11,16 @@ enum target_kind {
 	TARGET_COVERED,	   /* lfi, or an entry of the program's PLT, which has a slot of its own */
 };
 
-bool target_is_lfi(const struct image *image);
 enum target_kind target_classify(const char *name, const void *address);
+
+/* How the objects that are being patched were loaded. */
+struct arrival {
+	enum got_order order;
+	size_t old_images; /* how many came before them */
+};
 
 /* What the loader would put in a lazy slot of @user if lfi were absent. NULL if that is unsure. */
 void *target_predict(const struct image *user, struct got_symbol *symbol, const char *version,
-		     enum got_order order);
+		     struct arrival arrival);
 
 #endif

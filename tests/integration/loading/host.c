@@ -10,7 +10,7 @@
 void use(void) __attribute__((weak));
 
 static int (*attach)(void), (*detach)(void);
-static void *plugin;
+static void *plugin, *library;
 static int binding = RTLD_LAZY;
 
 void *load(const char *path, int flags)
@@ -62,7 +62,13 @@ static void step_global(const char *path)
 
 static void step_library(const char *path)
 {
-	load(path, binding | RTLD_GLOBAL);
+	library = load(path, binding | RTLD_GLOBAL);
+}
+
+static void step_release(const char *path)
+{
+	dlclose(library);
+	printf("\"%s\"\n", dlopen(path, RTLD_LAZY | RTLD_NOLOAD) ? "kept" : "unloaded");
 }
 
 static void step_deep(const char *path)
@@ -144,12 +150,15 @@ static const struct step {
 	{ "global", step_global },
 	{ "deep", step_deep },
 	{ "library", step_library }, /* loads one globally that is no plugin */
+	{ "release", step_release }, /* closes that one, and prints what became of it */
 	{ "close", step_close },     /* the plugin, and checks that the path is unloaded */
 	{ "use", step_use },	     /* calls the plugin's use(), or else the host's */
 	{ "protections", step_protections },
 	{ "patched", step_patched }, /* prints how many slots of the plugins are */
 	{ "race", step_race },
 	{ "fork", step_fork },
+	{ "look_up", step_look_up },
+	{ "look_up_in_child", step_look_up_in_child },
 	{ NULL, NULL },
 };
 

@@ -15,6 +15,9 @@ void step_detach(const char *unused);
 void step_race(const char *path);
 /* Forks while a thread attaches and detaches. Each child attaches and loads @path. */
 void step_fork(const char *path);
+/* These two look @name up while a thread stays inside dl_iterate_phdr(). */
+void step_look_up(const char *name);
+void step_look_up_in_child(const char *name);
 void step_use(const char *unused);
 
 #define STRESS_ROUNDS 40

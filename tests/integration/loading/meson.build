@@ -24,6 +24,14 @@ foreach name, how : loading_bindings + {'no_pie': {'c_args': '-fno-pie', 'link_a
 endforeach
 
 shared_library('leaf', 'leaf.c')
+shared_library('pointers', 'pointers.c', dependencies: loading_dl)
+shared_library('borrower', 'borrower.c', dependencies: fabric_headers, link_args: '-Wl,-z,lazy',
+               override_options: ['b_lundef=false'])
+# Its name is like libfabric's on purpose.
+advisor = shared_library('fabric_advisor', 'advisor.c', link_args: '-Wl,-z,lazy')
+shared_library('interposer', 'advisor.c', c_args: '-DINTERPOSER=1')
+shared_library('advisor_parent', 'advisor.c', c_args: ['-DINTERPOSER=2', '-DNEEDS_ADVISOR'],
+               link_with: advisor)
 # Unoptimised, so that no tail call makes the host the caller.
 shared_library('asker', 'asker.c', dependencies: loading_dl, c_args: '-O0',
                link_args: ['-Wl,--enable-new-dtags', '-Wl,-rpath,$ORIGIN'])

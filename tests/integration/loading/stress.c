@@ -1,10 +1,13 @@
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "host.h"
+
+#define HANG_SECONDS 10
 
 struct background {
 	void (*work)(const char *path);
@@ -56,18 +59,28 @@ static void use_attached_and_detached(const char *path)
 	step_use(path);
 }
 
-static void attach_in_child(const char *path)
+static void in_child(void (*work)(const char *value), const char *value)
 {
 	const pid_t child = fork();
 	int status;
 
 	if (!child) {
-		step_attach(path);
-		load_call_unload(path);
+		work(value);
 		_exit(0);
 	}
 	if (child < 0 || waitpid(child, &status, 0) != child || status)
 		die("a child failed");
+}
+
+static void attach_and_load(const char *path)
+{
+	step_attach(path);
+	load_call_unload(path);
+}
+
+static void attach_in_child(const char *path)
+{
+	in_child(attach_and_load, path);
 }
 
 void step_race(const char *path)
@@ -78,4 +91,56 @@ void step_race(const char *path)
 void step_fork(const char *path)
 {
 	run_beside(attach_in_child, (struct background){ attach_and_detach, path, false });
+}
+
+static int stay(struct dl_phdr_info *info, size_t size, void *barrier)
+{
+	(void)info;
+	(void)size;
+	pthread_barrier_wait(barrier);
+	pthread_barrier_wait(barrier);
+	return 1;
+}
+
+static void *walk(void *barrier)
+{
+	dl_iterate_phdr(stay, barrier);
+	return NULL;
+}
+
+static void look_up(const char *name)
+{
+	alarm(HANG_SECONDS);
+	if (!dlsym(RTLD_DEFAULT, name))
+		die("no %s", name);
+	alarm(0);
+}
+
+static void look_up_in_child(const char *name)
+{
+	in_child(look_up, name);
+}
+
+static void beside_walk(void (*work)(const char *name), const char *name)
+{
+	pthread_barrier_t barrier;
+	pthread_t thread;
+
+	if (pthread_barrier_init(&barrier, NULL, 2) ||
+	    pthread_create(&thread, NULL, walk, &barrier))
+		die("no thread");
+	pthread_barrier_wait(&barrier);
+	work(name);
+	pthread_barrier_wait(&barrier);
+	pthread_join(thread, NULL);
+}
+
+void step_look_up(const char *name)
+{
+	beside_walk(look_up, name);
+}
+
+void step_look_up_in_child(const char *name)
+{
+	beside_walk(look_up_in_child, name);
 }

@@ -10,7 +10,7 @@ foreach name, how : {
   'now': {'link_args': '-Wl,-z,relro,-z,now'},
   'no_plt': {'c_args': '-fno-plt', 'link_args': '-Wl,-z,relro'},
   'old': {'c_args': '-DOLD', 'link_args': '-Wl,-z,lazy'},
-  'skipped': {},
+  'skipped': {'c_args': '-Dask_other=skip_me'},
 }
   got_callers += shared_library('caller_' + name, 'caller.c', link_with: got_answer, kwargs: how)
 endforeach

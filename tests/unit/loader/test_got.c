@@ -31,7 +31,7 @@ static struct got_symbol answer = { .name = "answer",
 				    .replacements = { first, second, third },
 				    .has_copies = true };
 static struct got_symbol other_answer = { .name = "other_answer", .replacements = { only } };
-static const char *const skipped[] = { "libcaller_skip", NULL };
+static const char *const skipped[] = { "skip_me", NULL };
 static struct got_set answers = { .symbols = &answer, .count = 1, .skipped = skipped };
 static struct got_set other_answers = { .symbols = &other_answer, .count = 1 };
 
