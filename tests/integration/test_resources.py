@@ -7,7 +7,7 @@ import shutil
 import signal
 from pathlib import Path
 
-from rig import BUILD, LIBRARY, program
+from rig import BUILD, LIBRARY, lengthy, program
 from rig.ledger import COUNT, LedgerCase, totals
 
 STARVE = BUILD / "tests/integration/programs/libstarve.so"
@@ -29,6 +29,7 @@ class Churn(LedgerCase):
         (file,) = self.result_files()
         return file.stat().st_size, [json.loads(line) for line in result.stderr.splitlines()]
 
+    @lengthy
     def test_100000_endpoints_grow_neither_memory_nor_the_file(self):
         size, (early, late) = self.churn(100_000)
         self.assertEqual(size, self.churn(1000)[0])
@@ -99,9 +100,11 @@ class Hardship(LedgerCase):
         self.assertGreater(first, 10)
         self.assertEqual(totals(self.report()), result.seen["calls"])
 
+    @lengthy
     def test_any_one_allocation_may_fail(self):
         self.starve_in_turn(lasting=0)
 
+    @lengthy
     def test_memory_may_run_out_for_good_at_any_point(self):
         self.starve_in_turn(lasting=10**9)
 

@@ -16,6 +16,16 @@ needs_mpich = unittest.skipUnless(
     machine.MPICH, "needs conda-forge's MPICH in LFI_TEST_MPICH; `scripts/test --all` sets it up")
 
 
+def lengthy(test):
+    """Marks a test to be started first, so that the run does not end by waiting for it alone."""
+    test.lengthy = True
+    return test
+
+
+def is_lengthy(case):
+    return hasattr(getattr(case, case._testMethodName), "lengthy")
+
+
 def each_provider(test):
     """Runs test(self, provider) on every provider, each time with an empty output folder."""
     @functools.wraps(test)
