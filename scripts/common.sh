@@ -54,7 +54,8 @@ need_build_packages() {
 
 need_test_packages() {
 	need_build_packages libcmocka-dev python3 iproute2 libfabric-bin openmpi-bin libopenmpi-dev \
-		netpipe-openmpi python3-mpi4py libjemalloc2 libtcmalloc-minimal4 libucx0 strace tmux
+		netpipe-openmpi python3-mpi4py libjemalloc2 libtcmalloc-minimal4 libucx0 strace tmux \
+		bash-completion
 }
 
 # need_conda NAME CONDA_FORGE_PACKAGE...: makes the environment $cache/NAME, once.
@@ -159,10 +160,15 @@ compile() {
 	ninja -C "$1" --quiet
 }
 
-# The usual build, with its tests.
-compile_tests() {
+# The usual build, with its tests, which most suites share.
+configure_tests() {
 	need_test_packages
-	compile "$build" -Dtests=enabled
+	configure "$build" -Dtests=enabled -Dwerror=true
+}
+
+compile_tests() {
+	configure_tests
+	ninja -C "$build" --quiet
 }
 
 # run_integration BUILD_FOLDER ARGUMENT...
