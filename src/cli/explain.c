@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "actions/action.h"
+#include "actions/call.h"
 #include "cli/check.h"
 #include "cli/message.h"
 #include "rules/match.h"
@@ -215,10 +217,44 @@ static void print_slots(const struct selection *selection)
 			fputs("no action (providers build one CQ read from another)", stdout);
 		putchar('\n');
 	}
+}
+
+static bool selects_small_objects(const struct selection *selection)
+{
+	for_each_op(op) {
+		const enum table table = op_infos[op].table;
+
+		if (op_mask_has(&selection->selected, op) &&
+		    (table == TABLE_fid || table == TABLE_av_set || table == TABLE_wait ||
+		     table == TABLE_poll))
+			return true;
+	}
+	return false;
+}
+
+/* For the selection that was compiled last. */
+static bool needs_peer_names(const struct answer *answer)
+{
+	for (size_t i = 0; i < answer->config.rule_count; i++) {
+		if (!op_mask_is_empty(&answer->rule_ops[i]) &&
+		    (rule_observations(&answer->config.rules[i]) & (OBSERVE_PEER | OBSERVE_TRACK)))
+			return true;
+	}
+	return false;
+}
+
+/* The shims that no rule selects, but without which the selected ones would not work. */
+static void print_support(const struct selection *selection, bool names_peers)
+{
 	if (!op_mask_is_empty(&selection->altered))
-		puts("  and fi_cancel, fi_trywait and the reads of the queues and counters bound there");
+		puts("  and fi_cancel, fi_trywait and the reads of the queues and counters bound there\n"
+		     "  and their fi_cq_signal, fi_cntr_wait, fi_cntr_set and fi_cntr_seterr");
 	else if (!op_mask_is_empty(&selection->followed))
 		puts("  and the reads of the queues bound there");
+	if (selects_small_objects(selection))
+		puts("  and the calls that make memory regions, sets and multicast groups");
+	if (names_peers)
+		puts("  and fi_getname and fi_av_remove, to tell who the peers are");
 }
 
 static void print_types(uint64_t types)
@@ -240,10 +276,13 @@ static void print_provider(const struct question *question, struct answer *answe
 {
 	struct selection selections[ENDPOINT_TYPE_COUNT];
 	uint64_t left = question->has_type ? BIT(question->type) : ALL_TYPES;
+	bool names_peers = false;
 
-	for (enum endpoint_type type = 0; type < ENDPOINT_TYPE_COUNT; type++)
+	for (enum endpoint_type type = 0; type < ENDPOINT_TYPE_COUNT; type++) {
 		selection_compile(&selections[type], answer->rule_ops, &answer->config,
 				  answer->applies, provider, type);
+		names_peers |= needs_peer_names(answer);
+	}
 	for (enum endpoint_type type = ENDPOINT_TYPE_COUNT; type--;) {
 		uint64_t alike = 0;
 
@@ -258,6 +297,7 @@ static void print_provider(const struct question *question, struct answer *answe
 		print_safely(provider);
 		print_types(alike);
 		print_slots(&selections[type]);
+		print_support(&selections[type], names_peers);
 	}
 }
 
@@ -287,10 +327,11 @@ static void print_answer(const struct question *question, struct answer *answer)
 	for (size_t i = 0; i < answer->config.rule_count; i++) {
 		const struct rule *rule = &answer->config.rules[i];
 		const char *providers = rule_selector_text(rule, "provider");
+		const bool matches = print_rule(question, rule);
 
-		answer->applies[i] = print_rule(question, rule);
-		any_applies |= answer->applies[i];
-		if (answer->applies[i] && providers)
+		answer->applies[i] = !rule_rejects_process(rule, &question->identity);
+		any_applies |= matches;
+		if (matches && providers)
 			note_providers(answer, providers);
 	}
 	if (!any_applies)
