@@ -219,7 +219,7 @@ static bool check_random_config(void)
 	struct text texts[] = { TEXT_IN(buffers[0]), TEXT_IN(buffers[1]), TEXT_IN(buffers[2]) };
 
 	text_add(&texts[YAML], "rules:\n");
-	for (size_t i = 0, count = 1 + below(MOST_RULES); i < count; i++)
+	for (size_t i = below(MOST_RULES); i < MOST_RULES; i++)
 		add_random_rule(texts, names[i]);
 	struct config line = parse("f", text_string(&texts[ONE_LINE]));
 	const bool is_valid = !line.error_count;
