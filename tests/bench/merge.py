@@ -43,7 +43,9 @@ def measure(command: list[str]) -> tuple[float, float, float]:
     """Seconds, processor seconds and megabytes."""
     start = time.monotonic()
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, {}, file_actions=quiet), 0)
+    environment: dict[str, str] = {}
+    pid = os.posix_spawn(command[0], command, environment, file_actions=quiet)
+    _, status, usage = os.wait4(pid, 0)
     if status:
         sys.exit(f"{command} failed")
     return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
@@ -60,7 +62,8 @@ def main(program: str, library: str, command: str) -> int:
             each = {}
             for ranks in [FEW, MANY]:
                 report = [command, "report", "--format", name, f"{top}/{ranks}"]
-                seconds, cpu, megabytes = map(min, zip(*(measure(report) for _ in range(RUNS))))
+                runs = [measure(report) for _ in range(RUNS)]
+                seconds, cpu, megabytes = (min(column) for column in zip(*runs))
                 print(f"{name:<12}{ranks:>8}{seconds:>10.2f}{cpu:>8.2f}{megabytes:>8.0f}")
                 missed |= seconds > MAX_SECONDS or megabytes > MAX_MEGABYTES
                 each[ranks] = cpu / ranks
