@@ -78,11 +78,10 @@ void say_init(void)
 	stderr_at_start = fstat(STDERR_FILENO, &first_stderr) ? STDERR_CLOSED : STDERR_OPEN;
 }
 
-/* A redirection appends or only writes; a data file or socket is open for reading too. */
+/* A terminal, or a log that is appended to, may be a redirection; all else may be the program's. */
 static bool stderr_is_for_messages(void)
 {
 	struct stat now;
-	int flags;
 
 	if (stderr_at_start == STDERR_UNCHECKED)
 		return true;
@@ -92,8 +91,7 @@ static bool stderr_is_for_messages(void)
 		return true;
 	if (S_ISCHR(now.st_mode))
 		return isatty(STDERR_FILENO);
-	flags = fcntl(STDERR_FILENO, F_GETFL);
-	return (flags & O_ACCMODE) == O_WRONLY || (flags & O_APPEND);
+	return S_ISREG(now.st_mode) && (fcntl(STDERR_FILENO, F_GETFL) & O_APPEND);
 }
 
 int say_bytes(const char *bytes, size_t length)

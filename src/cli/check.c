@@ -132,7 +132,8 @@ const struct command check_command = {
 		"providers, and of rules that an ignore rule shadows. With no argument it checks\n"
 		"what the library would read: LFI_CONFIG and LFI_RULES, or the default file.\n"
 		"\n"
-		"  -e, --rule RULE  check a one-line rule\n"
+		"  -c, --config FILE  the same as FILE\n"
+		"  -e, --rule RULE    check a one-line rule\n"
 		"\n"
 		"Ends with 0 if the rules are valid, 1 if they are not, and 2 for bad usage.\n"
 		"intercept.conf(5) describes the rules.\n",

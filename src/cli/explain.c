@@ -219,19 +219,6 @@ static void print_slots(const struct selection *selection)
 	}
 }
 
-static bool selects_small_objects(const struct selection *selection)
-{
-	for_each_op(op) {
-		const enum table table = op_infos[op].table;
-
-		if (op_mask_has(&selection->selected, op) &&
-		    (table == TABLE_fid || table == TABLE_av_set || table == TABLE_wait ||
-		     table == TABLE_poll))
-			return true;
-	}
-	return false;
-}
-
 /* For the selection that was compiled last. */
 static bool needs_peer_names(const struct answer *answer)
 {
@@ -251,7 +238,7 @@ static void print_support(const struct selection *selection, bool names_peers)
 		     "  and their fi_cq_signal, fi_cntr_wait, fi_cntr_set and fi_cntr_seterr");
 	else if (!op_mask_is_empty(&selection->followed))
 		puts("  and the reads of the queues bound there");
-	if (selects_small_objects(selection))
+	if (has_op_of_small_objects(&selection->selected))
 		puts("  and the calls that make memory regions, sets and multicast groups");
 	if (names_peers)
 		puts("  and fi_getname and fi_av_remove, to tell who the peers are");

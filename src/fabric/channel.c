@@ -137,17 +137,12 @@ static bool compile_channel(struct provider *provider, enum endpoint_type type)
 	provider->has_rules |= !op_mask_is_empty(&selection.selected) ||
 			       !op_mask_is_empty(&selection.by_action[ACTION_HOOK]);
 	for_each_op(op) {
-		const enum table table = op_infos[op].table;
-
 		if (!compile_plan(channel, op, op_mask_has(&selection.selected, op)))
 			return false;
 		if (channel->plans[op].hooks)
 			op_mask_add(&selection.selected, op);
-		if (op_mask_has(&selection.selected, op))
-			channel->selects_small_objects |=
-				table == TABLE_fid || table == TABLE_av_set ||
-				table == TABLE_wait || table == TABLE_poll;
 	}
+	channel->selects_small_objects = has_op_of_small_objects(&selection.selected);
 	channel->shimmed = with_all_cq_reads(&selection.selected);
 	op_mask_add_all(&channel->shimmed, &selection.shimmed);
 	compile_completions(channel, &selection);

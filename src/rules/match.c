@@ -98,6 +98,18 @@ struct op_mask with_all_cq_reads(const struct op_mask *selected)
 	return has_read ? reads : *selected;
 }
 
+bool has_op_of_small_objects(const struct op_mask *selected)
+{
+	for_each_op(op) {
+		const enum table table = op_infos[op].table;
+
+		if (op_mask_has(selected, op) && (table == TABLE_fid || table == TABLE_av_set ||
+						  table == TABLE_wait || table == TABLE_poll))
+			return true;
+	}
+	return false;
+}
+
 static bool share_a_group(const struct op_info *a, const struct op_info *b)
 {
 	return a->family == b->family && !((a->traits ^ b->traits) & OP_POST);

@@ -58,6 +58,9 @@ void selection_compile(struct selection *selection, struct op_mask *rule_ops,
 		       const struct config *config, const bool *applies, const char *provider,
 		       enum endpoint_type type);
 
+/* Whether @selected has an op of regions, groups or sets, which are tracked only on demand. */
+bool has_op_of_small_objects(const struct op_mask *selected);
+
 /* @selected, and every OP_CQ_READ op if it holds one. */
 struct op_mask with_all_cq_reads(const struct op_mask *selected);
 

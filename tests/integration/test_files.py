@@ -105,7 +105,7 @@ class Descriptors(Case):
                 self.check_unharmed(shell("exec 2>&-", program("descriptors", open=kind)))
 
     def test_a_program_that_closes_stderr(self):
-        for kind in ["nothing", "file", "socket", "pipe"]:
+        for kind in ["nothing", "file", "output", "socket", "pipe"]:
             with self.subTest(descriptor_2=kind):
                 self.check_unharmed(program("descriptors", close="stderr", open=kind))
 

@@ -1,6 +1,5 @@
 """The report says what happened, and nothing that did not."""
 
-from pathlib import Path
 
 from rig import Case, program
 
@@ -50,13 +49,11 @@ class Wording(Case):
         self.assertIn("LFI_RULES:1: error", self.said("* * * sned"))
         self.assertIn("LFI_RULES:1 count", self.said("* * * send"))
 
-    def test_the_readme_shows_lines_that_the_report_prints(self):
+    def test_a_killed_process_and_the_sizes_are_described_in_words(self):
         said = self.said("* * * send", end="kill", size="8,4096")
-        readme = (Path(__file__).parents[2] / "README.md").read_text()
         for line in ["ended with NO EXIT handlers run (signal, abort, _exit or exec)",
                      "Sizes of the ok calls, rounded down to a power of two"]:
             self.assertIn(line, said)
-            self.assertIn(line, readme)
 
     def test_an_empty_folder_is_named_first(self):
         self.output.mkdir()

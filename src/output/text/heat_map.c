@@ -100,7 +100,8 @@ static uint32_t bin_start(const struct heat_map *map, uint32_t bin)
 
 static void print_figures(const struct heat_map *map)
 {
-	struct text_table table = { .page = map->page, .columns = { { "from \\ to" } } };
+	struct text_table table = { .page = map->page,
+				    .columns = { { "from \\ to", COLUMN_NUMBER } } };
 	struct label titles[MAX_WITH_FIGURES], figures[MAX_WITH_FIGURES];
 
 	for (uint32_t to = 0; to < map->bins; to++) {

@@ -105,11 +105,11 @@ const char *add_peer(struct draft *draft, const struct view *view)
 		return CAUSE_NO_MEMORY;
 	added->book = view->peer.book;
 	added->offset = draft->offset;
-	added->peer =
-		(struct process_peer){ .channel = draft->channels[view->peer.channel],
-				       .remote = { view->peer.peer, *address ? address : NULL },
-				       .calls = view->peer.calls,
-				       .bytes = view->peer.bytes };
+	added->peer = (struct process_peer){ .channel = draft->channels[view->peer.channel],
+					     .remote = { .fi_addr = view->peer.peer,
+							 .address = *address ? address : NULL },
+					     .calls = view->peer.calls,
+					     .bytes = view->peer.bytes };
 	return NULL;
 }
 

@@ -86,13 +86,15 @@ class Bench:
         threads = 2 if "threads=2" in case.arguments else 1
         return int(re.findall(r"Collected : (\d+)", messages)[-1]) / rounds / threads
 
+    def time(self, case: Case) -> float:
+        return float(self.rounds(case, f"rounds={case.rounds}", "batches=21")[0].split()[0])
+
     def added_times(self, cases: list[Case], turns: int) -> dict[Case, Spread]:
         """Nanoseconds per round over the bare run of the same turn; a bare case gives its own."""
         everything = list(dict.fromkeys([*(case.bare() for case in cases), *cases]))
         samples: dict[Case, list[float]] = {case: [] for case in everything}
         for _ in range(turns):
-            times = {case: float(self.rounds(case, f"rounds={case.rounds}", "batches=21")[0].split()[0])
-                     for case in everything}
+            times = {case: self.time(case) for case in everything}
             for case, time in times.items():
                 samples[case].append(time - (times[case.bare()] if case != case.bare() else 0))
         return {case: Spread.of(values) for case, values in samples.items()}

@@ -43,9 +43,9 @@ CASES = {
 }
 
 
-def within(a: Spread, b: Spread) -> bool:
-    """Whether two times are the same, as far as their spreads can tell."""
-    return abs(a.median - b.median) <= a.spread + b.spread
+def no_more(a: Spread, b: Spread) -> bool:
+    """Whether a is at most b, as far as their spreads can tell."""
+    return a.median - b.median <= a.spread + b.spread
 
 
 def judge_instructions(added: dict[str, float]) -> Iterator[Verdict]:
@@ -56,7 +56,8 @@ def judge_instructions(added: dict[str, float]) -> Iterator[Verdict]:
     for name in (name for name in added if name.startswith("fail")):
         each = added[name] / (2 if name == "fail, size" else CALLS)  # a read has no size
         yield f"{name}: 40 instructions a call", f"{each:.1f}", each <= 40
-    yield "hook: 25 instructions a call", f"{added['hook'] / CALLS:.1f}", added["hook"] <= 25 * CALLS
+    each = added["hook"] / CALLS
+    yield "hook: 25 instructions a call", f"{each:.1f}", each <= 25
     for name in ["count, 1,000 rules", "count, 1,000 endpoints", "count, 2 threads"]:
         more = added[name] - added["count"]
         yield f"{name}: no more instructions", f"{more:+.0f}", more == 0
@@ -71,16 +72,17 @@ def judge_times(added: dict[str, Spread]) -> Iterator[Verdict]:
         share = added["log"].median / trace
         yield "log: half of trace's time", f"{share:.2f}", share <= 0.5
     one, two = added["count"], added["count, 2 threads"]
-    yield "count, 2 threads: no more time", f"{two:.1f} to {one:.1f} ns", two.median <= one.median or within(one, two)
+    yield "count, 2 threads: no more time", f"{two:.1f} to {one:.1f} ns", no_more(two, one)
     few, many = added["track, 10"], added["track, 10,000"]
     yield "track: 30 ns an operation", f"{few.median:.1f} ns", few.median <= 30
-    yield "track: flat to 10,000", f"{many:.1f} to {few:.1f} ns", many.median <= few.median or within(few, many)
+    yield "track: flat to 10,000", f"{many:.1f} to {few:.1f} ns", no_more(many, few)
 
 
 def calls(bench: Bench, turns: int) -> Iterator[Verdict]:
     cases = {name: case for name, case in CASES.items() if bench.fabric or not case.hook}
     bare = {case: bench.instructions(case) for case in {case.bare() for case in cases.values()}}
-    counted = {name: round(bench.instructions(case) - bare[case.bare()], 1) for name, case in cases.items()}
+    counted = {name: round(bench.instructions(case) - bare[case.bare()], 1)
+               for name, case in cases.items()}
     times = bench.added_times(list(cases.values()), turns)
     print(f"A bare round: {bare[Case()]:.0f} instructions, {times[Case()]:.1f} ns\n")
     print(f"{'Added per round':<26}{'instructions':>14}{'ns':>20}")
@@ -92,7 +94,8 @@ def calls(bench: Bench, turns: int) -> Iterator[Verdict]:
 
 def start(bench: Bench, turns: int) -> Iterator[Verdict]:
     empty, ratio = bench.starts(TWENTY_RULES, 200 * turns)
-    yield "start: 1.10 times an empty preload", f"{ratio:.2f} times {empty:.0f} us", ratio.median <= 1.1
+    yield ("start: 1.10 times an empty preload", f"{ratio:.3f} times {empty:.0f} us",
+           ratio.median <= 1.1)
 
 
 def memory(bench: Bench, turns: int) -> Iterator[Verdict]:
@@ -102,10 +105,12 @@ def memory(bench: Bench, turns: int) -> Iterator[Verdict]:
 
 
 def netpipe(bench: Bench, turns: int) -> Iterator[Verdict]:
-    pairs = [(bench.netpipe(Case()), bench.netpipe(Case("* * * data,cq count"))) for _ in range(turns)]
+    pairs = [(bench.netpipe(Case()), bench.netpipe(Case("* * * data,cq count")))
+             for _ in range(turns)]
     bare = Spread.of([bare for bare, _ in pairs])
     change = Spread.of([100 * (counted / bare - 1) for bare, counted in pairs])
-    yield ("NetPIPE: within 1% or the noise", f"{change:.1f} % of {bare:.2f} us", change.median <= max(1, change.spread))
+    yield ("NetPIPE: within 1% or the noise", f"{change:.1f} % of {bare:.2f} us",
+           change.median <= max(1, change.spread))
 
 
 PARTS: dict[str, Callable[[Bench, int], Iterator[Verdict]]] = {
@@ -122,8 +127,10 @@ def main() -> int:
     if not environment:
         print("SKIPPED: the comparisons with FI_HOOK, which need libfabric 2.6; see scripts/bench")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.build.resolve(), Path(environment, "lib") if environment else None, Path(scratch))
-        verdicts = [verdict for name in options.only or PARTS for verdict in PARTS[name](bench, options.turns)]
+        fabric = Path(environment, "lib") if environment else None
+        bench = Bench(options.build.resolve(), fabric, Path(scratch))
+        verdicts = [verdict for name in options.only or PARTS
+                    for verdict in PARTS[name](bench, options.turns)]
     print(f"\n{'Target':<46}{'measured':<36}")
     for target, measured, is_met in verdicts:
         print(f"{target:<46}{measured:<36}{'met' if is_met else 'MISSED'}")
