@@ -56,17 +56,38 @@ void delay_achieved(struct live_rule *live, uint64_t ns)
 	raise_to(&delays->max_ns, ns);
 }
 
-static void stall(struct live_rule *live, struct thread *thread)
+/* Both return how long it took. */
+static uint64_t stall_long(uint64_t time)
 {
 	const uint64_t start = clock_monotonic();
-	const uint64_t time = draw_time(live->rule, thread);
 	uint64_t passed = 0;
 
 	for (; passed < time; passed = clock_monotonic() - start) {
 		if (time - passed > SPIN_NS)
 			sleep_until(start + time - SPIN_NS);
 	}
-	delay_achieved(live, passed);
+	return passed;
+}
+
+/* From the call's start, so that lfi's own work so far is part of the time. */
+static uint64_t stall_briefly(uint64_t time, struct call *call)
+{
+	struct stopwatch *watch = &call->thread->stopwatch;
+	const uint64_t start =
+		call->marks & MARK_DELAYED ? stopwatch_read(watch) : call->started_ns;
+	uint64_t now;
+
+	do
+		now = stopwatch_read(watch);
+	while (now < start + time && now + SPIN_NS > start); /* or the clock was set back */
+	return ns_between(start, now);
+}
+
+static void stall(struct live_rule *live, struct call *call)
+{
+	const uint64_t time = draw_time(live->rule, call->thread);
+
+	delay_achieved(live, time > SPIN_NS ? stall_long(time) : stall_briefly(time, call));
 }
 
 static enum verdict delay_before(struct live_rule *live, struct call *call)
@@ -75,7 +96,7 @@ static enum verdict delay_before(struct live_rule *live, struct call *call)
 		/* when=1 means one stall, however often that call has to be retried. */
 		if (call->is_firing_again && (live->rule->conditions & BY_NUMBER))
 			return VERDICT_PASS;
-		stall(live, call->thread);
+		stall(live, call);
 		call->marks |= MARK_DELAYED;
 	} else {
 		call->fate.hold_ns += draw_time(live->rule, call->thread);

@@ -70,6 +70,7 @@ static bool compile_plan(struct channel *channel, enum op op, bool is_selected)
 			rule_observations(rule) & (OBSERVE_PEER | OBSERVE_TRACK);
 		if (rule_has(rule, ACTION_HOOK))
 			hooks = hooking & consumers_of_rule(rule, count);
+		plan->stalls |= rule_has(rule, ACTION_DELAY) && rule->via == VIA_CALL;
 		plan->hooks |= hooks;
 		plan->certain_hooks |= is_certain ? hooks : 0;
 		may_be_hidden |= rule_has(rule, ACTION_IGNORE) && rule->conditions;

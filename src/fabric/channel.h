@@ -12,6 +12,7 @@ struct plan {
 	uint32_t rule_count;
 	uint32_t observations;	/* enum observation: what some rule asks of every call */
 	bool follows;		/* the completion of each post is looked out for */
+	bool stalls;		/* a delay may, and is timed from the call's start */
 	bool unbatches;		/* FI_MORE is cleared */
 	uint32_t hooks;		/* the consumers that may see a call */
 	uint32_t certain_hooks; /* of those, the ones that see every call */

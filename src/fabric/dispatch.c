@@ -121,6 +121,8 @@ void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
 	frame->plan = &channel->plans[call->op];
 	frame->hooks = frame->plan->certain_hooks;
 	frame->object = object;
+	if (frame->plan->stalls)
+		call_note_start(call);
 	call_observe(call, frame->plan->observations);
 	run_rules(frame);
 	if (call->answered_by ||
