@@ -21,6 +21,8 @@ struct live_rule {
 	uint64_t armed_ns;	   /* monotonic clock, for the window of an armed=no rule */
 	uint64_t shut_until_ticks; /* until then the window is known to be shut; see arch_ticks() */
 	uint64_t next_chance;	   /* the next ordinal that `probability` lets fire */
+	uint64_t recalled;	   /* quiet tickets that were taken back, and are issued next */
+	uint32_t switches_seen;	   /* rule_chunk.switched, when armed_ns was set */
 	bool starts_disarmed;
 	bool wants_origin;
 };

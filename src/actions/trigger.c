@@ -8,9 +8,12 @@
 
 #define MAX_BATCH 1024
 
-struct gate gate_of(const struct rule *rule)
+struct gate gate_of(const struct live_rule *live)
 {
+	const struct rule *rule = live->rule;
+
 	return (struct gate){
+		.state = live->state,
 		.has_filters = rule->conditions & (IF_SIZE | IF_TAG | IF_PEER),
 		.size_first = rule->size.first,
 		.size_span = rule->size.last - rule->size.first,
@@ -21,9 +24,9 @@ struct gate gate_of(const struct rule *rule)
 	};
 }
 
-static bool passes_filters(const struct rule *rule, const struct call *call)
+static bool passes_filters(const struct live_rule *live, const struct call *call)
 {
-	const struct gate gate = gate_of(rule);
+	const struct gate gate = gate_of(live);
 
 	return !gate_keeps_out(&gate, op_infos[call->op].field_set, call_field(call, FIELD_bytes),
 			       call_field(call, FIELD_peer), call_field(call, FIELD_tag));
@@ -32,10 +35,13 @@ static bool passes_filters(const struct rule *rule, const struct call *call)
 /* A rule that waits to be armed starts its clock at its first call after that. */
 static uint64_t window_origin(struct live_rule *live, uint64_t now)
 {
+	const uint32_t switches = RELAXED_LOAD(&live->state->switched);
 	uint64_t origin = 0;
 
 	if (live->rule->armed)
 		return RELAXED_LOAD(&this_process.first_fabric_ns);
+	if (__atomic_exchange_n(&live->switches_seen, switches, __ATOMIC_RELAXED) != switches)
+		RELAXED_STORE(&live->armed_ns, 0);
 	return __atomic_compare_exchange_n(&live->armed_ns, &origin, now, false, __ATOMIC_RELAXED,
 					   __ATOMIC_RELAXED)
 		       ? now
@@ -52,15 +58,6 @@ static bool in_window(struct live_rule *live)
 		return true;
 	if (elapsed >= rule->after_ns || rule->after_ns - elapsed > STOPWATCH_SOON_NS)
 		RELAXED_STORE(&live->shut_until_ticks, stopwatch_ticks_soon());
-	return false;
-}
-
-static bool is_armed(struct live_rule *live)
-{
-	if (!RELAXED_LOAD(&live->state->disarmed))
-		return true;
-	if (RELAXED_LOAD(&live->armed_ns))
-		RELAXED_STORE(&live->armed_ns, 0);
 	return false;
 }
 
@@ -124,7 +121,10 @@ static enum ticket issue_by_number(struct live_rule *live)
 
 	if (spare != TICKET_NONE)
 		return spare;
-	if (state->issued_firing < rule->times) {
+	if (live->recalled) {
+		quiet = live->recalled;
+		live->recalled = 0;
+	} else if (state->issued_firing < rule->times) {
 		quiet = skipped_by_when(rule, ordinal);
 		if (!quiet)
 			quiet = skipped_by_chance(live, ordinal);
@@ -141,7 +141,7 @@ enum ticket trigger_take(struct live_rule *live, const struct call *call)
 	const struct rule *rule = live->rule;
 	enum ticket ticket;
 
-	if (!live->state || !is_armed(live) || !passes_filters(rule, call) ||
+	if (!live->state || ACQUIRE(&live->state->disarmed) || !passes_filters(live, call) ||
 	    is_spared(rule, call) || ((rule->conditions & BY_CLOCK) && !in_window(live)))
 		return TICKET_NONE;
 	ticket = take_spare(live->state);
@@ -150,10 +150,22 @@ enum ticket trigger_take(struct live_rule *live, const struct call *call)
 	return (rule->conditions & BY_NUMBER) ? issue_by_number(live) : issue_firing(live->state);
 }
 
-void trigger_hand_back(const struct live_rule *live, enum ticket ticket)
+/* Another thread has issued a batch meanwhile, which a gated shim would use up first. */
+static void recall_quiet(struct live_rule *live)
+{
+	RESULTS_LOCKED();
+	const uint64_t count = __atomic_exchange_n(&live->state->spare_quiet, 0, __ATOMIC_RELAXED);
+
+	live->recalled += count;
+	RELAXED_ADD(&live->state->issued, -count);
+}
+
+void trigger_hand_back(struct live_rule *live, enum ticket ticket)
 {
 	if (ticket == TICKET_NONE || !live->state)
 		return;
 	RELAXED_ADD(ticket_fires(ticket) ? &live->state->spare_firing : &live->state->spare_quiet,
 		    1);
+	if (ticket_fires(ticket) && (live->rule->conditions & BY_NUMBER))
+		recall_quiet(live);
 }

@@ -26,7 +26,7 @@ static inline bool ticket_fires(enum ticket ticket)
 }
 
 enum ticket trigger_take(struct live_rule *live, const struct call *call);
-void trigger_hand_back(const struct live_rule *live, enum ticket ticket);
+void trigger_hand_back(struct live_rule *live, enum ticket ticket);
 
 static ALWAYS_INLINE bool trigger_take_spare(uint64_t *spares)
 {
@@ -47,8 +47,7 @@ struct gate {
 	uint64_t size_first, size_span, peer_first, peer_span, tag, tag_mask;
 };
 
-/* Without its state. */
-struct gate gate_of(const struct rule *rule);
+struct gate gate_of(const struct live_rule *live);
 
 /* @fields are the op's: a rule has no filter on one that the op lacks. */
 static ALWAYS_INLINE bool gate_keeps_out(const struct gate *gate, uint64_t fields, uint64_t bytes,

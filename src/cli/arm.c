@@ -43,7 +43,7 @@ static const char *store_switch(int fd, const struct process *process, uint64_t 
 		return strerror(errno);
 	chunk = (struct rule_chunk *)(mapping + offset);
 	if (RELAXED_LOAD(&chunk->disarmed) == armed)
-		RELAXED_STORE(&chunk->switched, 1);
+		RELAXED_ADD(&chunk->switched, 1);
 	RELEASE(&chunk->disarmed, !armed);
 	munmap(mapping, length);
 	return NULL;

@@ -12,6 +12,7 @@
 #include "cli/message.h"
 #include "results/folder.h"
 #include "results/reader/read.h"
+#include "rules/config.h"
 
 void new_run_id(char id[RUN_ID_SIZE])
 {
@@ -112,9 +113,9 @@ static uint64_t modified_ns(const struct stat *file)
 }
 
 /* A plain preload writes to the default folder itself, and does not move the link. */
-static bool has_newer_results(const struct latest *latest)
+static bool has_newer_results(const char *path, const struct latest *latest)
 {
-	DIR *folder = opendir(latest->default_folder);
+	DIR *folder = opendir(path);
 	struct stat link, file;
 	bool found = false;
 
@@ -129,19 +130,34 @@ static bool has_newer_results(const struct latest *latest)
 	return found;
 }
 
+/* Where a plain preload writes: LFI_OUTPUT, the config's output, or else @fallback. */
+static void find_preload_folder(char path[PATH_MAX], const char *fallback)
+{
+	const struct config_sources sources = config_sources_from_environment();
+	struct config config;
+
+	config_load(&config, &sources);
+	if (!config.settings.output || !realpath(config.settings.output, path))
+		snprintf(path, PATH_MAX, "%s",
+			 config.settings.output ? config.settings.output : fallback);
+	config_free(&config);
+}
+
 bool choose_folder(char path[PATH_MAX])
 {
+	char preload_folder[PATH_MAX];
 	struct latest latest;
 
 	if (!find_latest(&latest))
 		return false;
+	find_preload_folder(preload_folder, latest.default_folder);
 	if (realpath(latest.link, path)) {
 		tell("using the latest run, %s", path);
-		if (strcmp(path, latest.default_folder) != 0 && has_newer_results(&latest))
+		if (strcmp(path, preload_folder) != 0 && has_newer_results(preload_folder, &latest))
 			tell("the default folder has newer results; to see them: lfi report %s",
-			     latest.default_folder);
+			     preload_folder);
 	} else {
-		snprintf(path, PATH_MAX, "%s", latest.default_folder);
+		snprintf(path, PATH_MAX, "%s", preload_folder);
 		tell("using the default folder, %s", path);
 	}
 	return true;

@@ -81,8 +81,6 @@ static bool compile_plan(struct channel *channel, enum op op, bool is_selected)
 		else if (!plan_append(plan, &process.rules[i]))
 			return false;
 	}
-	if (plan->rule_count)
-		plan->gate = gate_of(plan->rules[0]->rule);
 	if (plan->hooks) {
 		plan->first_hook = consumer_hook(first_consumer(plan->hooks), op);
 		plan->first_user = first_consumer(plan->hooks)->hooks.user;
@@ -194,4 +192,26 @@ struct provider *provider_find(const char *name)
 			return provider;
 	}
 	return provider_create(name);
+}
+
+void channel_set_gates(struct channel *channel)
+{
+	/* A gate with no filter and no ticket leaves every call to the general shim. */
+	static struct rule_chunk stateless;
+
+	for_each_op(op) {
+		struct plan *plan = &channel->plans[op];
+		const struct live_rule *live = plan->rule_count ? plan->rules[0] : NULL;
+
+		plan->gate =
+			live && live->state ? gate_of(live) : (struct gate){ .state = &stateless };
+	}
+}
+
+void channels_leave_parent(void)
+{
+	for (struct provider *provider = providers; provider; provider = provider->next) {
+		for (enum endpoint_type type = 0; type < ENDPOINT_TYPE_COUNT; type++)
+			channel_set_gates(&provider->channels[type]);
+	}
 }

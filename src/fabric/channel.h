@@ -54,6 +54,11 @@ struct provider {
 /* Compiles the provider, the first time. NULL without memory. It makes no file. */
 struct provider *provider_find(const char *name);
 
+/* Points the channel's gates at their rules' states in the result file. */
+void channel_set_gates(struct channel *channel);
+/* In the child of a fork, once its rules have lost those: every call then goes the general way. */
+void channels_leave_parent(void);
+
 /* Whether @plan gives @rule tickets. */
 bool plan_has(const struct plan *plan, const struct live_rule *rule);
 

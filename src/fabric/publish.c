@@ -33,18 +33,11 @@ static void publish_coverage(const struct channel *channel, uint32_t rule)
 	writer_append(CHUNK_COVERAGE, &chunk, sizeof(chunk), &ops, sizeof(ops));
 }
 
-/* A gate whose rule has no state finds no ticket here, and leaves the call to the general shim. */
 static void point_at_file(struct channel *channel)
 {
-	static struct rule_chunk stateless;
-
-	for_each_op(op) {
-		struct plan *plan = &channel->plans[op];
-
-		plan->latencies = NULL;
-		plan->gate.state = plan->rule_count && plan->rules[0]->state ? plan->rules[0]->state
-									     : &stateless;
-	}
+	channel_set_gates(channel);
+	for_each_op(op)
+		channel->plans[op].latencies = NULL;
 }
 
 static void publish_channel(struct channel *channel)
@@ -147,6 +140,7 @@ void publish_if_forked(void)
 void publish_leave_parent(void)
 {
 	published = false;
+	channels_leave_parent();
 	writer_leave_parent();
 }
 

@@ -15,6 +15,7 @@
 #include "results/proc.h"
 
 #define NAME_PART_BYTES 65
+#define DRAFT_SUFFIX ".part"
 #define MAX_NAMESAKES 10000
 
 size_t file_read_small(const char *path, char *buffer, size_t size)
@@ -53,6 +54,28 @@ static void make_name_part(char part[NAME_PART_BYTES], const char *text)
 	}
 }
 
+static int length_without_draft_suffix(const char *name)
+{
+	return (int)(strlen(name) - strlen(DRAFT_SUFFIX));
+}
+
+/* Whoever holds a draft's name is the only one who can take the final one. */
+static int create_draft(int folder, const char *name)
+{
+	const int fd =
+		openat(folder, name, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0600);
+	char final[NAME_MAX];
+	struct stat other;
+
+	snprintf(final, sizeof(final), "%.*s", length_without_draft_suffix(name), name);
+	if (fd < 0 || fstatat(folder, final, &other, AT_SYMLINK_NOFOLLOW))
+		return fd;
+	close(fd);
+	unlinkat(folder, name, 0);
+	errno = EEXIST;
+	return -1;
+}
+
 /* A name is taken after an exec, or when a pid comes round again. */
 static int create_in(int folder, const struct writer_process *process, char *name, size_t size)
 {
@@ -62,8 +85,9 @@ static int create_in(int folder, const struct writer_process *process, char *nam
 	make_name_part(program, process->program);
 	make_name_part(host, process->host);
 	for (int attempt = 1; attempt <= MAX_NAMESAKES; attempt++) {
-		snprintf(name, size, "%s.%s.%d%s" RESULT_SUFFIX, program, host, getpid(), serial);
-		fd = openat(folder, name, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0600);
+		snprintf(name, size, "%s.%s.%d%s" RESULT_SUFFIX DRAFT_SUFFIX, program, host,
+			 getpid(), serial);
+		fd = create_draft(folder, name);
 		if (fd >= 0 || errno != EEXIST)
 			break;
 		snprintf(serial, sizeof(serial), ".%d", attempt);
@@ -100,7 +124,6 @@ static void *map_more(struct result_file *file, int fd, size_t size, const char 
 	return memory;
 }
 
-/* The header is written before the file grows, so that no reader finds a file of zeros. */
 static struct result_header *start(struct result_file *file, int fd,
 				   const struct writer_process *process, size_t size,
 				   const char **why)
@@ -156,6 +179,17 @@ struct result_header *file_create(struct result_file *file, const struct writer_
 	}
 	close(folder);
 	return header;
+}
+
+const char *file_reveal(struct result_file *file)
+{
+	char final[PATH_MAX];
+
+	snprintf(final, sizeof(final), "%.*s", length_without_draft_suffix(file->path), file->path);
+	if (rename(file->path, final))
+		return strerror(errno);
+	memcpy(file->path, final, sizeof(final));
+	return NULL;
 }
 
 void *file_extend(struct result_file *file, size_t size, const char **why)

@@ -19,6 +19,9 @@ struct result_header *file_create(struct result_file *file, const struct writer_
 				  size_t size, const char **why);
 void *file_extend(struct result_file *file, size_t size, const char **why);
 
+/* A new file has a name that readers pass over, until this. Returns NULL or why it failed. */
+const char *file_reveal(struct result_file *file);
+
 /* Reads a small file into a NUL-terminated @buffer. Returns the length, 0 if it cannot. */
 size_t file_read_small(const char *path, char *buffer, size_t size);
 

@@ -100,7 +100,7 @@ struct rule_chunk {
 	uint64_t spare_quiet;
 	uint64_t spare_firing;
 	uint32_t disarmed;    /* 0 or 1; `lfi arm` and `lfi disarm` write it from outside */
-	uint32_t switched;    /* 1 once they have changed it */
+	uint32_t switched;    /* how often they have changed it */
 	uint64_t undelivered; /* of those fired: receives that were to fail, and got no message */
 };
 

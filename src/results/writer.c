@@ -195,16 +195,17 @@ void writer_open(const struct writer_process *process)
 	const char *why = "";
 
 	writer.header = file_create(&writer.file, process, SEGMENT_UNIT, &why);
-	if (!writer.header) {
+	if (writer.header) {
+		add_segment(writer.header, SEGMENT_UNIT);
+		writer.free += sizeof(*writer.header);
+		writer.room -= sizeof(*writer.header);
+		pad(round_up(sizeof(*writer.header), CHUNK_ALIGNMENT) - sizeof(*writer.header));
+		describe_process(process);
+		why = file_reveal(&writer.file);
+	}
+	if (why)
 		complain_once(flag_for(why), "cannot write results to %s: %s", process->folder,
 			      why);
-		return;
-	}
-	add_segment(writer.header, SEGMENT_UNIT);
-	writer.free += sizeof(*writer.header);
-	writer.room -= sizeof(*writer.header);
-	pad(round_up(sizeof(*writer.header), CHUNK_ALIGNMENT) - sizeof(*writer.header));
-	describe_process(process);
 }
 
 const char *writer_path(void)

@@ -114,6 +114,10 @@ class Survival(Case):
                           for report in self.reports()},
                          {seen["pid"]: ("exited", seen["calls"]) for seen in [child, parent]})
 
+    def test_a_forked_child_has_a_file_though_a_filter_keeps_all_its_calls_out(self):
+        self.preloaded(program("transfer", end="fork"), "* * * send fail size=1M.. armed=no")
+        self.assertEqual(len(self.result_files()), 2)
+
     def test_a_forked_child_numbers_its_calls_from_one(self):
         records = self.preloaded(program("transfer", end="fork"), "* * * send fail when=3").records
         self.assertEqual([list(record["failed"]) for record in records], [["3"], ["3"], []])

@@ -60,6 +60,12 @@ class Wording(Case):
         self.assertEqual(self.lfi("report", self.output).stdout.splitlines()[0],
                          f"no result files in {self.output}")
 
+    def test_without_a_run_the_configured_folder_is_read(self):
+        config = self.write("own.conf", f"* * * send\n[lfi]\noutput = {self.folder}/own\n")
+        variables = {"LFI_OUTPUT": None, "LFI_CONFIG": str(config)}
+        self.preloaded(program("transfer", op="fi_send"), env=variables)
+        self.assertIn("fi_send", self.lfi("report", env=variables).stdout)
+
     def test_results_newer_than_the_latest_run_are_pointed_out(self):
         self.lfi("run", "--", *program("transfer"))
         self.assertNotIn("newer", self.lfi("report").stderr)

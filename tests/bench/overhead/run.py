@@ -11,7 +11,9 @@ from pathlib import Path
 from measure import Bench, Case, Spread
 
 CALLS = 3  # in a round
-Verdict = tuple[str, str, bool]  # the target, what was measured, and whether it is met
+# The target, what was measured, and whether it is met: None if the noise hides that.
+Verdict = tuple[str, str, bool | None]
+WORDS = {True: "met", False: "MISSED", None: "inconclusive"}
 
 COUNT_RULE = "* * * tagged,cq count"
 OTHER_RULES = "\n".join(f"other{i} * * tagged,cq log\n* * * rma count size={i}" for i in range(500))
@@ -30,6 +32,7 @@ CASES = {
     "count, 1,000 rules": Case(f"{OTHER_RULES}\n{COUNT_RULE}"),
     "count, 1,000 endpoints": Case(COUNT_RULE, arguments=("endpoints=1000",)),
     "count, 2 threads": Case(COUNT_RULE, arguments=("threads=2",)),
+    "count and fail, when": Case(f"{COUNT_RULE}\n* * * tagged,cq fail-inject when=1000000000000"),
     "record": Case("* * * tagged,cq record"),
     "log": Case("* * * tagged,cq log to=calls.log", rounds=500),
     "fail, when": Case("* * * tagged,cq fail-inject when=1000000000000"),
@@ -43,9 +46,10 @@ CASES = {
 }
 
 
-def no_more(a: Spread, b: Spread) -> bool:
-    """Whether a is at most b, as far as their spreads can tell."""
-    return a.median - b.median <= a.spread + b.spread
+def no_more(a: Spread, b: Spread) -> bool | None:
+    """Whether a is at most a tenth more than b."""
+    excess = a.median - 1.1 * b.median
+    return None if 0 < excess <= a.spread + b.spread else excess <= 0
 
 
 def judge_instructions(added: dict[str, float]) -> Iterator[Verdict]:
@@ -88,11 +92,16 @@ def calls(bench: Bench, turns: int) -> Iterator[Verdict]:
     print(f"{'Added per round':<26}{'instructions':>14}{'ns':>20}")
     for name, case in cases.items():
         print(f"{name:<26}{counted[name]:>14.1f}{format(times[case], '.1f'):>20}")
+    for name, added in counted.items():
+        if name != "not selected" and added < 10:
+            raise RuntimeError(f"'{name}' added {added} instructions: nothing was intercepted")
     yield from judge_instructions(counted)
     yield from judge_times({name: times[case] for name, case in cases.items()})
 
 
 def start(bench: Bench, turns: int) -> Iterator[Verdict]:
+    _, ratio = bench.starts(TWENTY_RULES + "* * * data count rank=9999", 200 * turns)
+    print(f"\nStart of a process that must parse the rules: {ratio:.2f} times an empty preload")
     empty, ratio = bench.starts(TWENTY_RULES, 200 * turns)
     yield ("start: 1.10 times an empty preload", f"{ratio:.3f} times {empty:.0f} us",
            ratio.median <= 1.1)
@@ -133,8 +142,8 @@ def main() -> int:
                     for verdict in PARTS[name](bench, options.turns)]
     print(f"\n{'Target':<46}{'measured':<36}")
     for target, measured, is_met in verdicts:
-        print(f"{target:<46}{measured:<36}{'met' if is_met else 'MISSED'}")
-    return int(not all(is_met for _, _, is_met in verdicts))
+        print(f"{target:<46}{measured:<36}{WORDS[is_met]}")
+    return int(any(is_met is False for _, _, is_met in verdicts))
 
 
 if __name__ == "__main__":

@@ -159,7 +159,23 @@ static void test_the_window_of_an_unarmed_rule_starts_when_it_is_armed(void **st
 	chunk.disarmed = 1;
 	assert_int_equal(trigger_take(&live, &send), TICKET_NONE);
 	chunk.disarmed = 0;
+	assert_int_equal(trigger_take(&live, &send), TICKET_NONE);
+	chunk.switched += 2; /* disarmed and armed, with no call in between */
 	assert_int_equal(trigger_take(&live, &send), TICKET_FIRING);
+}
+
+static void test_a_retried_firing_comes_before_a_batch_issued_meanwhile(void **state)
+{
+	(void)state;
+	set_when(1, 11, 10);
+	assert_int_equal(trigger_take(&live, &send), TICKET_FIRING);
+	assert_int_equal(trigger_take(&live, &send), TICKET_QUIET);
+	trigger_hand_back(&live, TICKET_FIRING);
+	assert_false(trigger_take_spare(&chunk.spare_quiet));
+	assert_int_equal(matched(), 1);
+	assert_int_equal(trigger_take(&live, &send), TICKET_FIRING_AGAIN);
+	assert_int_equal(fire_pattern(), BIT(8));
+	assert_int_equal(matched(), 66);
 }
 
 static void *call_with_retries(void *fired)
@@ -203,6 +219,8 @@ int main(void)
 		cmocka_unit_test_setup(test_filtered_calls_take_no_ticket, reset),
 		cmocka_unit_test_setup(test_faults_spare_probes_and_progress_reads, reset),
 		cmocka_unit_test_setup(test_the_window_of_an_unarmed_rule_starts_when_it_is_armed,
+				       reset),
+		cmocka_unit_test_setup(test_a_retried_firing_comes_before_a_batch_issued_meanwhile,
 				       reset),
 		cmocka_unit_test_setup(test_when_fires_once_among_threads, reset),
 	};
