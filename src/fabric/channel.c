@@ -59,7 +59,7 @@ static bool compile_plan(struct channel *channel, enum op op, bool is_selected)
 
 	if (!process.confined)
 		plan->hooks = plan->certain_hooks = hooking;
-	for (size_t i = 0; (is_selected || hooking) && i < rule_count(); i++) {
+	for (size_t i = 0; (is_selected || hooking) && channel->rule_ops && i < rule_count(); i++) {
 		const struct rule *rule = &process.config.rules[i];
 		const bool is_certain = !rule->conditions && !may_be_hidden;
 		uint32_t hooks = 0;

@@ -150,7 +150,7 @@ struct step dispatch_step(enum op op, const void *fid)
 {
 	struct frame *frame = here.frame;
 	const struct object *object = fid ? object_find(fid) : this_export.stand_in;
-	const struct manager *manager = object ? manager_of(object, op) : NULL;
+	const struct manager *manager = fid && !object ? NULL : manager_of(object, op);
 
 	if (frame && frame->call.op == op && frame->hooks) {
 		const struct consumer *consumer = first_consumer(frame->hooks);

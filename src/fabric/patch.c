@@ -194,7 +194,7 @@ void patch_cover(struct object *object)
 void patch_strip_copy(const struct object *object, struct fid *copy)
 {
 	put_originals_in(object, copy);
-	if (object_find(copy) == object)
+	if ((const void *)copy->ops == object->fid_slots)
 		copy->ops = (struct fi_ops *)object->real[TABLE_fid];
 }
 

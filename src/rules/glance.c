@@ -28,7 +28,9 @@ struct cursor {
 /* A newline at the end of the text. */
 static char peek(const struct cursor *cursor)
 {
-	return cursor->at < cursor->end ? *cursor->at : '\n';
+	if (cursor->at < cursor->end)
+		return *cursor->at;
+	return '\n';
 }
 
 static void skip_blanks(struct cursor *cursor)

@@ -26,11 +26,11 @@ struct got_symbol {
 	bool has_copies;
 
 	/* The rest is the patcher's. */
-	void *next[GOT_MAX_REPLACEMENTS];
-	bool next_is_definition[GOT_MAX_REPLACEMENTS];
-	void *global;
 	bool has_unsure_slot; /* a lazy one was left alone, as it could lead to either copy */
 	bool needs_pin; /* a slot leads to the global one, which its object does not depend on */
+	bool next_is_definition[GOT_MAX_REPLACEMENTS];
+	void *next[GOT_MAX_REPLACEMENTS];
+	void *global;
 };
 
 /* Symbols that are switched together. A set lives for ever. */
