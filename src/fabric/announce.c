@@ -14,11 +14,6 @@
 		}                                                                        \
 	} while (0)
 
-static bool is_fid_ep(const struct object *object)
-{
-	return object->kind >= KIND_ENDPOINT && object->kind <= KIND_SHARED_RX;
-}
-
 static struct fid_domain *domain_of(const struct object *object)
 {
 	while (object && object->kind != KIND_DOMAIN)
@@ -36,9 +31,9 @@ void announce_open(const struct object *object, const struct fi_info *info)
 		TELL(object, on_domain_info, (struct fid_domain *)object->fid, info);
 	if (object->kind == KIND_CQ)
 		TELL(object, on_cq_create, (struct fid_cq *)object->fid, domain_of(object));
-	if (is_fid_ep(object))
+	if (kind_is_fid_ep(object->kind))
 		TELL(object, on_ep_create, (struct fid_ep *)object->fid, domain_of(object));
-	if (is_fid_ep(object) && info)
+	if (kind_is_fid_ep(object->kind) && info)
 		TELL(object, on_ep_info, (struct fid_ep *)object->fid, info);
 }
 
@@ -46,7 +41,7 @@ void announce_bind(const struct object *object, struct fid *bound, uint64_t flag
 {
 	KEEP_ERRNO();
 
-	if (object && is_fid_ep(object) && !dispatch_is_nested())
+	if (object && kind_is_fid_ep(object->kind) && !dispatch_is_nested())
 		TELL(object, on_ep_bind, (struct fid_ep *)object->fid, bound, flags);
 }
 
@@ -73,6 +68,6 @@ void announce_close(struct object *object)
 		return;
 	if (object->kind == KIND_CQ)
 		TELL(object, on_cq_close, (struct fid_cq *)object->fid);
-	if (is_fid_ep(object))
+	if (kind_is_fid_ep(object->kind))
 		TELL(object, on_ep_close, (struct fid_ep *)object->fid);
 }

@@ -43,4 +43,10 @@ static inline bool kind_is_endpoint(enum kind kind)
 	return kind >= KIND_ENDPOINT && kind <= KIND_PASSIVE;
 }
 
+/* The endpoints that are a whole struct fid_ep, and so take posts. */
+static inline bool kind_is_fid_ep(enum kind kind)
+{
+	return kind >= KIND_ENDPOINT && kind <= KIND_SHARED_RX;
+}
+
 #endif

@@ -3,11 +3,6 @@
 #include "fabric/completions/queue.h"
 #include "results/writer.h"
 
-static bool takes_posts(const struct object *object)
-{
-	return object->kind >= KIND_ENDPOINT && object->kind <= KIND_SHARED_RX;
-}
-
 static struct ledger *ledger_above(const struct object *object)
 {
 	while (object && object->kind != KIND_DOMAIN)
@@ -29,7 +24,7 @@ static void open_poster(struct poster *poster, const struct object *object,
 			const struct adoption *adoption)
 {
 	const struct poster *parent =
-		takes_posts(object->parent) ? object->parent->completions : NULL;
+		kind_is_fid_ep(object->parent->kind) ? object->parent->completions : NULL;
 	const struct fi_tx_attr *transmit = MEMBER(adoption->info, tx_attr);
 	const struct fi_rx_attr *receive = MEMBER(adoption->info, rx_attr);
 
@@ -78,7 +73,7 @@ void completions_open(struct object *object, const struct adoption *adoption)
 	}
 	if (!ledger_above(object))
 		return;
-	if (takes_posts(object) && allocate(object, sizeof(struct poster)))
+	if (kind_is_fid_ep(object->kind) && allocate(object, sizeof(struct poster)))
 		open_poster(object->completions, object, adoption);
 	if (object->kind == KIND_COUNTER && allocate(object, sizeof(struct counter)))
 		*(struct counter *)object->completions =
@@ -112,7 +107,7 @@ static void bind_queue(struct poster *poster, const struct channel *channel, str
 
 void completions_bind(struct object *object, struct object *bound, uint64_t flags)
 {
-	struct poster *poster = takes_posts(object) ? object->completions : NULL;
+	struct poster *poster = kind_is_fid_ep(object->kind) ? object->completions : NULL;
 
 	if (!poster || !bound->completions || ledger_above(bound) != poster->ledger)
 		return;
@@ -127,7 +122,7 @@ void completions_bind(struct object *object, struct object *bound, uint64_t flag
 
 void completions_set_flags(struct object *object, uint64_t flags)
 {
-	if (takes_posts(object) && object->completions)
+	if (kind_is_fid_ep(object->kind) && object->completions)
 		set_flags(object->completions, flags);
 }
 
@@ -142,7 +137,7 @@ static void retire_if_of(struct entry *entry, void *data)
 /* What an endpoint leaves outstanding at its close never completes. */
 void completions_close(struct object *object)
 {
-	struct poster *poster = takes_posts(object) ? object->completions : NULL;
+	struct poster *poster = kind_is_fid_ep(object->kind) ? object->completions : NULL;
 
 	if (!poster)
 		return;
