@@ -101,20 +101,6 @@ static bool find_interpreter(struct bytes file, char path[PATH_MAX])
 	return true;
 }
 
-/* From @address to the end of the segment that is loaded there. */
-static struct bytes loaded_at(struct bytes file, struct bytes headers, uint64_t address)
-{
-	Elf64_Phdr header;
-
-	for (size_t i = 0; read_item(headers, i, &header, sizeof(header)); i++) {
-		const uint64_t skipped = address - header.p_vaddr;
-
-		if (header.p_type == PT_LOAD && skipped < header.p_filesz)
-			return part_of(file, header.p_offset + skipped, header.p_filesz - skipped);
-	}
-	return (struct bytes){ "", 0 };
-}
-
 static uint64_t dynamic_value(struct bytes dynamic, int64_t tag)
 {
 	Elf64_Dyn entry;
@@ -123,25 +109,6 @@ static uint64_t dynamic_value(struct bytes dynamic, int64_t tag)
 		if (entry.d_tag == tag)
 			return entry.d_un.d_val;
 	return 0;
-}
-
-static void find_sanitizer(struct executable *executable, struct bytes dynamic,
-			   struct bytes strings)
-{
-	Elf64_Dyn entry;
-
-	for (size_t i = 0; read_item(dynamic, i, &entry, sizeof(entry)) && entry.d_tag; i++) {
-		const uint64_t offset = entry.d_un.d_val;
-		char name[NAME_MAX] = "";
-
-		if (entry.d_tag != DT_NEEDED || offset >= strings.size)
-			continue;
-		memcpy(name, strings.start + offset,
-		       strings.size - offset < sizeof(name) ? strings.size - offset
-							    : sizeof(name) - 1);
-		if (strstr(name, "libasan.so") || strstr(name, "libclang_rt.asan"))
-			memcpy(executable->sanitizer, name, sizeof(name));
-	}
 }
 
 static void inspect_segments(struct executable *executable, struct bytes file, struct bytes headers)
@@ -163,8 +130,6 @@ static void inspect_segments(struct executable *executable, struct bytes file, s
 	/* What has a soname and no loader is the loader. */
 	if (headers.size && !has_loader && !dynamic_value(dynamic, DT_SONAME))
 		executable->obstacle = "linked fully statically";
-	find_sanitizer(executable, dynamic,
-		       loaded_at(file, headers, dynamic_value(dynamic, DT_STRTAB)));
 }
 
 static void inspect_elf(struct executable *executable, struct bytes file)

@@ -6,10 +6,9 @@
 #include <stdbool.h>
 
 struct executable {
-	char path[PATH_MAX];	  /* of a script, its interpreter's */
-	const char *obstacle;	  /* what keeps a preload out, to follow "is"; or NULL */
-	bool holds_libfabric;	  /* linked in statically */
-	char sanitizer[NAME_MAX]; /* the ASan runtime that it needs, or "" */
+	char path[PATH_MAX];  /* of a script, its interpreter's */
+	const char *obstacle; /* what keeps a preload out, to follow "is"; or NULL */
+	bool holds_libfabric; /* linked in statically */
 };
 
 /* Finds @command as execvp() would. Of a file that cannot be read, only the mode is judged. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/asan.h"
 #include "cli/executable.h"
 #include "cli/message.h"
 #include "cli/preload.h"
@@ -55,14 +56,15 @@ static bool append(const char *variable, char separator, const char *item)
 	return lists(variable, separator, item) || set_joined(variable, present, separator, item);
 }
 
-static bool preload_first(const char *library)
+/* The library tells ASan the same, but a program's own default options would take its place. */
+static bool let_asan_start(void)
 {
-	const char *present = getenv("LD_PRELOAD");
-	const char *first = present ? present : "";
+	const char *present = getenv("ASAN_OPTIONS");
 
-	if (memmem(first, strcspn(first, ": "), "asan", strlen("asan")))
-		return true;
-	return set_joined("LD_PRELOAD", library, ':', first);
+	if (!present || !*present)
+		return setenv("ASAN_OPTIONS", ASAN_ANY_ORDER, 1) == 0;
+	return lists("ASAN_OPTIONS", ':', ASAN_ANY_ORDER) ||
+	       set_joined("ASAN_OPTIONS", ASAN_ANY_ORDER, ':', present);
 }
 
 /* Its other items are single libraries, after a plus. With those alone, the default folder stays.
@@ -101,7 +103,7 @@ bool reach_arrange(const char *command)
 	struct executable executable;
 
 	executable_inspect(&executable, command);
-	if (*executable.sanitizer && !preload_first(executable.sanitizer))
+	if (!let_asan_start())
 		return false;
 	if (!executable.holds_libfabric && !lists("FI_HOOK", ';', HOOK) && !getenv(HOOK_CARRIER))
 		return true;

@@ -5,6 +5,7 @@
  * None is a default version. So the static linker never binds a program to these, and a program
  * that probes for libfabric with dlsym() does not mistake lfi for it.
  */
+#include "base/asan.h"
 #include "fabric/process.h"
 #include "fabric/publish.h"
 #include "loader/attach.h"
@@ -38,6 +39,17 @@ GETINFO(1, 10);
 FABRIC(1, 0);
 FABRIC(1, 1);
 APPLY(ENTRY, 1, 8, SIGNATURE_FABRIC2);
+
+/*
+ * ASan insists on being first so that nothing hides its malloc() and the like, and lfi hides none
+ * of them. It asks before any constructor has run.
+ */
+__attribute__((visibility("default"))) const char *entry_asan_options(void);
+const char *entry_asan_options(void)
+{
+	return ASAN_ANY_ORDER;
+}
+__asm__(".symver entry_asan_options, __asan_default_options@FABRIC_1.0");
 
 __attribute__((constructor)) static void start(void)
 {

@@ -11,7 +11,6 @@ from rig.hosts import Hosts
 
 COUNT = "* * * fi_tsend count"
 STATIC = static(provider="tcp;ofi_rxm", count=4)
-ASAN_LINKED = 'int puts(const char *); int main(void) { return puts("ran") < 0; }'
 STRANGER = "int getuid(void) { return 12345; } int getgid(void) { return 12345; }"
 # Revision 2 of the attribute, which permits CAP_NET_BIND_SERVICE.
 CAPABILITY = struct.pack("<5I", 0x02000000, 1 << 10, 0, 0, 0)
@@ -82,11 +81,6 @@ class Arranged(Reach):
         result = self.lfi("sweep", "-e", "* * * fi_tsend fail-inject", "--format", "json", "--",
                           *static(provider="sockets", count=2))
         self.assertEqual(json.loads(result.stdout)["runs"]["survived"], 2)
-
-    def test_asan_comes_first(self):
-        linked = self.compiled("linked", ASAN_LINKED, "-fsanitize=address")
-        for command in [linked, self.script("script", f"#!{linked}\n")]:
-            self.assertEqual(self.lfi_run([command], COUNT).stdout, "ran\n")
 
 
 class Unreachable(Reach):

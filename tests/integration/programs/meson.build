@@ -11,10 +11,12 @@ foreach name : [
   'batch',
   'descriptors',
   'fabric_version',
+  'hardships',
   'numbered',
   'old_abi',
   'privileged',
   'receives',
+  'sanitized',
   'slots',
   'transfer',
   'waits',
@@ -37,6 +39,10 @@ ledger = static_library('ledger', 'ledger/ledger.c', 'ledger/node.c', dependenci
 foreach name : ['endpoints', 'families', 'resources', 'threads']
   executable(name, name + '.c', link_with: ledger, dependencies: fixture)
 endforeach
+
+# Its own calls are bound at start, so that only lfi's use of the stack is measured.
+executable('handlers', 'handlers.c', dependencies: fixture, export_dynamic: true,
+           link_args: '-Wl,-z,now')
 
 shared_module('starve', 'starve.c', dependencies: cc.find_library('dl'))
 
