@@ -42,6 +42,12 @@ static inline bool rule_alters_completions(const struct rule *rule)
 	return rule->via == VIA_COMPLETION || rule_has(rule, ACTION_DROP);
 }
 
+/* Under such a rule, the provider may never see a post. */
+static inline bool rule_takes_posts_away(const struct rule *rule)
+{
+	return rule_has(rule, ACTION_FAIL) || rule_has(rule, ACTION_DROP);
+}
+
 /* Such a rule needs no ticket: what it matched follows from the counts. */
 static inline bool rule_only_observes(const struct rule *rule)
 {

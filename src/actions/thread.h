@@ -36,6 +36,7 @@ struct here {
 	struct counts_chunk **counts; /* the thread's; all NULL until it has a state */
 	struct frame *frame;	      /* of the call in progress, if the general shim took it */
 	struct thread *thread;	      /* NULL until it has a state */
+	const void *open_batch;	      /* the endpoint, if the thread's last post kept its FI_MORE */
 };
 
 extern THREAD_LOCAL struct here here;

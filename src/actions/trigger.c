@@ -110,25 +110,29 @@ static enum ticket issue_firing(struct rule_chunk *state)
 	return TICKET_FIRING;
 }
 
+/* How many of the tickets that are issued next are quiet. The caller holds the lock. */
+static uint64_t quiet_ahead(struct live_rule *live)
+{
+	const uint64_t ordinal = live->state->issued + 1;
+
+	if (live->recalled)
+		return live->recalled;
+	if (live->state->issued_firing >= live->rule->times)
+		return MAX_BATCH;
+	return skipped_by_when(live->rule, ordinal) ?: skipped_by_chance(live, ordinal);
+}
+
 static enum ticket issue_by_number(struct live_rule *live)
 {
 	RESULTS_LOCKED();
-	const struct rule *rule = live->rule;
 	struct rule_chunk *state = live->state;
 	const enum ticket spare = take_spare(state);
-	const uint64_t ordinal = state->issued + 1;
-	uint64_t quiet = MAX_BATCH;
+	uint64_t quiet;
 
 	if (spare != TICKET_NONE)
 		return spare;
-	if (live->recalled) {
-		quiet = live->recalled;
-		live->recalled = 0;
-	} else if (state->issued_firing < rule->times) {
-		quiet = skipped_by_when(rule, ordinal);
-		if (!quiet)
-			quiet = skipped_by_chance(live, ordinal);
-	}
+	quiet = quiet_ahead(live);
+	live->recalled = 0;
 	if (!quiet)
 		return issue_firing(state);
 	RELAXED_ADD(&state->issued, quiet);
@@ -148,6 +152,30 @@ enum ticket trigger_take(struct live_rule *live, const struct call *call)
 	if (ticket != TICKET_NONE)
 		return ticket;
 	return (rule->conditions & BY_NUMBER) ? issue_by_number(live) : issue_firing(live->state);
+}
+
+/* It must not start the clock of a rule that has just been armed. */
+static bool may_be_in_window(struct live_rule *live)
+{
+	if (!(live->rule->conditions & BY_CLOCK))
+		return true;
+	return live->rule->armed || RELAXED_LOAD(&live->armed_ns) ? in_window(live)
+								  : !live->rule->after_ns;
+}
+
+bool trigger_may_fire_next(struct live_rule *live)
+{
+	const struct rule_chunk *state = live->state;
+
+	if (!state || ACQUIRE(&state->disarmed) || !may_be_in_window(live))
+		return false;
+	if (RELAXED_LOAD(&state->spare_firing) || !(live->rule->conditions & BY_NUMBER))
+		return true;
+	if (RELAXED_LOAD(&state->spare_quiet))
+		return false;
+	RESULTS_LOCKED();
+
+	return !quiet_ahead(live);
 }
 
 /* Another thread has issued a batch meanwhile, which a gated shim would use up first. */

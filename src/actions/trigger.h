@@ -28,6 +28,9 @@ static inline bool ticket_fires(enum ticket ticket)
 enum ticket trigger_take(struct live_rule *live, const struct call *call);
 void trigger_hand_back(struct live_rule *live, enum ticket ticket);
 
+/* Whether the next call that passes the rule's filters would fire it. */
+bool trigger_may_fire_next(struct live_rule *live);
+
 static ALWAYS_INLINE bool trigger_take_spare(uint64_t *spares)
 {
 	uint64_t count = RELAXED_LOAD(spares);

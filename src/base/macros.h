@@ -20,6 +20,11 @@
 #define ACQUIRE(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
 #define RELEASE(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELEASE)
 
+/* For two threads that each write one word and then read the other's: one of them sees both. */
+#define ORDERED_LOAD(pointer) __atomic_load_n(pointer, __ATOMIC_SEQ_CST)
+#define ORDERED_STORE(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_SEQ_CST)
+#define ORDERED_ADD(pointer, value) __atomic_fetch_add(pointer, value, __ATOMIC_SEQ_CST)
+
 static inline void raise_to(uint64_t *maximum, uint64_t value)
 {
 	uint64_t seen = RELAXED_LOAD(maximum);

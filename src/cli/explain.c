@@ -211,7 +211,7 @@ static void print_slots(const struct selection *selection)
 		else if (op_mask_has(&selection->followed, op))
 			fputs("no action (its completions must be told from the others)", stdout);
 		else if (op_mask_has(&selection->unbatched, op))
-			fputs("no action (FI_MORE is cleared, unless the provider ignores it)",
+			fputs("no action (FI_MORE is cleared if the next post may be faulted)",
 			      stdout);
 		else
 			fputs("no action (providers build one CQ read from another)", stdout);
@@ -235,13 +235,14 @@ static void print_support(const struct selection *selection, bool names_peers)
 {
 	if (!op_mask_is_empty(&selection->altered))
 		puts("  and fi_cancel, fi_trywait and the reads of the queues and counters bound there\n"
-		     "  and their fi_cq_signal, fi_cntr_wait, fi_cntr_set and fi_cntr_seterr");
+		     "  and their fi_cq_signal, fi_cq_strerror, fi_cntr_wait, fi_cntr_set and fi_cntr_seterr");
 	else if (!op_mask_is_empty(&selection->followed))
 		puts("  and the reads of the queues bound there");
 	if (has_op_of_small_objects(&selection->selected))
 		puts("  and the calls that make memory regions, sets and multicast groups");
 	if (names_peers)
-		puts("  and fi_getname and fi_av_remove, to tell who the peers are");
+		puts("  and fi_getname, fi_setname, fi_av_insert, fi_av_insertsvc, fi_av_insertsym\n"
+		     "  and fi_av_remove, to tell who the peers are");
 }
 
 static void print_types(uint64_t types)

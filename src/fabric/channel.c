@@ -68,6 +68,7 @@ static bool compile_plan(struct channel *channel, enum op op, bool is_selected)
 			continue;
 		channel->provider->names_peers |=
 			rule_observations(rule) & (OBSERVE_PEER | OBSERVE_TRACK);
+		channel->provider->counts_by_peer |= rule->by_peer;
 		if (rule_has(rule, ACTION_HOOK))
 			hooks = hooking & consumers_of_rule(rule, count);
 		plan->stalls |= rule_has(rule, ACTION_DELAY) && rule->via == VIA_CALL;
@@ -118,6 +119,26 @@ static void compile_completions(struct channel *channel, const struct selection 
 	}
 }
 
+static bool selects_posts(const struct op_mask *ops)
+{
+	for_each_op(op) {
+		if ((op_infos[op].traits & OP_POST) && op_mask_has(ops, op))
+			return true;
+	}
+	return false;
+}
+
+static bool list_takers(struct channel *channel)
+{
+	for (size_t i = 0; i < rule_count(); i++) {
+		if (rule_takes_posts_away(&process.config.rules[i]) &&
+		    selects_posts(&channel->rule_ops[i]) &&
+		    !plan_append(&channel->takers, &process.rules[i]))
+			return false;
+	}
+	return true;
+}
+
 static bool compile_channel(struct provider *provider, enum endpoint_type type)
 {
 	struct channel *channel = &provider->channels[type];
@@ -147,13 +168,14 @@ static bool compile_channel(struct provider *provider, enum endpoint_type type)
 	compile_completions(channel, &selection);
 	choose_consumers(channel);
 	provider->selected |= provider->has_rules || channel->consumers;
-	return true;
+	return list_takers(channel);
 }
 
 static void provider_free(struct provider *provider)
 {
 	for (enum endpoint_type type = 0; provider && type < ENDPOINT_TYPE_COUNT; type++) {
 		free(provider->channels[type].rule_ops);
+		free(provider->channels[type].takers.rules);
 		for_each_op(op)
 			free(provider->channels[type].plans[op].rules);
 	}
@@ -192,6 +214,14 @@ struct provider *provider_find(const char *name)
 			return provider;
 	}
 	return provider_create(name);
+}
+
+struct channel *channel_for_type(struct channel *parent, enum endpoint_type type)
+{
+	/* Intel's mlx has only RDM endpoints, and leaves their type out of its fi_info. */
+	if (type == ENDPOINT_NONE && !strcmp(parent->provider->name, "mlx"))
+		type = ENDPOINT_RDM;
+	return type == ENDPOINT_NONE ? parent : &parent->provider->channels[type];
 }
 
 void channel_set_gates(struct channel *channel)

@@ -13,7 +13,7 @@ struct plan {
 	uint32_t observations;	/* enum observation: what some rule asks of every call */
 	bool follows;		/* the completion of each post is looked out for */
 	bool stalls;		/* a delay may, and is timed from the call's start */
-	bool unbatches;		/* FI_MORE is cleared */
+	bool unbatches;		/* FI_MORE may have to be cleared */
 	uint32_t hooks;		/* the consumers that may see a call */
 	uint32_t certain_hooks; /* of those, the ones that see every call */
 	struct gate gate;	/* of the first rule */
@@ -30,6 +30,7 @@ struct channel {
 	uint32_t followed_traits; /* of the posts whose plans follow them */
 	uint32_t altered_traits;  /* of the posts whose completions a rule may alter */
 	bool fails_completions;
+	struct plan takers; /* only its rules: those that may keep a post from the provider */
 	uint32_t consumers; /* those whose lifecycle hooks run here */
 	/* Whether an op of a region, a group or a set is selected. */
 	bool selects_small_objects;
@@ -46,13 +47,17 @@ struct provider {
 	bool follows;	  /* some plan does */
 	bool alters;	  /* some rule may alter a completion */
 	bool names_peers; /* some rule counts by peer, or tracks */
-	bool selected;	  /* some rule or consumer does */
+	bool counts_by_peer;
+	bool selected; /* some rule or consumer does */
 	struct channel channels[ENDPOINT_TYPE_COUNT];
 	char name[];
 };
 
 /* Compiles the provider, the first time. NULL without memory. It makes no file. */
 struct provider *provider_find(const char *name);
+
+/* The channel of what is opened from an fi_info of @type, under an object of @parent. */
+struct channel *channel_for_type(struct channel *parent, enum endpoint_type type);
 
 /* Points the channel's gates at their rules' states in the result file. */
 void channel_set_gates(struct channel *channel);

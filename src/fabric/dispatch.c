@@ -10,6 +10,7 @@
 #include "fabric/process.h"
 #include "fabric/publish.h"
 #include "fabric/shims.h"
+#include "results/writer.h"
 
 THREAD_LOCAL struct export this_export;
 static THREAD_LOCAL uint32_t nested_managers;
@@ -32,17 +33,30 @@ static struct thread *enter(void)
 	return here.thread;
 }
 
+static void leave(void *unused)
+{
+	(void)unused;
+	here.frame = NULL;
+	here.mark = OUTSIDE;
+}
+
 /* A call that opens something from an fi_info belongs to the endpoint type that it asks for. */
 static struct channel *channel_of(const struct object *object, const struct call *call)
 {
 	struct channel *own = ACQUIRE(&object->channel);
 	struct channel *asked;
 
-	if (likely(!op_has_field(call->op, FIELD_type)))
+	if (likely(!op_has_field(call->op, FIELD_type)) || call->op == OP_getinfo)
 		return own;
-	asked = &own->provider->channels[call_field(call, FIELD_type)];
+	asked = channel_for_type(own, call_field(call, FIELD_type));
 	return channel_use(asked) ? asked : own;
 }
+
+#define warn_once(said, ...)                                        \
+	do {                                                        \
+		if (!__atomic_test_and_set(said, __ATOMIC_RELAXED)) \
+			writer_warn(__VA_ARGS__);                   \
+	} while (0)
 
 static enum verdict run_before(struct live_rule *live, struct call *call)
 {
@@ -69,6 +83,58 @@ static void run_after(struct live_rule *live, struct call *call)
 	}
 }
 
+/* Whether a rule that fires must leave this call alone, and fire on the next. */
+static bool must_pass_over(const struct frame *frame, const struct rule *rule)
+{
+	static bool said_batch, said_sleeper;
+	const struct call *call = &frame->call;
+
+	if ((op_infos[call->op].traits & OP_POST) && here.open_batch == frame->object &&
+	    rule_takes_posts_away(rule)) {
+		warn_once(&said_batch,
+			  "rule '%s' passed over a post that an FI_MORE had promised, and acts on "
+			  "the next",
+			  rule->name);
+		return true;
+	}
+	if (rule_alters_completions(rule) && !posting_prepare_fault(frame->object, call)) {
+		warn_once(&said_sleeper,
+			  "rule '%s' passes over posts until a waiting thread returns, since "
+			  "provider '%s' has no way to wake it",
+			  rule->name, frame->object->channel->provider->name);
+		return true;
+	}
+	return false;
+}
+
+static enum ticket take_ticket(const struct frame *frame, struct live_rule *live)
+{
+	const enum ticket ticket = trigger_take(live, &frame->call);
+
+	if (!ticket_fires(ticket) || !must_pass_over(frame, live->rule))
+		return ticket;
+	trigger_hand_back(live, ticket);
+	return TICKET_NONE;
+}
+
+/* FI_MORE promises the provider another post, so it is cleared if a rule may take that away. */
+static bool must_end_batch(const struct channel *channel)
+{
+	for (uint32_t i = 0; i < channel->takers.rule_count; i++) {
+		if (trigger_may_fire_next(channel->takers.rules[i]))
+			return true;
+	}
+	return false;
+}
+
+static void follow_batch(struct frame *frame)
+{
+	const bool has_more = frame->plan->unbatches && (frame->call.hot.post_flags & FI_MORE);
+
+	frame->ends_batch = has_more && must_end_batch(frame->object->channel);
+	here.open_batch = has_more && !frame->ends_batch ? frame->object : NULL;
+}
+
 static void run_rules(struct frame *frame)
 {
 	struct call *call = &frame->call;
@@ -76,7 +142,7 @@ static void run_rules(struct frame *frame)
 
 	while (frame->rules_run < frame->plan->rule_count && verdict != VERDICT_IGNORE) {
 		struct live_rule *live = frame->plan->rules[frame->rules_run];
-		const enum ticket ticket = trigger_take(live, call);
+		const enum ticket ticket = take_ticket(frame, live);
 
 		call->thread->tickets[frame->rules_run++] = ticket;
 		if (ticket_fires(ticket) && RELAXED_LOAD(&live->wants_origin))
@@ -104,7 +170,7 @@ void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
 	const struct manager *manager = object ? manager_of(object, call->op) : NULL;
 	const struct channel *channel;
 
-	frame->is_nested = false;
+	frame->is_nested = frame->ends_batch = false;
 	frame->rules_run = 0;
 	frame->posting.entry = NULL;
 	if (!object)
@@ -121,6 +187,9 @@ void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
 	frame->plan = &channel->plans[call->op];
 	frame->hooks = frame->plan->certain_hooks;
 	frame->object = object;
+	frame->is_guarded = frame->plan->stalls || op_blocks(call->op);
+	if (frame->is_guarded)
+		unwind_guard_begin(&frame->guard, leave, NULL);
 	if (frame->plan->stalls)
 		call_note_start(call);
 	call_observe(call, frame->plan->observations);
@@ -128,6 +197,8 @@ void *dispatch_begin(struct frame *frame, const void *fid, const void *caller)
 	if (call->answered_by ||
 	    (frame->plan->follows && !posting_begin(&frame->posting, object, call)))
 		return NULL;
+	if (op_infos[call->op].traits & OP_POST)
+		follow_batch(frame);
 	here.frame = frame;
 	if (frame->hooks && !(manager && manager->before_hooks))
 		return shim_next(call->op);
@@ -198,8 +269,9 @@ int64_t dispatch_end(struct frame *frame)
 		if (is_retry && live != call->answered_by)
 			trigger_hand_back(live, ticket);
 	}
-	here.frame = NULL;
-	here.mark = OUTSIDE;
+	if (frame->is_guarded)
+		unwind_guard_end(&frame->guard, false);
+	leave(NULL);
 	if (!sets_errno || call->result >= 0)
 		return call->result;
 	errno = (int)-call->result;

@@ -3,6 +3,7 @@
 #define LFI_FABRIC_DISPATCH_H
 
 #include "actions/thread.h"
+#include "base/unwind.h"
 #include "fabric/completions/completions.h"
 #include "fabric/object.h"
 
@@ -10,7 +11,10 @@ struct frame {
 	struct call call;	     /* call.thread is NULL if the call is not the program's */
 	const struct object *object; /* may be gone once fi_close() has run */
 	const struct plan *plan;
-	bool is_nested; /* a provider or a hook made the call, and a manager takes it */
+	bool is_nested;	 /* a provider or a hook made the call, and a manager takes it */
+	bool ends_batch; /* the provider gets the post without FI_MORE */
+	bool is_guarded;
+	struct unwind_guard guard;
 	uint32_t rules_run;
 	struct posting posting;
 	uint32_t hooks; /* the consumers that the call has still to pass */

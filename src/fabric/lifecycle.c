@@ -32,13 +32,6 @@ static int sync_after(int result, struct object *object, bool was_exposed)
 	return result;
 }
 
-static int name_after(int result, struct object *endpoint)
-{
-	if (!result && endpoint)
-		peers_note_name(endpoint);
-	return result;
-}
-
 static int manage_close(struct fid *fid)
 {
 	struct object *object = object_find(fid);
@@ -69,8 +62,7 @@ static int manage_enable(struct fid *fid, int command, void *argument)
 	struct object *object = object_find(fid);
 
 	expose(object);
-	return name_after(sync_after(enable(fid, command, argument), object, true),
-			  object && object->channel->type != ENDPOINT_MSG ? object : NULL);
+	return sync_after(enable(fid, command, argument), object, true);
 }
 
 static int manage_control(struct fid *fid, int command, void *argument)
@@ -120,9 +112,13 @@ static int manage_connect(struct fid_ep *ep, const void *address, const void *da
 {
 	const cm_connect_fn connect = REAL(cm_connect, ep);
 	struct object *object = object_find(ep);
+	int result;
 
 	expose(object);
-	return name_after(sync_after(connect(ep, address, data, length), object, true), object);
+	result = sync_after(connect(ep, address, data, length), object, true);
+	if (!result && object)
+		peers_note_connection(object, address);
+	return result;
 }
 
 static int manage_accept(struct fid_ep *ep, const void *data, size_t length)
@@ -131,18 +127,7 @@ static int manage_accept(struct fid_ep *ep, const void *data, size_t length)
 	struct object *object = object_find(ep);
 
 	expose(object);
-	return name_after(sync_after(accept(ep, data, length), object, true), object);
-}
-
-/* A scalable endpoint need not be enabled, but a program that is to be found asks its name. */
-static int manage_getname(struct fid *fid, void *address, size_t *length)
-{
-	return name_after(REAL(cm_getname, fid)(fid, address, length), object_find(fid));
-}
-
-static bool names_peers(const struct object *object, enum op op)
-{
-	return op == OP_av_remove ? object->book != NULL : object->channel->provider->names_peers;
+	return sync_after(accept(ep, data, length), object, true);
 }
 
 static bool is_endpoint(const struct object *object, enum op op)
@@ -165,6 +150,4 @@ const struct manager lifecycle_managers[OP_COUNT] = {
 	OF_ENDPOINTS(setup_setopt, manage_setopt),
 	OF_ENDPOINTS(cm_connect, manage_connect),
 	OF_ENDPOINTS(cm_accept, manage_accept),
-	MANAGER(cm_getname, manage_getname, .is_needed = names_peers),
-	MANAGER(av_remove, peers_remove, .is_needed = names_peers),
 };

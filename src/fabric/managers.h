@@ -21,16 +21,19 @@ struct manager {
 	[OP_##id] = { .function = _Generic(&(function_), id##_fn : (function_)), __VA_ARGS__ }
 
 extern const struct manager opening_managers[OP_COUNT], lifecycle_managers[OP_COUNT],
-	completion_managers[OP_COUNT];
+	completion_managers[OP_COUNT], peer_managers[OP_COUNT];
 
 /* NULL if calls of @op on @object go straight to the provider. */
 static inline const struct manager *manager_of(const struct object *object, enum op op)
 {
-	const struct manager *manager = opening_managers[op].function ? &opening_managers[op]
-					: lifecycle_managers[op].function
-						? &lifecycle_managers[op]
-						: &completion_managers[op];
+	const struct manager *manager = &opening_managers[op];
 
+	if (!manager->function)
+		manager = &lifecycle_managers[op];
+	if (!manager->function)
+		manager = &completion_managers[op];
+	if (!manager->function)
+		manager = &peer_managers[op];
 	if (!manager->function || (manager->is_needed && !manager->is_needed(object, op)))
 		return NULL;
 	return manager;

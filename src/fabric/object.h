@@ -7,6 +7,7 @@
 #ifndef LFI_FABRIC_OBJECT_H
 #define LFI_FABRIC_OBJECT_H
 
+#include "fabric/address.h"
 #include "fabric/channel.h"
 #include "fabric/module.h"
 #include "ops/rows.h"
@@ -40,9 +41,10 @@ struct object {
 	struct binding *bindings;
 	struct objects_chunk *tally;
 	struct clone *clones;
-	struct region_parts *parts; /* of a tracked region; see memory/regions.h */
-	size_t entry_size;	    /* of a queue; 0 if its format is newer than lfi */
-	struct book *book;	    /* of an address vector or a connected endpoint; see peers.h */
+	struct region_parts *parts;	      /* of a tracked region; see memory/regions.h */
+	size_t entry_size;		      /* of a queue; 0 if its format is newer than lfi */
+	struct peers *peers;		      /* of an AV or an endpoint; see peers.h */
+	struct address_format address_format; /* of a domain or a passive endpoint */
 	/* What completions/ keeps of a domain, an endpoint, a queue or a counter; or NULL. */
 	void *completions;
 

@@ -23,9 +23,8 @@ static int adopt(int result, const void *parent_fid, void *opened, enum kind kin
 	if (result || !parent || !opened || (flags & FI_PEER))
 		return result;
 	fid = *(void **)opened;
-	adoption.channel = parent->channel;
-	if (info_type(info) != ENDPOINT_NONE)
-		adoption.channel = &parent->channel->provider->channels[info_type(info)];
+	adoption.channel =
+		info ? channel_for_type(parent->channel, info_type(info)) : parent->channel;
 	adoption.keep_table_address =
 		kind == KIND_DOMAIN &&
 		shared_table_is_needed(fid, info, parent->channel->provider->name);

@@ -1,180 +1,40 @@
 #include "fabric/peers.h"
 
-#include "actions/random.h"
-#include "fabric/address.h"
-#include "fabric/process.h"
-#include "results/layout_track.h"
+#include "fabric/managers.h"
+#include "fabric/peer_map.h"
 #include "results/lock.h"
 #include "results/writer.h"
 
-#define FIRST_BITS 4
 /* Of peers and names together, so that a server's file does not grow with its clients for ever. */
 #define MAX_CHUNKS 65536
 
-/* Read without a lock. A page that has been outgrown is kept, since a thread may still be in it. */
-struct page {
-	struct page *outgrown;
-	uint32_t bits;
-	uint32_t count;
-	uint32_t generation; /* of the process whose file the chunks are in */
-	struct place {
-		uint64_t peer;
-		struct peer_chunk *chunk; /* NULL after fi_av_remove() */
-		bool is_taken;
-	} places[];
-};
-
-struct book {
+/* The peers of an AV or of a connected endpoint. */
+struct peers {
 	const struct object *owner;
 	uint32_t number;
 	uint64_t mask; /* the rest of an fi_addr_t picks a context of a scalable endpoint */
-	struct page *page;
+	struct peer_map map;
 };
 
-static uint32_t book_count, chunk_count;
+static uint32_t map_count, chunk_count;
 
 static bool is_connected(const struct object *object)
 {
 	return object->kind == KIND_ENDPOINT && object->channel->type == ENDPOINT_MSG;
 }
 
-void peers_open(struct object *object, const struct adoption *adoption)
+/* A domain's AVs and endpoints share one, since only an endpoint's name shows the length. */
+static struct address_format *format_of(struct object *object)
 {
-	const struct fi_av_attr *attr = object->kind == KIND_AV ? adoption->attr : NULL;
-	const int context_bits = MEMBER(attr, rx_ctx_bits);
-
-	object->directs_receives = adoption->info
-					   ? adoption->info->caps & FI_DIRECTED_RECV
-					   : object->parent && object->parent->directs_receives;
-	if (!object->channel->provider->names_peers || adoption->is_alias ||
-	    !(attr || is_connected(object)))
-		return;
-	object->book = malloc(sizeof(*object->book));
-	if (!object->book) {
-		complain_of_memory();
-		return;
-	}
-	*object->book =
-		(struct book){ object, ++book_count, UINT64_MAX >> (context_bits & 63), NULL };
+	while (object->kind != KIND_DOMAIN && object->kind != KIND_PASSIVE && object->parent)
+		object = object->parent;
+	return &object->address_format;
 }
 
-void peers_bind(struct object *object, const struct object *bound)
-{
-	if (bound->kind == KIND_AV && !object->book && !is_connected(object))
-		object->book = bound->book;
-}
-
-/* An endpoint that borrows a book is closed by now, or else it would hold the owner. */
-void peers_free(struct object *object)
-{
-	struct book *book = object->book;
-
-	if (!book || !(object->kind == KIND_AV || is_connected(object)))
-		return;
-	while (book->page) {
-		struct page *page = book->page;
-
-		book->page = page->outgrown;
-		free(page);
-	}
-	free(book);
-}
-
-/* Contexts and aliases use their endpoint's. */
-static struct book *book_of(const struct object *endpoint)
-{
-	while (!endpoint->book && kind_is_endpoint(endpoint->parent->kind))
-		endpoint = endpoint->parent;
-	return endpoint->book;
-}
-
-uint32_t peers_book_number(const struct object *endpoint)
-{
-	const struct book *book = book_of(endpoint);
-
-	return book ? book->number : 0;
-}
-
-static uint64_t plain_address(const struct book *book, uint64_t peer)
-{
-	if (!book || peer == FI_ADDR_UNSPEC)
-		return peer;
-	return is_connected(book->owner) ? FI_ADDR_UNSPEC : peer & book->mask;
-}
-
-uint64_t peers_plain_address(const struct object *endpoint, uint64_t peer)
-{
-	return plain_address(book_of(endpoint), peer);
-}
-
-/* Where @peer is, or else where it would go. */
-static struct place *place_of(struct page *page, uint64_t peer)
-{
-	size_t index = peer * RANDOM_STEP >> (64 - page->bits);
-
-	while (ACQUIRE(&page->places[index].is_taken) && page->places[index].peer != peer)
-		index = (index + 1) % BIT(page->bits);
-	return &page->places[index];
-}
-
-static struct page *current_page(const struct book *book)
-{
-	struct page *page = ACQUIRE(&book->page);
-
-	return page && page->generation == process.generation ? page : NULL;
-}
-
-static struct peer_chunk *find(const struct book *book, uint64_t peer)
-{
-	struct page *page = current_page(book);
-	const struct place *place = page ? place_of(page, peer) : NULL;
-
-	return place && ACQUIRE(&place->is_taken) && place->peer == peer ? ACQUIRE(&place->chunk)
-									 : NULL;
-}
-
-static void put(struct page *page, uint64_t peer, struct peer_chunk *chunk)
-{
-	struct place *place = place_of(page, peer);
-
-	RELEASE(&place->chunk, chunk);
-	if (place->is_taken)
-		return;
-	place->peer = peer;
-	RELEASE(&place->is_taken, true);
-	page->count++;
-}
-
-static bool make_room(struct book *book)
-{
-	struct page *old = current_page(book), *page;
-	const uint32_t bits = old ? old->bits + 1 : FIRST_BITS;
-
-	if (old && old->count < BIT(old->bits) / 2)
-		return true;
-	page = calloc(1, sizeof(*page) + BIT(bits) * sizeof(page->places[0]));
-	if (!page) {
-		complain_of_memory();
-		return false;
-	}
-	page->outgrown = book->page;
-	page->generation = process.generation;
-	page->bits = bits;
-	for (size_t i = 0; old && i < BIT(old->bits); i++) {
-		if (old->places[i].chunk)
-			put(page, old->places[i].peer, old->places[i].chunk);
-	}
-	RELEASE(&book->page, page);
-	return true;
-}
-
-static void *append(enum chunk_type type, const void *fixed, size_t size,
-		    const struct address *address)
+static void *append(enum chunk_type type, const void *fixed, size_t size, const char *address)
 {
 	static bool said_full;
 	LOCKED();
-	const struct address_text spelled = address_spell(address);
-	const char *text = spelled.text;
 
 	if (chunk_count == MAX_CHUNKS) {
 		complain_once(&said_full,
@@ -182,96 +42,293 @@ static void *append(enum chunk_type type, const void *fixed, size_t size,
 			      MAX_CHUNKS);
 		return NULL;
 	}
-	RELAXED_ADD(&chunk_count, 1);
-	return writer_append_strings(type, fixed, size, &text, 1);
+	chunk_count++;
+	return writer_append_strings(type, fixed, size, &address, 1);
 }
 
-static struct peer_chunk *add(struct book *book, const struct peer_chunk *fixed,
-			      const struct address *address)
-{
-	LOCKED();
-	struct peer_chunk *chunk = find(book, fixed->peer);
-
-	if (!chunk && make_room(book)) {
-		chunk = append(CHUNK_PEER, fixed, sizeof(*fixed), address);
-		if (chunk)
-			put(book->page, fixed->peer, chunk);
-	}
-	return chunk;
-}
-
-static bool note_name(const struct object *endpoint)
-{
-	const struct name_chunk fixed = { .channel = (uint32_t)endpoint->channel->index };
-	const struct fid_pep *ep =
-		(const struct fid_pep *)endpoint->fid; /* as any endpoint begins */
-	struct address name = { .length = sizeof(name.bytes) };
-
-	return ep->cm && ep->cm->getname &&
-	       !REAL(cm_getname, ep)(endpoint->fid, name.bytes, &name.length) &&
-	       append(CHUNK_NAME, &fixed, sizeof(fixed), &name);
-}
-
-void peers_note_name(struct object *endpoint)
+static void note_name(const struct object *endpoint, const void *address, size_t length)
 {
 	KEEP_ERRNO();
+	const struct name_chunk fixed = { .channel = (uint32_t)endpoint->channel->index };
 
-	if (endpoint->channel->provider->names_peers && !RELAXED_LOAD(&endpoint->is_named) &&
-	    (endpoint->kind == KIND_ENDPOINT || endpoint->kind == KIND_SCALABLE ||
-	     endpoint->kind == KIND_PASSIVE))
-		RELAXED_STORE(&endpoint->is_named, note_name(endpoint));
+	append(CHUNK_NAME, &fixed, sizeof(fixed), address_spell(address, length).text);
 }
 
-static __attribute__((noinline)) struct peer_chunk *meet(struct book *book, uint64_t peer,
+static void open_peers(struct object *object, const struct fi_av_attr *attr)
+{
+	object->peers = malloc(sizeof(*object->peers));
+	if (!object->peers) {
+		complain_of_memory();
+		return;
+	}
+	*object->peers = (struct peers){ .owner = object,
+					 .number = ++map_count,
+					 .mask = UINT64_MAX >> (MEMBER(attr, rx_ctx_bits) & 63) };
+}
+
+void peers_open(struct object *object, const struct adoption *adoption)
+{
+	const struct provider *provider = object->channel->provider;
+	const struct fi_info *info = adoption->info;
+
+	object->directs_receives = info ? info->caps & FI_DIRECTED_RECV
+					: object->parent && object->parent->directs_receives;
+	if (!provider->names_peers || adoption->is_alias)
+		return;
+	object->address_format = address_format_of(info, provider->name);
+	if (object->kind == KIND_AV || is_connected(object))
+		open_peers(object, object->kind == KIND_AV ? adoption->attr : NULL);
+	if (!info || !kind_is_endpoint(object->kind))
+		return;
+	if (object->peers && info->dest_addr)
+		peer_map_insert(&object->peers->map, FI_ADDR_UNSPEC,
+				address_spell(info->dest_addr, info->dest_addrlen).text, false);
+	/* A service on a well-known address never asks for its name. */
+	if (!is_connected(object) &&
+	    address_is_complete(format_of(object), info->src_addr, info->src_addrlen))
+		note_name(object, info->src_addr, info->src_addrlen);
+}
+
+void peers_bind(struct object *object, const struct object *bound)
+{
+	if (bound->kind == KIND_AV && !object->peers && !is_connected(object))
+		object->peers = bound->peers;
+}
+
+/* An endpoint that shares an AV's peers is closed by now, since it holds a reference to the AV. */
+void peers_free(struct object *object)
+{
+	if (!object->peers || !(object->kind == KIND_AV || is_connected(object)))
+		return;
+	peer_map_free(&object->peers->map);
+	free(object->peers);
+}
+
+/* Contexts and aliases use their endpoint's. */
+static struct peers *peers_of(const struct object *endpoint)
+{
+	while (!endpoint->peers && kind_is_endpoint(endpoint->parent->kind))
+		endpoint = endpoint->parent;
+	return endpoint->peers;
+}
+
+uint32_t peers_map_number(const struct object *endpoint)
+{
+	const struct peers *peers = peers_of(endpoint);
+
+	return peers ? peers->number : 0;
+}
+
+static uint64_t plain_address(const struct peers *peers, uint64_t peer)
+{
+	if (!peers || peer == FI_ADDR_UNSPEC)
+		return peer;
+	return is_connected(peers->owner) ? FI_ADDR_UNSPEC : peer & peers->mask;
+}
+
+uint64_t peers_plain_address(const struct object *endpoint, uint64_t peer)
+{
+	return plain_address(peers_of(endpoint), peer);
+}
+
+/* The server can tell which rank connected only by the port that the provider chose for it. */
+static void ask_for_name(const struct object *endpoint)
+{
+	char name[ADDRESS_MAX_BYTES] __attribute__((aligned(8)));
+	size_t length = sizeof(name);
+	struct fid *fid = endpoint->fid;
+
+	if (((struct fid_ep *)fid)->cm->getname && !REAL(cm_getname, fid)(fid, name, &length))
+		note_name(endpoint, name, length);
+}
+
+void peers_note_connection(struct object *endpoint, const void *address)
+{
+	KEEP_ERRNO();
+	struct address_text spelled;
+
+	if (!endpoint->peers || !is_connected(endpoint))
+		return;
+	if (endpoint->channel->provider->counts_by_peer)
+		ask_for_name(endpoint);
+	if (address && format_of(endpoint)->kind != ADDRESS_STRING &&
+	    address_next(format_of(endpoint), address, &spelled)) {
+		LOCKED();
+
+		peer_map_insert(&endpoint->peers->map, FI_ADDR_UNSPEC, spelled.text, false);
+	}
+}
+
+static bool is_resolved(struct peers *peers, uint64_t fi_addr)
+{
+	LOCKED();
+	const struct peer *peer = peer_map_get(&peers->map, fi_addr);
+
+	return peer && peer->is_resolved;
+}
+
+/* The providers that resolve a node and a service can all be asked for the result. */
+static struct address_text look_up(const struct peers *peers, uint64_t fi_addr)
+{
+	char address[ADDRESS_MAX_BYTES] __attribute__((aligned(8)));
+	size_t length = sizeof(address);
+	struct fid_av *av = (struct fid_av *)peers->owner->fid;
+
+	if (!av || !av->ops->lookup || REAL(av_lookup, av)(av, fi_addr, address, &length) ||
+	    length > sizeof(address))
+		length = 0;
+	return address_spell(address, length);
+}
+
+static struct peer_chunk *add_chunk(struct peers *peers, const struct peer_chunk *fixed,
+				    const char *fallback)
+{
+	LOCKED();
+	struct peer *peer = peer_map_get(&peers->map, fixed->peer);
+
+	if (peer && !peer->chunk)
+		RELEASE(&peer->chunk, append(CHUNK_PEER, fixed, sizeof(*fixed),
+					     peer->address ? peer->address : fallback));
+	return peer ? peer->chunk : NULL;
+}
+
+static __attribute__((noinline)) struct peer_chunk *meet(struct peers *peers, uint64_t fi_addr,
 							 uint32_t channel)
 {
 	KEEP_ERRNO();
-	const struct peer_chunk fixed = { .book = book->number, .channel = channel, .peer = peer };
-	struct address address = { .length = sizeof(address.bytes) };
-	void *fid = book->owner->fid;
-	int result = -FI_ENOSYS;
+	const struct peer_chunk fixed = { .book = peers->number,
+					  .channel = channel,
+					  .peer = fi_addr };
 
-	if (fid && is_connected(book->owner) && ((struct fid_ep *)fid)->cm->getpeer) {
-		result = REAL(cm_getpeer, fid)(fid, address.bytes, &address.length);
-	} else if (fid && book->owner->kind == KIND_AV && ((struct fid_av *)fid)->ops->lookup) {
-		result = REAL(av_lookup, fid)(fid, peer, address.bytes, &address.length);
-	}
-	if (result)
-		address.length = 0;
-	return add(book, &fixed, &address);
+	if (peers->owner->channel->provider->counts_by_peer && is_resolved(peers, fi_addr))
+		return add_chunk(peers, &fixed, look_up(peers, fi_addr).text);
+	return add_chunk(peers, &fixed, "");
 }
 
 void peers_note_post(const struct object *endpoint, const struct call *call)
 {
-	struct book *book = book_of(endpoint);
-	const uint64_t peer = plain_address(book, call_field(call, FIELD_peer));
+	struct peers *peers = peers_of(endpoint);
+	const uint64_t peer = plain_address(peers, call_field(call, FIELD_peer));
 	const bool receives = op_infos[call->op].traits & OP_RECV;
 	struct peer_chunk *chunk;
 
 	/* A receive's source is often unused, and then it may be any number. */
-	if (!book || (call_field(call, FIELD_post_flags) & FI_MULTICAST) ||
-	    (!is_connected(book->owner) &&
+	if (!peers || (call_field(call, FIELD_post_flags) & FI_MULTICAST) ||
+	    (!is_connected(peers->owner) &&
 	     (peer == FI_ADDR_UNSPEC || (receives && !endpoint->directs_receives))))
 		return;
-	chunk = find(book, peer);
+	chunk = peer_map_chunk(&peers->map, peer);
 	/* Until a connection is made, which a receive does not wait for, it has no peer. */
-	if (unlikely(!chunk) && !(receives && is_connected(book->owner)))
-		chunk = meet(book, peer, call->channel);
+	if (unlikely(!chunk) && !(receives && is_connected(peers->owner)))
+		chunk = meet(peers, peer, call->channel);
 	if (chunk && !receives && (call->observations & OBSERVE_PEER)) {
 		RELAXED_ADD(&chunk->calls, 1);
 		RELAXED_ADD(&chunk->bytes, call_field(call, FIELD_bytes));
 	}
 }
 
-int peers_remove(struct fid_av *av, fi_addr_t *addresses, size_t count, uint64_t flags)
+/*
+ * Notes what an insertion of @count @addresses has done, and returns its @result. With no
+ * addresses, the provider has made them. With no @fi_addrs, they have the lowest free indexes.
+ */
+static int note_insertion(int result, struct fid_av *av, const void *addresses, size_t count,
+			  const fi_addr_t *fi_addrs)
 {
-	const int result = REAL(av_remove, av)(av, addresses, count, flags);
-	struct book *book = object_of(av)->book;
+	KEEP_ERRNO();
 	LOCKED();
+	struct object *object = object_of(av);
+	struct peer_map *map = &object->peers->map;
+	const void *cursor = addresses;
+	struct address_text spelled;
 
-	for (size_t i = 0; !result && i < count; i++) {
-		if (find(book, addresses[i] & book->mask))
-			put(book->page, addresses[i] & book->mask, NULL);
+	if (result <= 0)
+		return result;
+	if (!fi_addrs && (size_t)result < count) { /* nothing says which of them failed */
+		count = (size_t)result;
+		cursor = NULL;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const fi_addr_t fi_addr = fi_addrs ? fi_addrs[i] : peer_map_next_index(map);
+
+		cursor = cursor ? address_next(format_of(object), cursor, &spelled) : NULL;
+		if (fi_addr != FI_ADDR_NOTAVAIL)
+			peer_map_insert(map, fi_addr & object->peers->mask,
+					cursor ? spelled.text : NULL, !addresses);
 	}
 	return result;
 }
+
+static int manage_insert(struct fid_av *av, const void *addresses, size_t count,
+			 fi_addr_t *fi_addrs, uint64_t flags, void *context)
+{
+	return note_insertion(REAL(av_insert, av)(av, addresses, count, fi_addrs, flags, context),
+			      av, addresses, count, fi_addrs);
+}
+
+static int manage_insertsvc(struct fid_av *av, const char *node, const char *service,
+			    fi_addr_t *fi_addr, uint64_t flags, void *context)
+{
+	return note_insertion(REAL(av_insertsvc, av)(av, node, service, fi_addr, flags, context),
+			      av, NULL, 1, fi_addr);
+}
+
+static int manage_insertsym(struct fid_av *av, const char *node, size_t nodes, const char *service,
+			    size_t services, fi_addr_t *fi_addrs, uint64_t flags, void *context)
+{
+	return note_insertion(REAL(av_insertsym, av)(av, node, nodes, service, services, fi_addrs,
+						     flags, context),
+			      av, NULL, nodes * services, fi_addrs);
+}
+
+static int manage_remove(struct fid_av *av, fi_addr_t *fi_addrs, size_t count, uint64_t flags)
+{
+	const int result = REAL(av_remove, av)(av, fi_addrs, count, flags);
+	struct peers *peers = object_of(av)->peers;
+	LOCKED();
+
+	for (size_t i = 0; !result && i < count; i++)
+		peer_map_remove(&peers->map, fi_addrs[i] & peers->mask);
+	return result;
+}
+
+static int manage_getname(struct fid *fid, void *address, size_t *length)
+{
+	const int result = REAL(cm_getname, fid)(fid, address, length);
+	struct object *endpoint = object_of(fid);
+
+	if (result || !address || __atomic_exchange_n(&endpoint->is_named, true, __ATOMIC_RELAXED))
+		return result;
+	RELAXED_STORE(&format_of(endpoint)->length, *length);
+	note_name(endpoint, address, *length);
+	return result;
+}
+
+static int manage_setname(struct fid *fid, void *address, size_t length)
+{
+	const int result = REAL(cm_setname, fid)(fid, address, length);
+
+	if (!result && address_is_complete(format_of(object_of(fid)), address, length))
+		note_name(object_of(fid), address, length);
+	return result;
+}
+
+static bool has_peers(const struct object *av, enum op op)
+{
+	(void)op;
+	return av->peers;
+}
+
+static bool is_named_in_file(const struct object *endpoint, enum op op)
+{
+	(void)op;
+	return endpoint->channel->provider->names_peers;
+}
+
+const struct manager peer_managers[OP_COUNT] = {
+	MANAGER(av_insert, manage_insert, .is_needed = has_peers),
+	MANAGER(av_insertsvc, manage_insertsvc, .is_needed = has_peers),
+	MANAGER(av_insertsym, manage_insertsym, .is_needed = has_peers),
+	MANAGER(av_remove, manage_remove, .is_needed = has_peers),
+	MANAGER(cm_getname, manage_getname, .is_needed = is_named_in_file),
+	MANAGER(cm_setname, manage_setname, .is_needed = is_named_in_file),
+};

@@ -11,6 +11,7 @@
 #include "actions/action.h"
 #include "actions/sink.h"
 #include "actions/thread.h"
+#include "fabric/completions/completions.h"
 #include "fabric/consumers.h"
 #include "fabric/memory/regions.h"
 #include "fabric/publish.h"
@@ -85,6 +86,18 @@ static bool wants_origin(const struct rule *rule)
 	return rule_is_fault(rule) && secure_getenv("LFI_SWEEP");
 }
 
+static void before_fork(void)
+{
+	locks_before_fork();
+	completions_before_fork();
+}
+
+static void stay_parent(void)
+{
+	completions_after_fork(false);
+	locks_after_fork();
+}
+
 static void leave_parent(void)
 {
 	this_process.pid = getpid();
@@ -104,6 +117,7 @@ static void leave_parent(void)
 	threads_leave_parent();
 	publish_leave_parent();
 	regions_leave_parent();
+	completions_after_fork(true);
 	locks_leave_parent();
 }
 
@@ -114,7 +128,7 @@ static bool activate(void)
 
 	if (is_prepared)
 		return true;
-	if (pthread_atfork(locks_before_fork, locks_after_fork, leave_parent))
+	if (pthread_atfork(before_fork, stay_parent, leave_parent))
 		return false;
 	this_process.pid = getpid();
 	threads_init();

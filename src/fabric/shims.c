@@ -47,7 +47,8 @@ static void *fast_shim_for(const struct object *object, enum op op)
 	const bool observes =
 		plan->observations || plan->follows || completions_are_watched(object, op);
 
-	if (manager_of(object, op) || plan->unbatches ||
+	/* A thread may never return from a wait, which only the general shim allows for. */
+	if (op_blocks(op) || manager_of(object, op) || plan->unbatches ||
 	    observes + (plan->rule_count > 0) + (plan->hooks > 0) > 1)
 		return NULL;
 	if (plan->hooks)

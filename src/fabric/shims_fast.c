@@ -49,6 +49,16 @@
 		returned_;                      \
 	})
 
+/* The same, for a call that a rule did not fire on. As a post, it ends a batch. */
+#define PASSED(traits, call)                               \
+	({                                                 \
+		__auto_type passed_ = MARKED(call);        \
+                                                           \
+		if ((traits)&OP_POST)                      \
+			here_afterwards.open_batch = NULL; \
+		passed_;                                   \
+	})
+
 #define COUNTING(id, ret, traits, params, args, ...)                                           \
 	static ret counting_##id params                                                        \
 	{                                                                                      \
@@ -104,21 +114,21 @@
 		if (RELAXED_LOAD(&gate->state->disarmed) ||                                        \
 		    gate_keeps_out(gate, FIELD_SET(__VA_ARGS__), FIELD_VALUE(bytes, __VA_ARGS__),  \
 				   FIELD_VALUE(peer, __VA_ARGS__), FIELD_VALUE(tag, __VA_ARGS__))) \
-			return MARKED(NEXT(id, object) args);                                      \
+			return PASSED(traits, NEXT(id, object) args);                              \
 		uint64_t *spares = &gate->state->spare_quiet;                                      \
                                                                                                    \
 		if (unlikely(is_spared_by_faults(traits, FIELD_VALUE(count, __VA_ARGS__),          \
 						 FIELD_VALUE(post_flags, __VA_ARGS__)) ||          \
 			     !trigger_take_spare(spares)))                                         \
 			return LEAVE_TO(unusual_##id, args);                                       \
-		ret returned = MARKED(NEXT(id, object) args);                                      \
+		ret returned = PASSED(traits, NEXT(id, object) args);                              \
                                                                                                    \
 		if (unlikely((int64_t)returned == -FI_EAGAIN && !((traits)&OP_INFALLIBLE)))        \
 			RELAXED_ADD(spares, 1);                                                    \
 		return returned;                                                                   \
 	}
 
-#define WAITING(id, ret, params, args, ...)                                                        \
+#define WAITING(id, ret, traits, params, args, ...)                                                \
 	static ret waiting_##id params                                                             \
 	{                                                                                          \
 		ENTER(id, args, __VA_ARGS__);                                                      \
@@ -128,7 +138,7 @@
 			    RELAXED_LOAD(                                                          \
 				    &object->channel->plans[OP_##id].rules[0]->shut_until_ticks))) \
 			return LEAVE_TO(unusual_##id, args);                                       \
-		return MARKED(NEXT(id, object) args);                                              \
+		return PASSED(traits, NEXT(id, object) args);                                      \
 	}
 
 #define HOOKING(id, ret, params, args, ...)                                                \
@@ -157,7 +167,7 @@
 	COUNTING(id, ret, traits, params, args, __VA_ARGS__)                     \
 	OBSERVING(id, ret, traits, params, args, __VA_ARGS__)                    \
 	GATED(id, ret, traits, params, args, __VA_ARGS__)                        \
-	WAITING(id, ret, params, args, __VA_ARGS__)                              \
+	WAITING(id, ret, traits, params, args, __VA_ARGS__)                      \
 	HOOKING(id, ret, params, args, __VA_ARGS__)                              \
 	MARKING(id, ret, params, args, __VA_ARGS__)
 #include "ops/table.def"

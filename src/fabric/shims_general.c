@@ -4,8 +4,8 @@
 /* Expands to nothing for any field but post_flags. */
 #define CLEAR_MORE(frame, field, value) SECOND(IS_##field, NOTHING, )(frame, value)
 #define IS_post_flags , CLEAR_MORE_IN
-#define CLEAR_MORE_IN(frame, flags)                         \
-	if ((frame).call.thread && (frame).plan->unbatches) \
+#define CLEAR_MORE_IN(frame, flags) \
+	if ((frame).ends_batch)     \
 		(flags) &= ~FI_MORE;
 #define NOTHING(frame, value)
 

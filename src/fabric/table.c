@@ -6,7 +6,6 @@
 #include "ops/rows.h"
 
 #define MAX_WORDS 256
-#define SMALLEST_PAGE 4096
 
 static const struct {
 	uint8_t mandatory;
@@ -18,11 +17,11 @@ static const struct {
 #undef TABLE
 };
 
-static bool is_readable(void *const *address)
+bool memory_is_readable(const void *address)
 {
 	KEEP_ERRNO();
-	void *word;
-	const struct iovec to = { &word, sizeof(word) }, from = { (void *)address, sizeof(word) };
+	char byte;
+	const struct iovec to = { &byte, 1 }, from = { (void *)address, 1 };
 
 	return process_vm_readv(getpid(), &to, 1, &from, 1, 0) >= 0 || errno != EFAULT;
 }
@@ -33,7 +32,8 @@ size_t table_words(enum table table, void *const *source)
 	size_t words = lengths[table].mandatory;
 
 	for (; words < claimed && words < MAX_WORDS; words++) {
-		if ((uintptr_t)&source[words] % SMALLEST_PAGE == 0 && !is_readable(&source[words]))
+		if ((uintptr_t)&source[words] % SMALLEST_PAGE == 0 &&
+		    !memory_is_readable(&source[words]))
 			break;
 	}
 	return words;

@@ -4,6 +4,11 @@
 
 #include "ops/ops.h"
 
+#define SMALLEST_PAGE 4096
+
+/* It asks the kernel, so it is for the first byte of a page that may not be there. */
+bool memory_is_readable(const void *address);
+
 /* How many words of @source exist. Its `size` may be 0, too large, or that of a newer release. */
 size_t table_words(enum table table, void *const *source);
 

@@ -107,6 +107,11 @@ static inline bool op_completes(enum op op)
 	       !(op_infos[op].traits & OP_INJECT);
 }
 
+static inline bool op_blocks(enum op op)
+{
+	return op_has_field(op, FIELD_timeout);
+}
+
 #define OP_MASK_WORDS ((OP_COUNT + 63) / 64)
 
 struct op_mask {

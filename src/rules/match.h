@@ -43,7 +43,7 @@ struct selection {
 	/* Those, the tracked ones, and the rest of their groups, which may use the same contexts.
 	 */
 	struct op_mask followed;
-	/* Posts that lose FI_MORE, since a fault may take away the post that it promises. */
+	/* Posts that may lose FI_MORE, since a fault may take away the post that it promises. */
 	struct op_mask unbatched;
 	/* All of the above, and all OP_CQ_READ ops if one is selected: the slots that get shims. */
 	struct op_mask shimmed;

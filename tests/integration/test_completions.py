@@ -274,6 +274,19 @@ class Queues(PuppetCase):
         self.assertEqual(outcomes(puppet.collect(1, RECEIVER)), [(1, 0)])
         self.assertEqual(puppet.leftovers(), [])
 
+    @scene(rules=[f"* * * send delay via=completion time=300ms size={LATE}", *RULES[:2]])
+    def test_closing_an_endpoint_discards_its_held_completions_and_no_others(self, puppet):
+        puppet.ask("sibling")
+        for context in range(10):
+            exchange(puppet, LATE, context=context, peer=SIBLING)
+        puppet.collect(10, RECEIVER)
+        early = outcomes(puppet.leftovers(ms=50))
+        puppet.post("fi_tsend", FAILS, 10, peer=SIBLING)
+        puppet.post("fi_tsend", DROPPED, 11)
+        puppet.ask("close_sibling")
+        self.assertEqual(outcomes(puppet.collect(1) + puppet.leftovers(ms=400)), [(11, 0)])
+        self.assertEqual(early, [(context, 0) for context in range(len(early))])
+
 
 class Counters(PuppetCase):
     NOT_SOCKETS = [name for name in machine.providers() if name != "sockets"]

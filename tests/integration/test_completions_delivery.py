@@ -41,24 +41,27 @@ class Undelivered(PuppetCase):
 
 
 class Threads(Case):
+    """Under load. test_added_calls.Order forces the interleavings that would reorder."""
+
     COUNT = 3000
 
-    def check(self, scene):
+    def play(self, scene):
         for provider in ["tcp;ofi_rxm", "shm"]:
-            with self.subTest(provider=provider):
-                self.new_output()
-                command = program("receives", scene=scene, provider=provider, count=self.COUNT,
-                                  wait="unspec", threading="safe")
-                seen = self.preloaded(command, "* * * recv delay via=completion time=1us").seen
-                self.assertEqual(seen, {"received": self.COUNT, "reordered": 0,
-                                        "context_sum": sum(range(self.COUNT + 1))})
-                self.assertEqual(self.report()["rules"][0]["delay"]["count"], self.COUNT)
+            self.new_output()
+            command = program("receives", scene=scene, provider=provider, count=self.COUNT,
+                              wait="unspec", threading="safe")
+            seen = self.preloaded(command, "* * * recv delay via=completion time=1us").seen
+            self.assertEqual((seen["received"], seen["context_sum"]),
+                             (self.COUNT, sum(range(self.COUNT + 1))), provider)
+            self.assertEqual(self.report()["rules"][0]["delay"]["count"], self.COUNT, provider)
+            yield seen
 
     def test_completions_stay_in_order_while_another_thread_reads_none(self):
-        self.check("nudged")
+        self.assertEqual([seen["reordered"] for seen in self.play("nudged")], [0, 0])
 
     def test_two_blocked_readers_lose_none(self):
-        self.check("readers")
+        """What two threads read at the same time has no order, with or without lfi."""
+        self.assertEqual(len(list(self.play("readers"))), 2)
 
 
 class EndpointTypes(Case):

@@ -1,9 +1,6 @@
 """What fault rules touch and leave alone, and how their triggers carry across retries and forks."""
 
-from mock import FOLDER, mock_variables
 from rig import Case, each_provider, program
-
-COMPLETION, MORE = 1 << 24, 1 << 18
 
 
 class Reach(Case):
@@ -22,16 +19,6 @@ class Reach(Case):
             self.preloaded(command, "* * * send delay via=completion time=1us"))
         self.assertRegex(delayed["cq.read"], r"^liblfi\.so")
         self.assertEqual(delayed["cntr.read"], bare["cntr.read"])
-
-    def test_fi_more_is_cleared_if_a_rule_may_take_the_next_post_away(self):
-        for action, flags in [("fail when=2", COMPLETION), ("drop when=2", COMPLETION),
-                              ("fail via=completion when=2", COMPLETION),
-                              ("count,delay time=1us", COMPLETION | MORE)]:
-            for ops in ["send", "fi_write"]:
-                with self.subTest(action=action, ops=ops):
-                    result = self.preloaded([FOLDER / "batch"], f"* * * {ops} {action}",
-                                            env=mock_variables())
-                    self.assertEqual(result.seen, flags)
 
 
 class Triggers(Case):

@@ -14,6 +14,10 @@ void completions_set_flags(struct object *object, uint64_t flags);
 void completions_close(struct object *object);
 void completions_free(struct object *object);
 
+/* No thread may hold a domain's lock while another forks. The objects' lock is held. */
+void completions_before_fork(void);
+void completions_after_fork(bool in_child);
+
 /* Whether lfi only looks at what @op gives the program, for `track`; see completions_watch(). */
 bool completions_are_watched(const struct object *object, enum op op);
 /* Retires the posts whose completions a read of @cq has just given the program. */
@@ -26,6 +30,12 @@ struct posting {
 	uint64_t sequence;
 	bool overflows; /* it is tracked, and found no slot */
 };
+
+/*
+ * Before a rule gives the post a fate. False if it must not, because a thread that lfi cannot wake
+ * is waiting for the completion.
+ */
+bool posting_prepare_fault(const struct object *endpoint, const struct call *call);
 
 /* Carries out call->fate. False if the provider must not see the post; call->result is then set. */
 bool posting_begin(struct posting *posting, const struct object *endpoint, struct call *call);

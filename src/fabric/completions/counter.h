@@ -7,6 +7,12 @@
 
 #include "fabric/completions/objects.h"
 
+/*
+ * For a rule that is about to alter a post of @counter. False if it must not: a thread waits there,
+ * and the provider has no fi_cntr_adderr() to end its wait. Later waits are then cut short.
+ */
+bool counter_prepare(struct counter *counter);
+
 /* Both pass over NULL. The caller holds no lock. */
 void counter_add_success(struct counter *counter);
 void counter_add_error(struct counter *counter);

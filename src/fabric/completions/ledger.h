@@ -9,7 +9,7 @@
 
 #include <sched.h>
 
-#include "actions/call.h"
+#include "actions/thread.h"
 #include "ops/rows.h"
 
 struct queue;
@@ -40,7 +40,10 @@ struct bucket {
 };
 
 struct ledger {
-	bool locked; /* guards the domain's queues and counters too */
+	const void *holder; /* the thread that has the lock, which also guards the queues */
+	struct ledger *next;
+	struct queue *queues;
+	bool is_locked_for_fork;
 	bool has_shared_receives;
 	uint32_t bucket_bits;
 	uint32_t count;
@@ -56,13 +59,18 @@ struct ledger {
 /* Nothing slow happens under this lock, and no provider or hook is called. */
 static inline void ledger_lock(struct ledger *ledger)
 {
-	while (unlikely(__atomic_test_and_set(&ledger->locked, __ATOMIC_ACQUIRE)))
+	const void *none = NULL;
+
+	while (unlikely(!__atomic_compare_exchange_n(&ledger->holder, &none, &here, true,
+						     __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))) {
+		none = NULL;
 		sched_yield();
+	}
 }
 
 static inline void ledger_unlock(struct ledger *ledger)
 {
-	__atomic_clear(&ledger->locked, __ATOMIC_RELEASE);
+	RELEASE(&ledger->holder, NULL);
 }
 
 /* A multi-receive buffer has many completions, of which the last says so. */

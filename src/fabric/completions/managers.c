@@ -42,6 +42,7 @@ const struct manager completion_managers[OP_COUNT] = {
 	OF_QUEUES(cq_sread, reading_sread),
 	OF_QUEUES(cq_sreadfrom, reading_sreadfrom),
 	OF_QUEUES(cq_readerr, reading_readerr),
+	MANAGER(cq_strerror, reading_strerror, .is_needed = holds),
 	MANAGER(cq_signal, reading_signal, .is_needed = holds),
 	MANAGER(setup_trywait, reading_trywait, .is_needed = has_queues_that_hold),
 	MANAGER(setup_cancel, posting_cancel, .is_needed = may_be_stuck, .before_hooks = true),

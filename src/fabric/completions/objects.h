@@ -26,6 +26,7 @@ struct poster {
 	struct queue *queues[DIRECTION_COUNT];
 	bool selective[DIRECTION_COUNT];
 	bool is_shared;
+	bool has_sources; /* FI_SOURCE */
 	struct entry *parked_probe;
 	struct counter *counters[COUNTERS_PER_POSTER];
 };
@@ -38,6 +39,7 @@ struct held {
 	int32_t error;
 	uint64_t seen_ns, hold_ns;
 	struct live_rule *held_by;
+	const struct poster *poster; /* NULL if its post is not known */
 	/* For a completion that lfi made up: its post, and how many real transmits went before. */
 	uint64_t sequence, transmits_before;
 };
@@ -46,28 +48,36 @@ struct held_list {
 	struct held *first, *last;
 };
 
-#define BATCH 16
+#define MAX_HELD 65536
+
+enum signal_support {
+	SIGNAL_UNTRIED,
+	SIGNAL_WORKS,
+	SIGNAL_FAILS, /* as on cxi */
+};
 
 struct queue {
+	struct queue *next; /* of the same domain */
 	struct ledger *ledger;
 	struct object *object;
 	size_t entry_size;
 	bool can_wait;
-	bool is_followed;	/* some post in the ledger may complete here */
 	bool waits_by_yielding; /* libfabric 1.17 then ignores the timeout, so lfi polls */
+	bool is_followed;	/* some post in the ledger may complete here */
 	bool holds;		/* a rule may alter what arrives here */
-	bool fetching;		/* one thread at a time, which keeps the order */
-	bool has_real_error;	/* the provider has an error entry next, which stays there */
-	bool lacks_readfrom;
-	bool signalled;	   /* by the program, and not by lfi */
-	bool is_polled;	   /* fi_trywait() has let the program sleep on the descriptor */
-	uint32_t sleepers; /* threads in a blocking read */
+	bool is_altered;	/* a rule has; until then each read is the program's own */
+	bool feeds_counter;	/* a counter's reader may fetch from here */
+	bool wants_sources;	/* as the program's last read did */
+	bool signalled;		/* by the program, and not by lfi */
+	enum signal_support signal_support;
+	const void *poller;	/* the thread that fi_trywait() has let sleep on the descriptor */
+	uint32_t sleepers;	/* threads in a blocking read that only a signal will end in time */
+	uint32_t fetchers;	/* threads that read the provider, if it feeds a counter */
+	int32_t injected_error; /* of the last error entry, if lfi made it */
 	uint32_t held_count;
 	struct held_list ready;	  /* in the order in which the program gets them */
 	struct held_list made_up; /* waiting for the real completions of earlier posts */
 	struct held *spare;
-	struct held *reserve[BATCH]; /* claimed for the next fetch, and the fetching thread's */
-	size_t reserved;
 	uint64_t transmits_posted, transmits_done;
 };
 
@@ -75,9 +85,12 @@ struct counter {
 	struct ledger *ledger;
 	struct object *object;
 	bool is_watched;       /* a rule may fail a post that it counts */
+	bool is_altered;       /* a rule has; until then each call is the program's own */
 	bool has_unseen_error; /* of lfi's making */
+	uint32_t sleepers;     /* threads that began to wait before that */
 	uint32_t doomed;       /* receives in the ledger that will be made to fail */
-	uint64_t hidden;       /* successes that the provider counted, and lfi made errors of */
+	int64_t hidden;	       /* successes that the provider counted, less those that lfi did */
+	uint64_t own_errors;   /* those that the provider would not add */
 };
 
 static inline bool entry_is_real_transmit(const struct entry *entry)

@@ -4,6 +4,7 @@
 #include "fabric/completions/counter.h"
 #include "fabric/completions/queue.h"
 #include "fabric/completions/tracking.h"
+#include "fabric/completions/waking.h"
 #include "fabric/dispatch.h"
 #include "results/writer.h"
 
@@ -56,6 +57,21 @@ static bool describe(struct entry *post, const struct poster *poster, const stru
 		post->flags |= flags & FI_MULTI_RECV;
 	return !(traits & OP_INJECT) && (post->queue || root->is_shared) &&
 	       (!root->selective[direction] || (flags & FI_COMPLETION));
+}
+
+bool posting_prepare_fault(const struct object *endpoint, const struct call *call)
+{
+	struct entry post;
+	bool is_heard = true;
+
+	if (!endpoint->completions)
+		return true;
+	describe(&post, endpoint->completions, call);
+	if (post.queue)
+		is_heard &= waking_prepare(post.queue);
+	if (post.counter)
+		is_heard &= counter_prepare(post.counter);
+	return is_heard;
 }
 
 static bool repeats_probe(const struct pending_slot *parked, const struct pending_slot *next)
@@ -137,8 +153,11 @@ static void follow(struct posting *posting, struct entry *post, const struct obj
 /* A full queue makes the post fail with -FI_EAGAIN, as it does with a provider. */
 static int complete_now(const struct entry *post, int32_t error, bool is_signalled)
 {
-	if (post->queue && (error || is_signalled) && !queue_make_up(post->queue, post, error))
-		return -FI_EAGAIN;
+	if (post->queue && (error || is_signalled)) {
+		if (!queue_make_up(post->queue, post, error))
+			return -FI_EAGAIN;
+		waking_signal(post->queue);
+	}
 	if (error)
 		counter_add_error(post->counter);
 	else

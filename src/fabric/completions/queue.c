@@ -5,11 +5,8 @@
 #include "actions/delay.h"
 #include "base/clock.h"
 #include "fabric/completions/counter.h"
-#include "fabric/dispatch.h"
 #include "results/writer.h"
 
-#define MAX_HELD (65536 + BATCH)
-#define SECOND_READER_NAP_NS 50000
 /* A made-up completion keeps its place in line, but an earlier post may never complete. */
 #define PATIENCE_NS (250 * NS_PER_MS)
 
@@ -30,13 +27,10 @@ static struct held *list_pop(struct held_list *list)
 	return held;
 }
 
-/* Room is claimed before the provider is read, so that a completion can never be lost. */
 static struct held *claim(struct queue *queue)
 {
 	struct held *held = queue->spare;
 
-	if (queue->held_count == MAX_HELD)
-		return NULL;
 	if (held) {
 		queue->spare = held->next;
 	} else {
@@ -44,7 +38,7 @@ static struct held *claim(struct queue *queue)
 
 		held = malloc(sizeof(*held));
 	}
-	queue->held_count += held != NULL;
+	ORDERED_ADD(&queue->held_count, held != NULL);
 	return held;
 }
 
@@ -52,7 +46,7 @@ static void give_back(struct queue *queue, struct held *held)
 {
 	held->next = queue->spare;
 	queue->spare = held;
-	queue->held_count--;
+	RELAXED_STORE(&queue->held_count, queue->held_count - 1);
 }
 
 static void make_ready(struct queue *queue, struct held *held, uint64_t now)
@@ -93,145 +87,94 @@ static void turn_into_error(const struct queue *queue, struct held *held, struct
 	post->fate.kind = FATE_NORMAL; /* a multi-receive buffer fails once */
 }
 
-/* Returns the counter that is owed an error, or NULL. */
-static struct counter *admit(struct queue *queue, struct held *held, uint64_t now)
+static bool is_altered(const struct entry *post)
 {
-	struct entry *post = ledger_match(queue->ledger, queue, &held->entry,
-					  queue->entry_size == sizeof(held->entry));
+	return post && (post->fate.held_by || post->fate.kind == FATE_FAILS);
+}
+
+/* Returns the counter that is owed an error, or NULL. */
+static struct counter *hold(struct queue *queue, struct held *held, struct entry *post)
+{
+	const uint64_t now = clock_monotonic();
 	struct counter *counter = NULL;
 
+	ORDERED_STORE(&queue->is_altered, true);
 	if (post) {
 		release_made_up(queue, is_receive(post->flags) ? 0 : post->sequence, now);
-		if (post->posted_ns)
-			tracking_note_latency(post, tracking_now());
+		held->poster = post->poster;
 		held->hold_ns = post->fate.hold_ns;
 		held->held_by = post->fate.held_by;
 		if (post->fate.kind == FATE_FAILS) {
 			counter = post->counter;
 			turn_into_error(queue, held, post);
 		}
-		if (entry_ends_with(post, held->entry.flags))
-			entry_retire(queue->ledger, post);
 	}
 	make_ready(queue, held, now);
 	return counter;
 }
 
-/* With sources if it can, since the program may want them when it reads next. */
-static ssize_t read_provider(struct queue *queue, const struct read_style *style, void *buffer,
-			     size_t count, fi_addr_t *sources, int timeout_ms)
+/* False if the completion is not held. Without memory it is not, since it must not be lost. */
+static bool admit(struct queue *queue, const struct held *completion, bool may_pass)
 {
-	struct fid_cq *cq = (struct fid_cq *)queue->object->fid;
-	const enum op plain = style->blocks ? OP_cq_sread : OP_cq_read;
+	struct counter *owed_error = NULL;
+	struct held *held = NULL;
+	struct entry *post;
 
-	if (style->wants_source ||
-	    (!RELAXED_LOAD(&queue->lacks_readfrom) && !queue->object->channel->plans[plain].hooks &&
-	     cq->ops->readfrom)) {
-		const ssize_t result = style->blocks
-					       ? ONWARD(cq_sreadfrom, cq, buffer, count, sources,
-							style->condition, timeout_ms)
-					       : ONWARD(cq_readfrom, cq, buffer, count, sources);
-
-		if (result != -FI_ENOSYS || style->wants_source)
-			return result;
-		RELAXED_STORE(&queue->lacks_readfrom, true);
+	ledger_lock(queue->ledger);
+	post = ledger_match(queue->ledger, queue, &completion->entry,
+			    queue->entry_size == sizeof(completion->entry));
+	if (!may_pass || queue->held_count || is_altered(post))
+		held = claim(queue);
+	if (held) {
+		*held = *completion;
+		owed_error = hold(queue, held, post);
 	}
-	return style->blocks ? ONWARD(cq_sread, cq, buffer, count, style->condition, timeout_ms)
-			     : ONWARD(cq_read, cq, buffer, count);
+	if (post && post->posted_ns)
+		tracking_note_latency(post, tracking_now());
+	if (post && entry_ends_with(post, completion->entry.flags))
+		entry_retire(queue->ledger, post);
+	ledger_unlock(queue->ledger);
+	counter_add_error(owed_error);
+	return held;
 }
 
-static void wake(const struct queue *queue)
+static void write_entry(const struct queue *queue, struct entries entries, size_t index,
+			const struct held *held)
+{
+	memcpy((char *)entries.buffer + index * queue->entry_size, &held->entry, queue->entry_size);
+	if (entries.sources)
+		entries.sources[index] = held->source;
+}
+
+size_t queue_admit(struct queue *queue, struct entries entries, size_t count, bool may_pass)
+{
+	size_t passed = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct held completion = { .source = entries.sources ? entries.sources[i]
+								     : FI_ADDR_NOTAVAIL };
+
+		memcpy(&completion.entry, (const char *)entries.buffer + i * queue->entry_size,
+		       queue->entry_size);
+		if (!admit(queue, &completion, may_pass && passed == i))
+			write_entry(queue, entries, passed++, &completion);
+	}
+	return passed;
+}
+
+bool queue_reserve(struct queue *queue, size_t count)
 {
 	KEEP_ERRNO();
-	struct fid_cq *cq = (struct fid_cq *)queue->object->fid;
-
-	if (queue->can_wait)
-		REAL(cq_signal, cq)(cq);
-}
-
-/* The provider will not tell those who sleep of a completion that another thread has fetched. */
-static void wake_sleepers(struct queue *queue, const struct read_style *style)
-{
-	if (RELAXED_LOAD(&queue->sleepers) > (style->blocks ? 1 : 0) ||
-	    (RELAXED_LOAD(&queue->is_polled) &&
-	     __atomic_exchange_n(&queue->is_polled, false, __ATOMIC_RELAXED)))
-		wake(queue);
-}
-
-static void fill_reserve(struct queue *queue)
-{
-	ledger_lock(queue->ledger);
-	while (queue->reserved < BATCH && (queue->reserve[queue->reserved] = claim(queue)))
-		queue->reserved++;
-	ledger_unlock(queue->ledger);
-}
-
-static void admit_all(struct queue *queue, const void *entries, const fi_addr_t *sources,
-		      size_t count)
-{
-	const uint64_t now = clock_monotonic();
-	struct counter *owed[BATCH];
 
 	ledger_lock(queue->ledger);
-	for (size_t i = 0; i < count; i++) {
-		struct held *held = queue->reserve[--queue->reserved];
-
-		*held = (struct held){ .source = sources[i] };
-		memcpy(&held->entry, (const char *)entries + i * queue->entry_size,
-		       queue->entry_size);
-		owed[i] = admit(queue, held, now);
+	for (const struct held *held = queue->spare; held && count; held = held->next)
+		count--;
+	for (struct held *held; count && (held = malloc(sizeof(*held))); count--) {
+		held->next = queue->spare;
+		queue->spare = held;
 	}
 	ledger_unlock(queue->ledger);
-	for (size_t i = 0; i < count; i++)
-		counter_add_error(owed[i]);
-}
-
-/* With no room left it reads nothing, which still makes the provider progress. */
-static ssize_t fetch_batch(struct queue *queue, const struct read_style *style, int timeout_ms)
-{
-	struct fi_cq_tagged_entry entries[BATCH];
-	fi_addr_t sources[BATCH];
-	ssize_t result;
-
-	if (queue->reserved < BATCH)
-		fill_reserve(queue);
-	for (size_t i = 0; i < BATCH; i++)
-		sources[i] = FI_ADDR_NOTAVAIL;
-	result = read_provider(queue, style, entries, queue->reserved, sources, timeout_ms);
-	if (result > 0 && (size_t)result <= queue->reserved) {
-		admit_all(queue, entries, sources, (size_t)result);
-		wake_sleepers(queue, style);
-	}
-	RELAXED_STORE(&queue->has_real_error, result == -FI_EAVAIL);
-	return result;
-}
-
-/* The thread that fetches may be asleep, and the provider may need to be called to go on. */
-static ssize_t wait_for_fetcher(const struct queue *queue, int timeout_ms)
-{
-	struct fid_cq *cq = (struct fid_cq *)queue->object->fid;
-
-	if (RELAXED_LOAD(&queue->sleepers))
-		REAL(cq_read, cq)(cq, NULL, 0);
-	if (timeout_ms) {
-		KEEP_ERRNO();
-
-		nanosleep(&(const struct timespec){ .tv_nsec = SECOND_READER_NAP_NS }, NULL);
-	}
-	return -FI_EAGAIN;
-}
-
-ssize_t queue_fetch(struct queue *queue, const struct read_style *style, int timeout_ms)
-{
-	ssize_t result;
-
-	if (__atomic_test_and_set(&queue->fetching, __ATOMIC_ACQUIRE))
-		return wait_for_fetcher(queue, timeout_ms);
-	result = fetch_batch(queue, style, timeout_ms);
-	while (result == BATCH)
-		result = fetch_batch(queue, style, 0);
-	__atomic_clear(&queue->fetching, __ATOMIC_RELEASE);
-	return result;
+	return !count;
 }
 
 bool queue_make_up(struct queue *queue, const struct entry *post, int32_t error)
@@ -240,7 +183,7 @@ bool queue_make_up(struct queue *queue, const struct entry *post, int32_t error)
 	struct held *held;
 
 	ledger_lock(queue->ledger);
-	held = claim(queue);
+	held = queue_is_full(queue) ? NULL : claim(queue);
 	if (held) {
 		*held = (struct held){
 			.entry = { .op_context = post->context,
@@ -251,6 +194,7 @@ bool queue_make_up(struct queue *queue, const struct entry *post, int32_t error)
 			.seen_ns = now,
 			.hold_ns = post->fate.hold_ns,
 			.held_by = post->fate.held_by,
+			.poster = post->poster,
 			.sequence = ++queue->ledger->sequence,
 			.transmits_before = post->fate.kind == FATE_STUCK || is_receive(post->flags)
 						    ? 0
@@ -259,8 +203,6 @@ bool queue_make_up(struct queue *queue, const struct entry *post, int32_t error)
 		list_append(&queue->made_up, held);
 	}
 	ledger_unlock(queue->ledger);
-	if (held)
-		wake(queue);
 	return held;
 }
 
@@ -298,26 +240,34 @@ static void hand_over(struct queue *queue, uint64_t now)
 	give_back(queue, held);
 }
 
-ssize_t queue_take(struct queue *queue, void *buffer, size_t count, fi_addr_t *sources,
-		   uint64_t *due_ns)
+uint64_t queue_next_due(struct queue *queue)
+{
+	uint64_t due_ns;
+
+	ledger_lock(queue->ledger);
+	if (next_due(queue, catch_up(queue), &due_ns))
+		due_ns = 0;
+	ledger_unlock(queue->ledger);
+	return due_ns;
+}
+
+ssize_t queue_take(struct queue *queue, struct entries entries, size_t count,
+		   bool provider_has_error)
 {
 	const struct held *held;
+	uint64_t now, due_ns;
 	size_t taken = 0;
 	ssize_t result;
-	uint64_t now;
 
 	ledger_lock(queue->ledger);
 	now = catch_up(queue);
-	while ((held = next_due(queue, now, due_ns)) && !held->error && taken < count) {
-		memcpy((char *)buffer + taken * queue->entry_size, &held->entry, queue->entry_size);
-		if (sources)
-			sources[taken] = held->source;
-		taken++;
+	while ((held = next_due(queue, now, &due_ns)) && !held->error && taken < count) {
+		write_entry(queue, entries, taken++, held);
 		hand_over(queue, now);
 	}
 	if (taken || (held && !held->error))
 		result = (ssize_t)taken;
-	else if (held || (RELAXED_LOAD(&queue->has_real_error) && !queue->ready.first))
+	else if (held || (provider_has_error && !queue->ready.first))
 		result = -FI_EAVAIL;
 	else
 		result = -FI_EAGAIN;
@@ -345,15 +295,12 @@ ssize_t queue_take_error(struct queue *queue, struct held *error)
 
 void queue_note_real_error(struct queue *queue, const struct fi_cq_err_entry *error)
 {
-	struct fi_cq_tagged_entry completion = { 0 };
-	struct entry *post = NULL;
+	struct fi_cq_tagged_entry completion;
+	struct entry *post;
 
+	memcpy(&completion, error, sizeof(completion));
 	ledger_lock(queue->ledger);
-	RELAXED_STORE(&queue->has_real_error, false);
-	if (error) {
-		memcpy(&completion, error, sizeof(completion));
-		post = ledger_match(queue->ledger, queue, &completion, true);
-	}
+	post = ledger_match(queue->ledger, queue, &completion, true);
 	if (post && post->posted_ns)
 		tracking_note_latency(post, tracking_now());
 	if (post && post->is_probe && post->slot && abs(error->err) == FI_ENOMSG &&
@@ -367,16 +314,25 @@ void queue_note_real_error(struct queue *queue, const struct fi_cq_err_entry *er
 	ledger_unlock(queue->ledger);
 }
 
-bool queue_allows_sleep(struct queue *queue)
+static void discard_from(struct queue *queue, struct held_list *list, const struct poster *poster)
 {
-	bool is_empty;
+	struct held_list kept = { NULL, NULL };
 
-	ledger_lock(queue->ledger);
-	is_empty = !queue->ready.first && !queue->made_up.first;
-	if (is_empty)
-		RELAXED_STORE(&queue->is_polled, true);
-	ledger_unlock(queue->ledger);
-	return is_empty;
+	while (list->first) {
+		struct held *held = list_pop(list);
+
+		if (held->poster == poster)
+			give_back(queue, held);
+		else
+			list_append(&kept, held);
+	}
+	*list = kept;
+}
+
+void queue_discard(struct queue *queue, const struct poster *poster)
+{
+	discard_from(queue, &queue->ready, poster);
+	discard_from(queue, &queue->made_up, poster);
 }
 
 static void free_all(struct held *held)
@@ -392,6 +348,4 @@ void queue_free_held(struct queue *queue)
 	free_all(queue->ready.first);
 	free_all(queue->made_up.first);
 	free_all(queue->spare);
-	while (queue->reserved)
-		free(queue->reserve[--queue->reserved]);
 }

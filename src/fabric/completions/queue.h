@@ -1,7 +1,6 @@
 /*
- * The completions that lfi holds for one queue. Real ones are fetched from the provider as soon as
- * they come, which keeps its progress going, and leave in that order, each when it is due. Real
- * errors stay with the provider, which owns their data.
+ * The completions that lfi holds for one CQ. They leave in the order in which they came, each when
+ * it is due. Real errors stay with the provider, which owns their data. Nothing here calls it.
  */
 #ifndef LFI_FABRIC_COMPLETIONS_QUEUE_H
 #define LFI_FABRIC_COMPLETIONS_QUEUE_H
@@ -10,34 +9,49 @@
 
 #define NEVER UINT64_MAX
 
-/* How the program reads, so that consumers' hooks on that op see the real completions. */
-struct read_style {
-	bool wants_source;
-	bool blocks;
-	const void *condition;
+/* Entries in the CQ's format, and their sources unless that is NULL. */
+struct entries {
+	void *buffer;
+	fi_addr_t *sources;
 };
 
+static inline bool queue_is_empty(const struct queue *queue)
+{
+	return !RELAXED_LOAD(&queue->held_count);
+}
+
+static inline bool queue_is_full(const struct queue *queue)
+{
+	return RELAXED_LOAD(&queue->held_count) >= MAX_HELD;
+}
+
 /*
- * Fetches what the provider has, waiting up to @timeout_ms for the first if style->blocks. Returns
- * what its last read did.
+ * Takes in @count completions that the provider has just given. If @may_pass, those that no rule
+ * alters and that nothing held precedes stay at the start of @entries. Returns how many did.
  */
-ssize_t queue_fetch(struct queue *queue, const struct read_style *style, int timeout_ms);
+size_t queue_admit(struct queue *queue, struct entries entries, size_t count, bool may_pass);
+
+/* Makes room for @count completions that may not pass. False without memory. */
+bool queue_reserve(struct queue *queue, size_t count);
 
 /* Queues the completion of a post that the provider never saw. False if the queue is full. */
 bool queue_make_up(struct queue *queue, const struct entry *post, int32_t error);
 
-/* As fi_cq_readfrom(). With -FI_EAGAIN, *@due_ns says when to look again at the latest. */
-ssize_t queue_take(struct queue *queue, void *buffer, size_t count, fi_addr_t *sources,
-		   uint64_t *due_ns);
+/* When a read should look again: 0 if a completion is due, NEVER if none is held. */
+uint64_t queue_next_due(struct queue *queue);
+
+/* As fi_cq_readfrom(). @provider_has_error: its last read said -FI_EAVAIL. */
+ssize_t queue_take(struct queue *queue, struct entries entries, size_t count,
+		   bool provider_has_error);
 
 /* 1 for an error of lfi's making, -FI_EAGAIN if other completions come first, else 0. */
 ssize_t queue_take_error(struct queue *queue, struct held *error);
 
-/* Notes an error entry that the program has read from the provider; NULL if there was none. */
+/* Notes an error entry that the program has read from the provider. */
 void queue_note_real_error(struct queue *queue, const struct fi_cq_err_entry *error);
 
-/* True if nothing is held. The wait descriptor is then raised when something is. */
-bool queue_allows_sleep(struct queue *queue);
+/* Forgets the completions of a closed endpoint. The ledger's lock is held. */
+void queue_discard(struct queue *queue, const struct poster *poster);
 void queue_free_held(struct queue *queue);
 
 #endif

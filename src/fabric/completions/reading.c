@@ -1,16 +1,38 @@
 #include "fabric/completions/reading.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/unwind.h"
 #include "fabric/completions/queue.h"
 #include "fabric/completions/timeout.h"
+#include "fabric/completions/waking.h"
 #include "fabric/dispatch.h"
 
 /* A provider's wait is coarse and may overshoot, so the last of a hold is polled. */
 #define POLLED_NS (NS_PER_MS / 2)
 /* About what one more read takes, which would overshoot a hold that ends sooner. */
 #define LINGER_NS 400
+
+/* In queue.fetchers: the one fetcher is a counter's reader. */
+#define FOR_COUNTER UINT32_MAX
+#define COUNTER_BATCH 16
+
+static const char injected_text[] = "error injected by lfi";
+
+/* A read as the program made it. The provider gets the same call, and no other kind. */
+struct read {
+	enum op op;
+	struct queue *queue;
+	struct entries entries;
+	size_t count;
+	const void *condition;
+	int timeout;
+	bool blocks;
+	/* What the thread has added to the queue's counts. */
+	bool is_sleeper, is_fetcher;
+};
 
 static struct queue *queue_of(const struct fid_cq *cq)
 {
@@ -36,86 +58,243 @@ static bool linger_until(uint64_t due_ns)
 	return true;
 }
 
-static ssize_t read_now(struct fid_cq *cq, void *buffer, size_t count, fi_addr_t *sources)
+static ssize_t call_provider(const struct read *read, size_t count, int timeout)
 {
-	const struct read_style style = { .wants_source = sources };
-	const ssize_t fetched = queue_fetch(queue_of(cq), &style, 0);
-	uint64_t due_ns;
-	ssize_t result = queue_take(queue_of(cq), buffer, count, sources, &due_ns);
+	struct fid_cq *cq = (struct fid_cq *)read->queue->object->fid;
+	void *buffer = read->entries.buffer;
 
-	if (result == -FI_EAGAIN && due_ns != NEVER && linger_until(due_ns))
-		result = queue_take(queue_of(cq), buffer, count, sources, &due_ns);
-	return result == -FI_EAGAIN && !only_found_nothing(fetched) ? fetched : result;
+	switch (read->op) {
+	case OP_cq_read:
+		return ONWARD(cq_read, cq, buffer, count);
+	case OP_cq_readfrom:
+		return ONWARD(cq_readfrom, cq, buffer, count, read->entries.sources);
+	case OP_cq_sread:
+		return ONWARD(cq_sread, cq, buffer, count, read->condition, timeout);
+	default:
+		return ONWARD(cq_sreadfrom, cq, buffer, count, read->entries.sources,
+			      read->condition, timeout);
+	}
+}
+
+/*
+ * The program's readers need no order among themselves. A counter's reader is not one of them, so
+ * what it fetches must be queued before they fetch more.
+ */
+static void become_fetcher(struct read *read)
+{
+	uint32_t *fetchers = &read->queue->fetchers;
+
+	while (!read->is_fetcher) {
+		uint32_t seen = RELAXED_LOAD(fetchers);
+
+		if (seen == FOR_COUNTER)
+			sched_yield();
+		else
+			read->is_fetcher =
+				__atomic_compare_exchange_n(fetchers, &seen, seen + 1, true,
+							    __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+	}
+}
+
+static void stop_sleeping(struct read *read)
+{
+	if (read->is_sleeper)
+		ORDERED_ADD(&read->queue->sleepers, -1);
+	read->is_sleeper = false;
+}
+
+static void leave_provider(void *data)
+{
+	struct read *read = data;
+
+	stop_sleeping(read);
+	if (read->is_fetcher)
+		ORDERED_ADD(&read->queue->fetchers, -1);
+	read->is_fetcher = false;
+}
+
+/* The part of @timeout that may be slept. The thread counts as a sleeper before it looks. */
+static int start_sleeping(struct read *read, int timeout)
+{
+	struct queue *queue = read->queue;
+	uint64_t due_ns, now, most;
+
+	read->is_sleeper = true;
+	ORDERED_ADD(&queue->sleepers, 1);
+	if (!ORDERED_LOAD(&queue->is_altered))
+		return timeout;
+	if (queue->waits_by_yielding) {
+		stop_sleeping(read);
+		sched_yield();
+		return 0;
+	}
+	due_ns = queue_next_due(queue);
+	now = clock_monotonic();
+	most = due_ns > now + POLLED_NS ? (due_ns - now - POLLED_NS) / NS_PER_MS : 0;
+	if (waking_is_impossible(queue)) {
+		stop_sleeping(read);
+		most = most < UNWAKEABLE_WAIT_MS ? most : UNWAKEABLE_WAIT_MS;
+	} else if (due_ns == NEVER) {
+		return timeout;
+	}
+	most = most < INT_MAX ? most : INT_MAX;
+	return timeout >= 0 && timeout < (int)most ? timeout : (int)most;
+}
+
+/*
+ * Reads the provider into the program's buffer, and returns what it said. *@passed entries are
+ * still there, for the program. With no room to hold more, it reads none, which still drives
+ * progress.
+ */
+static ssize_t fetch(struct read *read, int timeout, size_t *passed)
+{
+	struct queue *queue = read->queue;
+	const size_t count = queue_is_full(queue) ? 0 : read->count;
+	ssize_t result;
+
+	if (RELAXED_LOAD(&queue->feeds_counter))
+		become_fetcher(read);
+	result = call_provider(read, count, timeout ? start_sleeping(read, timeout) : 0);
+	stop_sleeping(read);
+	*passed = 0;
+	if (result > 0 && (size_t)result <= count)
+		*passed = queue_admit(queue, read->entries, (size_t)result, true);
+	leave_provider(read);
+	if (result > 0 && *passed < (size_t)result)
+		waking_signal_sleepers(queue);
+	return result;
+}
+
+/* Returns what the program would get now, and in *@fetched what the provider said last. */
+static ssize_t read_once(struct read *read, int timeout, ssize_t *fetched)
+{
+	struct queue *queue = read->queue;
+	size_t passed;
+	ssize_t result;
+
+	*fetched = fetch(read, timeout, &passed);
+	/* Holds overlap only if each starts as soon as the provider has its completion. */
+	while (!passed && *fetched > 0 && (size_t)*fetched == read->count)
+		*fetched = fetch(read, 0, &passed);
+	if (passed)
+		return (ssize_t)passed;
+	if (queue_is_empty(queue))
+		return *fetched > 0 ? -FI_EAGAIN : *fetched;
+	result = queue_take(queue, read->entries, read->count, *fetched == -FI_EAVAIL);
+	if (result == -FI_EAGAIN && linger_until(queue_next_due(queue)))
+		result = queue_take(queue, read->entries, read->count, *fetched == -FI_EAVAIL);
+	if (result > 0 && !queue_is_empty(queue))
+		waking_signal_sleepers(queue);
+	return result == -FI_EAGAIN && !only_found_nothing(*fetched) ? *fetched : result;
+}
+
+/* Once lfi signals the CQ and shortens waits, a wait's end says nothing about the program's. */
+static ssize_t read_waiting(struct read *read)
+{
+	struct queue *queue = read->queue;
+	const uint64_t deadline_ns = timeout_deadline(read->timeout);
+
+	for (int timeout = read->timeout;;) {
+		ssize_t fetched;
+		const ssize_t result = read_once(read, timeout, &fetched);
+		bool was_signalled;
+
+		if (result >= 0 || result == -FI_EAVAIL || !only_found_nothing(result))
+			return result;
+		was_signalled = __atomic_exchange_n(&queue->signalled, false, __ATOMIC_ACQUIRE);
+		if (!ORDERED_LOAD(&queue->is_altered))
+			return result;
+		if (was_signalled)
+			return fetched == -FI_ECANCELED ? fetched : -FI_EAGAIN;
+		timeout = timeout_left(deadline_ns, clock_monotonic());
+		if (!timeout)
+			return fetched == -FI_ETIMEDOUT ? fetched : -FI_EAGAIN;
+	}
+}
+
+static ssize_t read_queue(struct read *read)
+{
+	struct queue *queue = read->queue;
+	struct unwind_guard guard;
+	ssize_t result;
+
+	if (read->count && RELAXED_LOAD(&queue->wants_sources) != (read->entries.sources != NULL))
+		RELAXED_STORE(&queue->wants_sources, read->entries.sources != NULL);
+	if (!read->blocks)
+		return read_once(read, 0, &result);
+	unwind_guard_begin(&guard, leave_provider, read);
+	result = read_waiting(read);
+	unwind_guard_end(&guard, false);
+	/* The other sleepers may have left what is held to this thread. */
+	if (result <= 0 && !queue_is_empty(queue))
+		waking_signal_sleepers(queue);
+	return result;
 }
 
 ssize_t reading_read(struct fid_cq *cq, void *buffer, size_t count)
 {
-	return read_now(cq, buffer, count, NULL);
+	return read_queue(&(struct read){ .op = OP_cq_read,
+					  .queue = queue_of(cq),
+					  .entries = { buffer, NULL },
+					  .count = count });
 }
 
 ssize_t reading_readfrom(struct fid_cq *cq, void *buffer, size_t count, fi_addr_t *sources)
 {
-	return read_now(cq, buffer, count, sources);
-}
-
-static int wait_ms(uint64_t deadline_ns, uint64_t due_ns)
-{
-	const uint64_t now = clock_monotonic();
-	const int until_deadline = timeout_left(deadline_ns, now);
-	uint64_t until_due;
-
-	if (due_ns == NEVER)
-		return until_deadline;
-	until_due = due_ns > now + POLLED_NS ? (due_ns - now - POLLED_NS) / NS_PER_MS : 0;
-	until_due = until_due < INT_MAX ? until_due : INT_MAX;
-	return until_deadline >= 0 && until_deadline < (int)until_due ? until_deadline
-								      : (int)until_due;
-}
-
-static ssize_t read_waiting(struct queue *queue, void *buffer, size_t count, fi_addr_t *sources,
-			    const void *condition, int timeout)
-{
-	/* A threshold is only a hint, and lfi must hear of each completion as it comes. */
-	const struct read_style style = { sources, true, condition ? (const void *)1 : NULL };
-	const uint64_t deadline_ns = timeout_deadline(timeout);
-	int wait = 0;
-
-	for (;;) {
-		const ssize_t fetched = queue_fetch(queue, &style, wait);
-		uint64_t due_ns;
-		const ssize_t result = queue_take(queue, buffer, count, sources, &due_ns);
-
-		if (result != -FI_EAGAIN)
-			return result;
-		if (!only_found_nothing(fetched))
-			return fetched;
-		if (__atomic_exchange_n(&queue->signalled, false, __ATOMIC_ACQUIRE))
-			return fetched == -FI_ECANCELED ? fetched : -FI_EAGAIN;
-		if (!timeout_left(deadline_ns, clock_monotonic()))
-			return fetched == -FI_ETIMEDOUT ? fetched : -FI_EAGAIN;
-		if (queue->waits_by_yielding)
-			sched_yield();
-		else
-			wait = wait_ms(deadline_ns, due_ns);
-	}
-}
-
-ssize_t reading_sreadfrom(struct fid_cq *cq, void *buffer, size_t count, fi_addr_t *sources,
-			  const void *condition, int timeout)
-{
-	struct queue *queue = queue_of(cq);
-	ssize_t result;
-
-	RELAXED_ADD(&queue->sleepers, 1);
-	result = read_waiting(queue, buffer, count, sources, condition, timeout);
-	RELAXED_ADD(&queue->sleepers, -1);
-	return result;
+	return read_queue(&(struct read){ .op = OP_cq_readfrom,
+					  .queue = queue_of(cq),
+					  .entries = { buffer, sources },
+					  .count = count });
 }
 
 ssize_t reading_sread(struct fid_cq *cq, void *buffer, size_t count, const void *condition,
 		      int timeout)
 {
-	return reading_sreadfrom(cq, buffer, count, NULL, condition, timeout);
+	return read_queue(&(struct read){ OP_cq_sread,
+					  queue_of(cq),
+					  { buffer, NULL },
+					  count,
+					  condition,
+					  timeout,
+					  .blocks = true });
+}
+
+ssize_t reading_sreadfrom(struct fid_cq *cq, void *buffer, size_t count, fi_addr_t *sources,
+			  const void *condition, int timeout)
+{
+	return read_queue(&(struct read){ OP_cq_sreadfrom,
+					  queue_of(cq),
+					  { buffer, sources },
+					  count,
+					  condition,
+					  timeout,
+					  .blocks = true });
+}
+
+void reading_fetch_for_counter(struct queue *queue)
+{
+	const bool wants_sources = RELAXED_LOAD(&queue->wants_sources);
+	struct fi_cq_tagged_entry buffer[COUNTER_BATCH];
+	fi_addr_t sources[COUNTER_BATCH];
+	const struct read read = { .op = wants_sources ? OP_cq_readfrom : OP_cq_read,
+				   .queue = queue,
+				   .entries = { buffer, wants_sources ? sources : NULL } };
+	ssize_t result = COUNTER_BATCH;
+	uint32_t none = 0;
+
+	/* A reader that is at work there fetches the same completions. */
+	if (!__atomic_compare_exchange_n(&queue->fetchers, &none, FOR_COUNTER, false,
+					 __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+		return;
+	while (result == COUNTER_BATCH && !queue_is_full(queue) &&
+	       queue_reserve(queue, COUNTER_BATCH)) {
+		result = call_provider(&read, COUNTER_BATCH, 0);
+		if (result > 0 && result <= COUNTER_BATCH)
+			queue_admit(queue, read.entries, (size_t)result, false);
+	}
+	RELEASE(&queue->fetchers, 0);
+	if (!queue_is_empty(queue))
+		waking_signal_sleepers(queue);
 }
 
 static uint32_t api_version(const struct object *object)
@@ -139,10 +318,14 @@ static void write_error(struct fi_cq_err_entry *entry, const struct held *held, 
 	entry->tag = held->entry.tag;
 	entry->err = held->error;
 	entry->prov_errno = held->error;
-	if (version < FI_VERSION(1, 5) || !entry->err_data_size)
+	if (version < FI_VERSION(1, 5) || !entry->err_data_size) {
 		entry->err_data = NULL;
-	else
+	} else {
+		/* efa's is a string, and programs print it as one whatever its size. */
+		if (entry->err_data)
+			*(char *)entry->err_data = '\0';
 		entry->err_data_size = 0;
+	}
 	/* src_addr comes next, and older headers lack it. */
 	if (version >= FI_VERSION(1, 20))
 		memcpy((char *)entry + offsetof(struct fi_cq_err_entry, err_data_size) +
@@ -156,13 +339,32 @@ ssize_t reading_readerr(struct fid_cq *cq, struct fi_cq_err_entry *entry, uint64
 	struct held error;
 	ssize_t result = queue_take_error(queue, &error);
 
-	if (result == 1)
+	if (result == 1) {
 		write_error(entry, &error, api_version(queue->object));
+		RELAXED_STORE(&queue->injected_error, error.error);
+		if (!queue_is_empty(queue))
+			waking_signal_sleepers(queue);
+	}
 	if (result)
 		return result;
 	result = ONWARD(cq_readerr, cq, entry, flags);
-	queue_note_real_error(queue, result > 0 ? entry : NULL);
+	if (result > 0) {
+		RELAXED_STORE(&queue->injected_error, 0);
+		queue_note_real_error(queue, entry);
+	}
 	return result;
+}
+
+/* A provider would decode lfi's prov_errno as a code of its own. */
+const char *reading_strerror(struct fid_cq *cq, int prov_errno, const void *err_data, char *buffer,
+			     size_t length)
+{
+	if (!prov_errno || prov_errno != RELAXED_LOAD(&queue_of(cq)->injected_error))
+		return REAL(cq_strerror, cq)(cq, prov_errno, err_data, buffer, length);
+	if (!buffer || !length)
+		return injected_text;
+	snprintf(buffer, length, "%s", injected_text);
+	return buffer;
 }
 
 int reading_signal(struct fid_cq *cq)
@@ -172,6 +374,15 @@ int reading_signal(struct fid_cq *cq)
 	if (object && object->completions)
 		RELEASE(&queue_of(cq)->signalled, true);
 	return REAL(cq_signal, cq)(cq);
+}
+
+static bool allows_sleep(struct queue *queue)
+{
+	ORDERED_STORE(&queue->poller, &here);
+	if (!ORDERED_LOAD(&queue->held_count) && !waking_is_impossible(queue))
+		return true;
+	ORDERED_STORE(&queue->poller, NULL);
+	return false;
 }
 
 /* Asked last: the provider's answer clears the signal that lfi raises for a made-up completion. */
@@ -184,7 +395,7 @@ int reading_trywait(struct fid_fabric *fabric, struct fid **fids, int count)
 		struct queue *queue =
 			object && object->kind == KIND_CQ ? object->completions : NULL;
 
-		if (queue && !queue_allows_sleep(queue))
+		if (queue && !allows_sleep(queue))
 			return -FI_EAGAIN;
 	}
 	return result;

@@ -11,7 +11,13 @@ ssize_t reading_sread(struct fid_cq *cq, void *buffer, size_t count, const void 
 ssize_t reading_sreadfrom(struct fid_cq *cq, void *buffer, size_t count, fi_addr_t *sources,
 			  const void *condition, int timeout);
 ssize_t reading_readerr(struct fid_cq *cq, struct fi_cq_err_entry *entry, uint64_t flags);
+const char *reading_strerror(struct fid_cq *cq, int prov_errno, const void *err_data, char *buffer,
+			     size_t length);
 int reading_signal(struct fid_cq *cq);
 int reading_trywait(struct fid_fabric *fabric, struct fid **fids, int count);
+
+/* Fetches and holds what the provider has, so that a counter can show the failures in it. */
+struct queue;
+void reading_fetch_for_counter(struct queue *queue);
 
 #endif

@@ -6,6 +6,9 @@
 
 #include "base/clock.h"
 
+/* The longest sleep of a thread that lfi has no way to wake. */
+#define UNWAKEABLE_WAIT_MS 1
+
 static inline uint64_t timeout_deadline(int timeout)
 {
 	return timeout < 0 ? UINT64_MAX : clock_monotonic() + (uint64_t)timeout * NS_PER_MS;

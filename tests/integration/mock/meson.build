@@ -3,11 +3,11 @@ mock_includes = declare_dependency(include_directories: include_directories('.')
 
 # libfabric loads lib*-fi.so from FI_PROVIDER_PATH. Programs also link it, to read what it noted.
 mock_provider = shared_library('mock-fi',
-  'provider/entry.c', 'provider/memory.c', 'provider/objects.c', 'provider/quirks.c',
-  'provider/slots.c',
+  'provider/completions.c', 'provider/entry.c', 'provider/memory.c', 'provider/objects.c',
+  'provider/quirks.c', 'provider/slots.c',
   dependencies: mock_includes)
 
-foreach name : ['batch', 'every_op', 'steps']
+foreach name : ['every_op', 'steps']
   executable(name, name + '.c', 'ledger.c', 'scene.c',
              link_with: mock_provider, dependencies: [mock_includes, fixture])
 endforeach

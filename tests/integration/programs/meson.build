@@ -17,6 +17,7 @@ foreach name : [
   'privileged',
   'receives',
   'sanitized',
+  'sleepers',
   'slots',
   'transfer',
   'waits',

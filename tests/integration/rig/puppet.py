@@ -79,9 +79,10 @@ class Puppet:
 
 
 class PuppetCase(Case):
-    def puppet(self, *rules, config=None):
+    def puppet(self, *rules, config=None, env=None):
         self.new_output()
-        return Puppet(self, {**self.preload_variables(*rules, config=config), "LFI_SUMMARY": "no"})
+        return Puppet(self, {**self.preload_variables(*rules, config=config), "LFI_SUMMARY": "no",
+                             **(env or {})})
 
     def on_providers(self, check, *rules, config=None, providers=None, variants=({},), **options):
         """Runs check(puppet) with each provider and variant of the options, in one process."""

@@ -65,7 +65,7 @@ static struct fid *open_object(const struct shape *shape, void *parent)
 	return cached_region;
 }
 
-static int bind_object(struct fid *fid, struct fid *bound)
+static int bind_object(struct fid *fid, struct fid *bound, uint64_t flags)
 {
 	struct state *state = state_of(fid);
 
@@ -75,7 +75,8 @@ static int bind_object(struct fid *fid, struct fid *bound)
 		state->cq = (struct fid_cq *)bound;
 		state_of(bound)->users++;
 	} else if (bound->fclass == FI_CLASS_CNTR) {
-		state->counter = (struct fid_cntr *)bound;
+		*(flags == FI_RECV ? &state->receive_counter : &state->counter) =
+			(struct fid_cntr *)bound;
 	} else if (bound->fclass == FI_CLASS_SRX_CTX) {
 		state->shared_rx = (struct fid_ep *)bound;
 	}
@@ -115,12 +116,15 @@ static int close_object(struct fid *fid)
 int64_t behave(enum op op, const uint64_t *arguments)
 {
 	void *fid = (void *)arguments[0];
+	int64_t result;
 
+	if (has(QUIRK_COMPLETES) && completions_behave(op, arguments, &result))
+		return result;
 	switch (op) {
 	case OP_setup_close:
 		return close_object(fid);
 	case OP_setup_ep_bind:
-		return bind_object(fid, (struct fid *)arguments[1]);
+		return bind_object(fid, (struct fid *)arguments[1], arguments[2]);
 	case OP_setup_enable:
 		return control_object(fid, (int)arguments[1], (struct fi_alias *)arguments[2]);
 	case OP_setup_setopt:

@@ -18,8 +18,16 @@ enum quirk {
 	QUIRK_NULLS,
 	QUIRK_REGION_CACHE,
 	QUIRK_THREAD,
+	QUIRK_COMPLETES,
+	QUIRK_JOURNAL,
+	QUIRK_SLOW_THREAD,
+	QUIRK_EFA,
+	QUIRK_CXI,
+	QUIRK_OPX,
 	QUIRK_COUNT
 };
+
+#define CQ_SIZE 32
 
 /* Lies before each fid, so that the fid ends where its mapping does. */
 struct state {
@@ -30,6 +38,13 @@ struct state {
 	struct fid_ep *shared_rx;
 	unsigned int users;
 	bool refused_close;
+
+	/* For completions.c. */
+	struct fid_cntr *receive_counter;
+	struct fi_cq_tagged_entry entries[CQ_SIZE];
+	size_t written, taken;
+	uint64_t successes, errors;
+	bool is_signalled;
 };
 
 static inline struct state *state_of(void *fid)
@@ -53,6 +68,10 @@ bool script_takes(const struct mock_call *call);
 /* objects.c */
 int64_t behave(enum op op, const uint64_t *arguments);
 int open_fabric(struct fid_fabric **fabric);
+
+/* completions.c: false for an op that it has nothing to do with. */
+bool completions_behave(enum op op, const uint64_t *arguments, int64_t *result);
+void completions_post(enum op op, void *ep, uint64_t context);
 
 /* quirks.c */
 void quirks_read(void);

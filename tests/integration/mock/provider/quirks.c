@@ -21,6 +21,12 @@ static const char *const names[QUIRK_COUNT] = {
 	[QUIRK_NULLS] = "nulls",
 	[QUIRK_REGION_CACHE] = "region-cache",
 	[QUIRK_THREAD] = "thread", /* a send makes a thread of the provider call its objects */
+	[QUIRK_COMPLETES] = "completes",     /* posts complete, and CQs and counters work */
+	[QUIRK_JOURNAL] = "journal",	     /* every call is appended to the file of that name */
+	[QUIRK_SLOW_THREAD] = "slow-thread", /* a second thread pauses with what it has read */
+	[QUIRK_EFA] = "efa", /* `cond` points to a threshold, and err_data is a string */
+	[QUIRK_CXI] = "cxi", /* fi_cq_signal() says -FI_ENOSYS */
+	[QUIRK_OPX] = "opx", /* counters have no adderr and no seterr */
 };
 static bool chosen[QUIRK_COUNT];
 

@@ -1,5 +1,7 @@
 /* The provider's functions and tables, generated from the op table. */
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 #include "provider.h"
 
@@ -8,8 +10,28 @@
 
 struct mock_script mock_script;
 
+/* Addresses differ from run to run, so they all read "*". */
+static void write_journal(const struct mock_call *call)
+{
+	FILE *journal = fopen("journal", "a");
+
+	if (!journal)
+		give_up("cannot open the journal");
+	fprintf(journal, "%s.%s", call->table, call->slot);
+	for (size_t i = 0; i < call->count; i++) {
+		if ((int64_t)call->arguments[i] > UINT32_MAX)
+			fprintf(journal, " *");
+		else
+			fprintf(journal, " %" PRId64, (int64_t)call->arguments[i]);
+	}
+	fprintf(journal, "\n");
+	fclose(journal);
+}
+
 bool script_takes(const struct mock_call *call)
 {
+	if (has(QUIRK_JOURNAL))
+		write_journal(call);
 	if (!mock_script.active)
 		return false;
 	if (!mock_script.arrivals++)
@@ -19,15 +41,19 @@ bool script_takes(const struct mock_call *call)
 }
 
 #define AS_NUMBER(argument) (uint64_t)(argument),
-#define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)     \
-	static ret slot_##id params                                                  \
-	{                                                                            \
-		const struct mock_call call = {                                      \
-			#table, #slot, COUNT_ITEMS args, { MAP(AS_NUMBER, args) }    \
-		};                                                                   \
-                                                                                     \
-		return (ret)(script_takes(&call) ? mock_script.result                \
-						 : behave(OP_##id, call.arguments)); \
+#define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)  \
+	static ret slot_##id params                                               \
+	{                                                                         \
+		const struct mock_call call = {                                   \
+			#table, #slot, COUNT_ITEMS args, { MAP(AS_NUMBER, args) } \
+		};                                                                \
+                                                                                  \
+		if (script_takes(&call))                                          \
+			return (ret)mock_script.result;                           \
+		if (has(QUIRK_COMPLETES) && ((traits)&OP_POST))                   \
+			completions_post(OP_##id, (void *)call.arguments[0],      \
+					 FIELD_VALUE(context, __VA_ARGS__));      \
+		return (ret)behave(OP_##id, call.arguments);                      \
 	}
 #include "ops/libfabric.def"
 #undef OP
@@ -82,6 +108,8 @@ void *table_new(enum table table)
 		slots[OP_SLOT_msg_sendv] = slots[OP_SLOT_msg_injectdata] = NULL;
 	if (has(QUIRK_NULLS) && table == TABLE_fid)
 		slots[OP_SLOT_setup_ops_open] = NULL;
+	if (has(QUIRK_OPX) && table == TABLE_cntr)
+		slots[OP_SLOT_cntr_adderr] = slots[OP_SLOT_cntr_seterr] = NULL;
 	return slots;
 }
 

@@ -79,7 +79,7 @@ static void command_sibling(void)
 	printf("0");
 }
 
-static void command_close(void)
+static void command_close_sibling(void)
 {
 	if (sibling.ep) {
 		CHECK(fi_close(&sibling.ep->fid));
@@ -88,8 +88,13 @@ static void command_close(void)
 	if (shared_receives.ep)
 		CHECK(fi_close(&shared_receives.ep->fid));
 	sibling.ep = shared_receives.ep = NULL;
-	fixture_close(&fixture);
 	printf("0");
+}
+
+static void command_close(void)
+{
+	command_close_sibling();
+	fixture_close(&fixture);
 }
 
 static void command_cancel(void)
@@ -125,8 +130,7 @@ static void command_register(void)
 	printf("%d", result);
 }
 
-/* Peer 0 transmits, and peer 1 receives. */
-static struct fid_cntr *counter_argument(void)
+struct fid_cntr *counter_argument(void)
 {
 	return argument_number("peer", 0) ? fixture.peers[1].receive_counter
 					  : fixture.peers[0].transmit_counter;
@@ -183,6 +187,7 @@ static const struct {
 	{ "counter", command_counter }, { "counter_wait", command_counter_wait },
 	{ "counter_clear", command_counter_clear }, { "progress", command_progress },
 	{ "counter_clear_errors", command_counter_clear_errors },
+	{ "close_sibling", command_close_sibling },
 };
 /* clang-format on */
 

@@ -27,6 +27,7 @@
 	CALL(fi_compare_atomic, fi_compare_atomic, BUFFER(0), COUNT, DESCRIPTOR, BUFFER(2048), \
 	     DESCRIPTOR, BUFFER(1024), DESCRIPTOR, TARGET, FI_CSWAP, request->context) \
 	CALL(unsignalled_send, fi_sendmsg, MESSAGE(request->remote->address), 0) \
+	CALL(batched_send, fi_sendmsg, MESSAGE(request->remote->address), FI_MORE | FI_COMPLETION) \
 	CALL(unsignalled_recv, fi_recvmsg, MESSAGE(FI_ADDR_UNSPEC), 0) \
 	CALL(multi_recv, fi_recvmsg, MESSAGE(FI_ADDR_UNSPEC), FI_MULTI_RECV | FI_COMPLETION)
 /* clang-format on */

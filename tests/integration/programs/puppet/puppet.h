@@ -10,6 +10,8 @@ extern struct fixture fixture;
 
 /* The peer whose number the argument @name holds. */
 struct peer *peer_argument(const char *name, uint64_t fallback);
+/* The counter of peer=: peer 0 transmits, and peer 1 receives. */
+struct fid_cntr *counter_argument(void);
 /* Makes the provider progress, and takes no completion. */
 void nudge(void);
 

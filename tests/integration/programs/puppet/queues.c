@@ -15,6 +15,8 @@ struct reading {
 	size_t batch;
 	bool blocks, wants_sources;
 	int timeout;
+	size_t threshold;	  /* 0 for no condition */
+	struct fid_cntr *counter; /* waited for in place of the queue */
 	ssize_t result;
 	uint64_t ended_ns;
 	struct fi_cq_tagged_entry entries[MAX_BATCH + 1];
@@ -51,7 +53,10 @@ static struct reading reading_from_arguments(void)
 				 .batch = argument_number("batch", 1),
 				 .wants_sources = argument_number("sources", 0),
 				 .blocks = argument("timeout", NULL),
-				 .timeout = (int)argument_number("timeout", 0) };
+				 .timeout = (int)argument_number("timeout", 0),
+				 .threshold = argument_number("threshold", 0),
+				 .counter = argument_number("counter", 0) ? counter_argument()
+									  : NULL };
 }
 
 static void *read_once(void *data)
@@ -59,12 +64,17 @@ static void *read_once(void *data)
 	struct reading *reading = data;
 	struct fid_cq *cq = reading->cq;
 	void *entries = memset(reading->entries, GUARD, sizeof(reading->entries));
+	const void *condition = reading->threshold ? &reading->threshold : NULL;
 
-	if (reading->blocks && reading->wants_sources)
+	if (reading->counter)
+		reading->result =
+			fi_cntr_wait(reading->counter, reading->threshold, reading->timeout);
+	else if (reading->blocks && reading->wants_sources)
 		reading->result = fi_cq_sreadfrom(cq, entries, reading->batch, reading->sources,
-						  NULL, reading->timeout);
+						  condition, reading->timeout);
 	else if (reading->blocks)
-		reading->result = fi_cq_sread(cq, entries, reading->batch, NULL, reading->timeout);
+		reading->result =
+			fi_cq_sread(cq, entries, reading->batch, condition, reading->timeout);
 	else if (reading->wants_sources)
 		reading->result = fi_cq_readfrom(cq, entries, reading->batch, reading->sources);
 	else
@@ -109,21 +119,27 @@ static ssize_t print_error(struct fid_cq *cq)
 {
 	struct fi_cq_err_entry room[2];
 	fi_addr_t source;
-	char text[256];
+	char text[256], data[16] = "stale";
+	const char *meaning;
 	ssize_t result;
 
 	memset(room, GUARD, sizeof(room));
 	memset(room, 0, error_size());
+	if (argument_number("err_data", 0)) {
+		room->err_data = data;
+		room->err_data_size = sizeof(data);
+	}
 	result = fi_cq_readerr(cq, room, 0);
 	check_guard(room, error_size(), sizeof(room));
 	if (result <= 0)
 		return result;
 	/* Programs pass every error entry on to the provider like this. */
-	fi_cq_strerror(cq, room->prov_errno, room->err_data, text, sizeof(text));
+	meaning = fi_cq_strerror(cq, room->prov_errno, room->err_data, text, sizeof(text));
 	memcpy(&source,
 	       (char *)room + offsetof(struct fi_cq_err_entry, err_data_size) + sizeof(size_t),
 	       sizeof(source));
 	print_members(room, sizeof(struct fi_cq_tagged_entry), now_ns());
+	printf(", \"meaning\": \"%s\", \"err_data\": \"%s\"", meaning ? meaning : "", data);
 	printf(", \"source\": %" PRId64 ", \"olen\": %zu, \"error\": %d}, ", (int64_t)source,
 	       room->olen, room->err);
 	return result;
