@@ -1,8 +1,7 @@
 #include "actions/count.h"
 
-#include <stdio.h>
-
 #include "actions/thread.h"
+#include "base/text.h"
 #include "results/writer.h"
 
 static struct counts_chunk *create_counts(const struct call *call)
@@ -13,7 +12,7 @@ static struct counts_chunk *create_counts(const struct call *call)
 		.buckets = op_has_field(call->op, FIELD_bytes) ? SIZE_BUCKETS : 1,
 	};
 
-	snprintf(counts.op_name, sizeof(counts.op_name), "%s", op_infos[call->op].name);
+	text_add(&TEXT_IN(counts.op_name), op_infos[call->op].name);
 	return writer_append(CHUNK_COUNTS, &counts, sizeof(counts), NULL,
 			     counts.buckets * sizeof(uint64_t));
 }

@@ -1,26 +1,62 @@
 #include "actions/record.h"
 
+#include <inttypes.h>
 #include <rdma/fi_eq.h>
 #include <rdma/fi_errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "actions/thread.h"
-#include "results/writer.h"
+#include "results/store.h"
 
 _Static_assert(RECORD_VALUES == OP_MAX_FIELDS, "a record holds every field");
+
+/* One that took most of what is left would leave the program a full disk. */
+#define LARGEST_SHRUNK_RING ((uint64_t)1024 * 1024)
+#define SMALLEST_SHRUNK_RING ((uint64_t)64 * 1024)
 
 static struct ring_chunk *ring;
 static uint64_t capacity;
 
+/* Returns the size for which the file now has room, or 0. */
+static uint64_t reserve_ring(uint64_t asked)
+{
+	static bool said;
+	const char *why = store_reserve(asked);
+	uint64_t bytes = MIN(asked / 4, LARGEST_SHRUNK_RING);
+
+	if (!why)
+		return asked;
+	/* lfi has said why there is no file, but may yet make one. */
+	if (!store_path()) {
+		writer_warn("there was no file for the ring at first, so nothing is recorded");
+		return 0;
+	}
+	for (; bytes >= SMALLEST_SHRUNK_RING; bytes /= 4) {
+		if (store_reserve(bytes))
+			continue;
+		complain_once(&said,
+			      "no room for a ring of %" PRIu64 " KiB: %s; it has %" PRIu64
+			      " KiB instead",
+			      asked / 1024, why, bytes / 1024);
+		return bytes;
+	}
+	complain_once(&said,
+		      "no room for a ring of %" PRIu64
+		      " KiB: %s; calls are counted, but nothing is recorded",
+		      asked / 1024, why);
+	return 0;
+}
+
 void record_open(uint64_t bytes)
 {
-	const struct ring_chunk fixed = { .record_size = sizeof(struct record),
-					  .capacity = (uint32_t)(bytes / sizeof(struct record)) };
+	struct ring_chunk fixed = { .record_size = sizeof(struct record) };
 
-	capacity = fixed.capacity;
-	ring = writer_append(CHUNK_RING, &fixed, sizeof(fixed), NULL,
-			     capacity * sizeof(struct record));
+	capacity = fixed.capacity = (uint32_t)(reserve_ring(bytes) / sizeof(struct record));
+	ring = capacity ? writer_append(CHUNK_RING, &fixed, sizeof(fixed), NULL,
+					capacity * sizeof(struct record))
+			: NULL;
 }
 
 static void publish_shape(uint16_t op, const struct event_shape *shape)

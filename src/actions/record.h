@@ -16,7 +16,7 @@ struct record_runs {
 	} runs[RECORD_RUN_COUNT];
 };
 
-/* Puts a ring of about @bytes into the result file. */
+/* Puts a ring of about @bytes into the result file, or a smaller one. It needs the spare stack. */
 void record_open(uint64_t bytes);
 
 /* Says what the numbers of ops mean, for records and pending operations. */

@@ -11,6 +11,7 @@
 #include "base/say.h"
 #include "base/text.h"
 #include "results/lock.h"
+#include "results/spare_stack.h"
 #include "results/writer.h"
 
 /* Out of the way of programs that count on getting the lowest free descriptor. */
@@ -46,14 +47,19 @@ static void expand(struct text *path, const char *pattern)
 	}
 }
 
-static void fail(struct log_sink *sink, const char *why)
+/* errno has the cause. */
+static void fail(void *data)
 {
+	const char *why = errno == ELOOP ? "it is a symbolic link" : strerror(errno);
+	struct log_sink *sink = data;
+
 	RELAXED_STORE(&sink->fd, -1);
 	complain_once(&sink->said_failed, "cannot log to %s: %s", sink->path, why);
 }
 
-static void open_file(struct log_sink *sink)
+static void open_file(void *data)
 {
+	struct log_sink *sink = data;
 	/* O_NONBLOCK: a FIFO that nobody reads is an error, not a hang. */
 	const int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
 	const bool is_device =
@@ -63,7 +69,7 @@ static void open_file(struct log_sink *sink)
 	int moved;
 
 	if (fd < 0 || fstat(fd, &file)) {
-		fail(sink, errno == ELOOP ? "it is a symbolic link" : strerror(errno));
+		fail(sink);
 		return;
 	}
 	moved = fcntl(fd, F_DUPFD_CLOEXEC, LOWEST_FD);
@@ -105,24 +111,22 @@ static struct log_sink *find_or_open(const char *path)
 	return sink;
 }
 
-static __attribute__((noinline)) struct log_sink *connect_rule(struct live_rule *rule)
+static void connect_rule(void *data)
 {
-	KEEP_ERRNO();
-	RESULTS_LOCKED();
+	struct live_rule *rule = data;
 	char buffer[PATH_MAX + 1];
 	struct text path = TEXT_IN(buffer);
 
 	if (rule->rule->log_path)
 		expand(&path, rule->rule->log_path);
 	RELEASE(&rule->sink, find_or_open(text_string(&path)));
-	return rule->sink;
 }
 
 struct log_sink *sink_of(struct live_rule *rule)
 {
-	struct log_sink *sink = ACQUIRE(&rule->sink);
-
-	return likely(sink) ? sink : connect_rule(rule);
+	if (unlikely(!ACQUIRE(&rule->sink)))
+		on_spare_stack(connect_rule, rule);
+	return ACQUIRE(&rule->sink);
 }
 
 /* A daemon closes all descriptors, and then gets their numbers back for its own files. */
@@ -139,7 +143,7 @@ static int check(struct log_sink *sink, uint64_t now_ns)
 	struct rlimit limit;
 
 	if (sink->fd >= 0 && !is_still_ours(sink, sink->fd))
-		open_file(sink);
+		on_spare_stack(open_file, sink);
 	RELAXED_STORE(&sink->raises_no_signal, sink->is_regular &&
 						       !getrlimit(RLIMIT_FSIZE, &limit) &&
 						       limit.rlim_cur == RLIM_INFINITY);
@@ -152,7 +156,6 @@ void sink_write(struct log_sink *sink, const char *line, size_t length, uint64_t
 	KEEP_ERRNO();
 	int fd = RELAXED_LOAD(&sink->fd);
 	ssize_t written = 0;
-	int error;
 
 	if (!sink->path[0]) {
 		say_bytes(line, length);
@@ -169,9 +172,9 @@ void sink_write(struct log_sink *sink, const char *line, size_t length, uint64_t
 	}
 	if (fd < 0 || (size_t)written == length)
 		return;
-	error = write_quietly(fd, line + written, length - (size_t)written);
-	if (error)
-		fail(sink, strerror(error));
+	errno = write_quietly(fd, line + written, length - (size_t)written);
+	if (errno)
+		on_spare_stack(fail, sink);
 }
 
 void sinks_leave_parent(void)

@@ -13,12 +13,20 @@
  * function that this returns, with the first four of those. That function so sees the original
  * return address, which C cannot promise.
  *
+ * ARCH_STACK_CALL(name) defines name(data, work, top), which calls work(data) on the stack that
+ * ends at top.
+ *
  * arch_is_lazy_stub() tells whether @code is where a jump slot points until its first call.
  *
  * arch_ticks() reads the counter behind the kernel's clock source ARCH_TICKS_CLOCKSOURCE.
  */
-#define ARCH_FUNCTION(name, body)                                                                \
-	void name(void);                                                                         \
+#define ARCH_FUNCTION(name, body) \
+	void name(void);          \
+	ARCH_CODE(name, body)
+#define ARCH_STACK_CALL(name)                                   \
+	void name(void *data, void (*work)(void *), void *top); \
+	ARCH_CODE(name, ARCH_STACK_CALL_BODY)
+#define ARCH_CODE(name, body)                                                                    \
 	__asm__(".pushsection .text\n.balign 16\n.globl " #name "\n.hidden " #name "\n"          \
 		".type " #name ", %function\n" #name ":\n.cfi_startproc\n" body ".cfi_endproc\n" \
 		".size " #name ", . - " #name "\n.popsection")
@@ -56,6 +64,18 @@ static inline uint64_t arch_ticks(void)
 		"add $24, %rsp\n"		\
 		".cfi_adjust_cfa_offset -24\n"	\
 		"jmp *%rax\n")
+
+#define ARCH_STACK_CALL_BODY			\
+	"push %rbp\n"				\
+	".cfi_adjust_cfa_offset 8\n"		\
+	".cfi_offset %rbp, -16\n"		\
+	"mov %rsp, %rbp\n"			\
+	".cfi_def_cfa_register %rbp\n"		\
+	"mov %rdx, %rsp\n"			\
+	"call *%rsi\n"				\
+	"leave\n"				\
+	".cfi_def_cfa %rsp, 8\n"		\
+	"ret\n"
 
 static inline bool arch_is_lazy_stub(const uint8_t *code)
 {
@@ -108,6 +128,22 @@ static inline uint64_t arch_ticks(void)
 		".cfi_restore x30\n"		\
 		".cfi_def_cfa_offset 0\n"	\
 		"br x16\n")
+
+#define ARCH_STACK_CALL_BODY			\
+	"hint 34\n"				\
+	"stp x29, x30, [sp, -16]!\n"		\
+	"mov x29, sp\n"				\
+	".cfi_def_cfa x29, 16\n"		\
+	".cfi_offset x29, -16\n"		\
+	".cfi_offset x30, -8\n"			\
+	"mov sp, x2\n"				\
+	"blr x1\n"				\
+	"mov sp, x29\n"				\
+	"ldp x29, x30, [sp], 16\n"		\
+	".cfi_restore x29\n"			\
+	".cfi_restore x30\n"			\
+	".cfi_def_cfa sp, 0\n"			\
+	"ret\n"
 
 static inline bool arch_is_lazy_stub(const uint8_t *code)
 {

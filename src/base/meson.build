@@ -1,5 +1,6 @@
 base_sources = files(
   'errors.c',
+  'heap.c',
   'say.c',
   'suggest.c',
   'text.c',

@@ -4,11 +4,14 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "cli/message.h"
 #include "cli/runs.h"
+#include "results/file.h"
 #include "results/folder.h"
+#include "results/proc.h"
 #include "results/reader/read.h"
 
 struct cleaning {
@@ -30,6 +33,36 @@ static bool has_ended(const struct process *process)
 	       (process->state == PROCESS_DIED && !process->elsewhere);
 }
 
+static bool remove_file(struct cleaning *cleaning, int folder, const char *path, const char *name)
+{
+	if (unlinkat(folder, name, 0) && errno != ENOENT) {
+		tell("cannot remove %s/%s: %s", path, name, strerror(errno));
+		cleaning->failed = true;
+		return false;
+	}
+	cleaning->removed++;
+	return true;
+}
+
+/* A draft has no lock in its first moment, and its pid may be of another namespace. */
+static void clean_draft(struct cleaning *cleaning, int folder, const char *path, const char *name)
+{
+	const pid_t maker = file_draft_maker(name);
+	struct proc_stat process;
+	struct stat file;
+	const char *cause;
+	FILE *stream = maker ? open_regular(folder, name, false, &file, &cause) : NULL;
+
+	if (!stream)
+		return;
+	if ((proc_read_stat(maker, &process) && !process.is_zombie) ||
+	    (flock(fileno(stream), LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK))
+		cleaning->in_use++;
+	else
+		remove_file(cleaning, folder, path, name);
+	fclose(stream);
+}
+
 /* Returns whether the file is gone. What cannot be read may not be lfi's, so it stays. */
 static bool clean_file(struct cleaning *cleaning, int folder, const char *path, const char *name)
 {
@@ -37,17 +70,12 @@ static bool clean_file(struct cleaning *cleaning, int folder, const char *path, 
 	const char *cause = job_read_file(&job, folder, name, false);
 	bool removed = false;
 
-	if (cause) {
+	if (cause)
 		tell("kept %s/%s: %s", path, name, cause);
-	} else if (!has_ended(&job.processes[0])) {
+	else if (has_ended(&job.processes[0]))
+		removed = remove_file(cleaning, folder, path, name);
+	else
 		cleaning->in_use++;
-	} else if (unlinkat(folder, name, 0) && errno != ENOENT) {
-		tell("cannot remove %s/%s: %s", path, name, strerror(errno));
-		cleaning->failed = true;
-	} else {
-		cleaning->removed++;
-		removed = true;
-	}
 	job_free(&job);
 	return removed;
 }
@@ -81,6 +109,9 @@ static void clean_folder(struct cleaning *cleaning, DIR *folder, const char *pat
 			emptied = false;
 	if (errno)
 		fail(cleaning, path);
+	rewinddir(folder);
+	for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+		clean_draft(cleaning, dirfd(folder), path, entry->d_name);
 	if (emptied && *cleaning->default_folder)
 		forget_latest_run(path);
 	/* This fails, as it should, if the folder holds anything else. */

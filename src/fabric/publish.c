@@ -6,13 +6,15 @@
 
 #include "actions/action.h"
 #include "actions/thread.h"
+#include "base/heap.h"
 #include "base/text.h"
 #include "fabric/completions/tracking.h"
 #include "fabric/process.h"
 #include "output/summary.h"
 #include "results/lock.h"
 #include "results/proc.h"
-#include "results/writer.h"
+#include "results/spare_stack.h"
+#include "results/store.h"
 #include "rules/keys.h"
 
 #define CMDLINE_KEPT_BYTES 1024
@@ -40,8 +42,9 @@ static void point_at_file(struct channel *channel)
 		channel->plans[op].latencies = NULL;
 }
 
-static void publish_channel(struct channel *channel)
+static void publish_channel(void *data)
 {
+	struct channel *channel = data;
 	const struct channel_chunk chunk = { .index = (uint32_t)channel->index };
 	const char *const strings[] = { channel->provider->name,
 					endpoint_type_name(channel->type) };
@@ -99,11 +102,8 @@ static void publish_observations(void)
 		record_open(process.config.settings.ring_bytes);
 }
 
-/* Makes the result file, the first time. */
-static void publish_process(void)
+static void make_file(void *unused)
 {
-	KEEP_ERRNO();
-	RESULTS_LOCKED();
 	char cmdline[CMDLINE_KEPT_BYTES];
 	const struct writer_process description = { process.output_folder,
 						    program_invocation_short_name,
@@ -114,8 +114,7 @@ static void publish_process(void)
 						    config_picks_ranks(&process.config,
 								       process.applies) };
 
-	if (published)
-		return;
+	(void)unused;
 	published = was_published = true;
 	proc_read_cmdline(cmdline, sizeof(cmdline));
 	writer_open(&description);
@@ -125,8 +124,15 @@ static void publish_process(void)
 	/* After a fork, the channels in use go into the new file under their old numbers. */
 	for (int32_t i = 0; i < used_count; i++)
 		publish_channel(used[i]);
-	if (writer_path())
-		TRACE("results go to %s", writer_path());
+	if (store_path())
+		TRACE("results go to %s", store_path());
+}
+
+/* Makes the result file, the first time. */
+static void publish_process(void)
+{
+	if (!published)
+		on_spare_stack(make_file, NULL);
 }
 
 void publish_if_forked(void)
@@ -141,26 +147,39 @@ void publish_leave_parent(void)
 {
 	published = false;
 	channels_leave_parent();
-	writer_leave_parent();
+	store_leave_parent();
 }
 
-/* The file stays mapped: later destructors may still call libfabric, and are counted. */
+static void finish_file(void *summary)
+{
+	store_finish();
+	store_mark_exited();
+	if (!process.config.settings.summary || !store_path())
+		return;
+	heap_avoid_malloc();
+	*(char **)summary = summary_of(store_read, NULL);
+}
+
+/*
+ * The file stays mapped: later destructors may still call libfabric, and are counted. The caller
+ * may be a signal handler that has interrupted anything, so nothing here calls malloc().
+ */
 void publish_exit(void)
 {
 	KEEP_ERRNO();
-	char *summary;
+	char *summary = NULL;
 
 	/* A child made without fork()'s handlers still has its parent's file. */
 	if (!process.matched || !published || this_process.pid != getpid())
 		return;
-	threads_flush_logs();
-	writer_mark_exited();
-	if (!process.config.settings.summary || !writer_path())
+	if (lock_results_is_stuck()) {
+		store_mark_exited();
 		return;
-	summary = summary_of_file(writer_path());
+	}
+	threads_flush_logs();
+	on_spare_stack(finish_file, (void *)&summary);
 	if (summary)
 		say_bytes(summary, strlen(summary));
-	free(summary);
 }
 
 /* A provider is compiled again for each new consumer, but stands in the file once. */
@@ -197,7 +216,7 @@ bool channel_use(struct channel *channel)
 	RELEASE(&channel->index, used_count);
 	used[used_count] = channel;
 	RELEASE(&used_count, used_count + 1); /* last, since another thread may fork */
-	publish_channel(channel);
+	on_spare_stack(publish_channel, channel);
 	return true;
 }
 

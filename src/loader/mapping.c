@@ -5,6 +5,7 @@
 
 #include "fabric/memory/memory.h"
 #include "loader/got/got.h"
+#include "loader/got/own.h"
 #include "loader/ucx.h"
 #include "results/lock.h"
 #include "results/writer.h"
@@ -99,6 +100,9 @@ int mapping_start(void)
 	const struct op_mask wanted = memory_prepare();
 	int result = 0;
 
+	/* A signal handler may map memory, on a small stack. */
+	if (!op_mask_is_empty(&wanted))
+		got_bind_own_slots();
 #define START(symbol, id, ...)                                                           \
 	if (op_mask_has(&wanted, OP_##id)) {                                             \
 		describe(SYMBOL_##symbol, #symbol,                                       \

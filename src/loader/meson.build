@@ -2,6 +2,7 @@ got_sources = files(
   'got/got.c',
   'got/image.c',
   'got/needs.c',
+  'got/own.c',
   'got/scope.c',
   'got/target.c',
 )

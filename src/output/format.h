@@ -30,7 +30,7 @@ report_fn report_prometheus;
 report_fn report_text;
 report_fn report_yaml;
 
-/* The text report, to free(); NULL if memory ran out. */
+/* The text report, for heap_free(); NULL if memory ran out. */
 char *report_text_string(const struct job *job, const struct report_options *options);
 
 #endif

@@ -1,19 +1,17 @@
 #include "output/summary.h"
 
-#include <fcntl.h>
-
 #include "output/format.h"
 #include "output/unicode.h"
-#include "results/reader/read.h"
+#include "results/reader/parse.h"
 
-char *summary_of_file(const char *path)
+char *summary_of(read_fn *read, void *from)
 {
 	const struct report_options options = { .scope = SCOPE_PROCESS,
 						.utf8 = environment_is_utf8() };
 	struct job job = { 0 };
 	char *summary = NULL;
 
-	if (!job_read_file(&job, AT_FDCWD, path, true)) {
+	if (!parse_source(&job, read, from)) {
 		job_finish(&job);
 		summary = report_text_string(&job, &options);
 	}

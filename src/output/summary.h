@@ -2,7 +2,9 @@
 #ifndef LFI_OUTPUT_SUMMARY_H
 #define LFI_OUTPUT_SUMMARY_H
 
-/* The text report of one result file, to free(); NULL if it cannot be read or memory ran out. */
-char *summary_of_file(const char *path);
+#include "results/source.h"
+
+/* The text report of one process, for heap_free(); NULL if it cannot be read or memory ran out. */
+char *summary_of(read_fn *read, void *from);
 
 #endif

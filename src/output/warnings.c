@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/heap.h"
 #include "base/text.h"
 #include "results/layout.h"
 #include "results/reader/array.h"
@@ -24,7 +24,9 @@ static PRINTF_LIKE(2, 3) void warn(struct warnings *warnings, const char *format
 	va_list arguments;
 
 	va_start(arguments, format);
-	if (!message || vasprintf(message, format, arguments) < 0) {
+	if (message)
+		*message = heap_format(format, arguments);
+	if (!message || !*message) {
 		warnings->count -= message != NULL;
 		warnings->out_of_memory = true;
 	}
@@ -169,6 +171,14 @@ static void warn_of_no_fabric(struct warnings *warnings, const struct job *job,
 			       "rules never matched a process that opened one" MPI_HINTS);
 }
 
+static bool lacks_results(const struct job *job)
+{
+	for (size_t i = 0; i < job->process_count; i++)
+		if (job->processes[i].is_incomplete)
+			return true;
+	return false;
+}
+
 bool warnings_find(struct warnings *warnings, const struct job *job, enum report_scope scope)
 {
 	const bool has_fabric = opened_a_fabric(job);
@@ -180,9 +190,12 @@ bool warnings_find(struct warnings *warnings, const struct job *job, enum report
 	if (scope == SCOPE_JOB)
 		warn_of_missing_ranks(warnings, job);
 	warn_of_undelivered(warnings, job);
-	if (!has_fabric && needs_a_fabric(job))
-		warn_of_no_fabric(warnings, job, scope);
-	warn_of_rules(warnings, job, scope, has_fabric);
+	/* What is not in an incomplete file may have happened all the same. */
+	if (!lacks_results(job)) {
+		if (!has_fabric && needs_a_fabric(job))
+			warn_of_no_fabric(warnings, job, scope);
+		warn_of_rules(warnings, job, scope, has_fabric);
+	}
 	if (!warnings->out_of_memory)
 		return true;
 	warnings_free(warnings);
@@ -192,7 +205,7 @@ bool warnings_find(struct warnings *warnings, const struct job *job, enum report
 void warnings_free(struct warnings *warnings)
 {
 	for (size_t i = 0; i < warnings->count; i++)
-		free(warnings->messages[i]);
-	free((void *)warnings->messages);
+		heap_free(warnings->messages[i]);
+	heap_free((void *)warnings->messages);
 	*warnings = (struct warnings){ 0 };
 }

@@ -8,15 +8,17 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "results/folder.h"
-#include "results/proc.h"
 
 #define NAME_PART_BYTES 65
 #define DRAFT_SUFFIX ".part"
+#define DIGITS "0123456789"
 #define MAX_NAMESAKES 10000
+/* Far from the numbers that programs get or choose, and below the usual limit of 1024. */
+#define LOWEST_KEPT_FD 900
 
 size_t file_read_small(const char *path, char *buffer, size_t size)
 {
@@ -31,14 +33,6 @@ size_t file_read_small(const char *path, char *buffer, size_t size)
 		length = 0;
 	buffer[length] = '\0';
 	return (size_t)length;
-}
-
-static uint64_t own_start_ticks(void)
-{
-	struct proc_stat stat;
-
-	proc_read_stat(PROC_SELF, &stat);
-	return stat.start_ticks;
 }
 
 /* A program chooses its own name, so it may hold anything. */
@@ -103,65 +97,70 @@ static bool within_size_limit(size_t size)
 	return getrlimit(RLIMIT_FSIZE, &limit) || size <= limit.rlim_cur;
 }
 
+/* Reserving more than there is would fill the disk for a moment, and fail the program's writes. */
+static bool exceeds_free_space(int fd, size_t size)
+{
+	struct statfs disk;
+
+	return !fstatfs(fd, &disk) && disk.f_blocks && size > disk.f_bfree * (uint64_t)disk.f_bsize;
+}
+
 /* The blocks are reserved now, since a store to a hole on a full disk is a SIGBUS. */
 static void *map_more(struct result_file *file, int fd, size_t size, const char **why)
 {
 	const off_t offset = (off_t)file->size;
 	void *memory = MAP_FAILED;
 
-	do {
-		errno = within_size_limit(file->size + size)
-				? posix_fallocate(fd, offset, (off_t)size)
-				: EFBIG;
-	} while (errno == EINTR);
+	if (!within_size_limit(file->size + size)) {
+		*why = strerror(EFBIG);
+		return NULL;
+	}
+	do
+		errno = exceeds_free_space(fd, size) ? ENOSPC
+						     : posix_fallocate(fd, offset, (off_t)size);
+	while (errno == EINTR);
 	if (!errno)
 		memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, offset);
 	if (memory == MAP_FAILED) {
 		*why = strerror(errno);
+		while (ftruncate(fd, offset) && errno == EINTR)
+			continue;
 		return NULL;
 	}
 	file->size += size;
 	return memory;
 }
 
-static struct result_header *start(struct result_file *file, int fd,
-				   const struct writer_process *process, size_t size,
-				   const char **why)
+static void *start(struct result_file *file, int fd, struct result_header *header, size_t size,
+		   const char **why)
 {
-	const struct result_header header = {
-		.magic = RESULT_MAGIC,
-		.byte_order = RESULT_BYTE_ORDER,
-		.version = RESULT_VERSION,
-		.header_size = sizeof(header),
-		.flags = (flock(fd, LOCK_EX) ? 0 : RESULT_LOCKED) |
-			 (process->is_picked ? RESULT_PICKED : 0),
-		.used = sizeof(header),
-		.size = sizeof(header),
-		.pid = getpid(),
-		.rank = process->rank,
-		.start_ticks = own_start_ticks(),
-		.opened_ns = clock_wall(),
-		.job_size = process->job_size,
-	};
 	struct stat identity;
 
+	header->flags |= flock(fd, LOCK_EX) ? 0 : RESULT_LOCKED;
 	errno = EFBIG;
-	if (!within_size_limit(size) || write(fd, &header, sizeof(header)) != sizeof(header) ||
+	if (!within_size_limit(size) || write(fd, header, sizeof(*header)) != sizeof(*header) ||
 	    fstat(fd, &identity)) {
 		*why = strerror(errno);
 		return NULL;
 	}
 	file->device = identity.st_dev;
 	file->inode = identity.st_ino;
-	file->size = 0;
 	return map_more(file, fd, size, why);
 }
 
-struct result_header *file_create(struct result_file *file, const struct writer_process *process,
-				  size_t size, const char **why)
+/* After setuid() or chroot(), or while no descriptor is free, the file cannot be opened again. */
+static void keep_open(struct result_file *file, int fd)
+{
+	const int kept = fcntl(fd, F_DUPFD_CLOEXEC, LOWEST_KEPT_FD);
+
+	file->kept_fd = kept < 0 ? 0 : kept;
+}
+
+void *file_create(struct result_file *file, const struct writer_process *process,
+		  struct result_header header, size_t size, const char **why)
 {
 	const int folder = folder_open(process->folder, why);
-	struct result_header *header = NULL;
+	void *memory = NULL;
 	char name[NAME_MAX];
 	int fd;
 
@@ -172,41 +171,94 @@ struct result_header *file_create(struct result_file *file, const struct writer_
 		*why = strerror(errno);
 	} else {
 		snprintf(file->path, sizeof(file->path), "%s/%s", process->folder, name);
-		header = start(file, fd, process, size, why);
-		if (!header)
+		memory = start(file, fd, &header, size, why);
+		file->is_draft = memory;
+		if (memory)
+			keep_open(file, fd);
+		else
 			unlinkat(folder, name, 0);
 		close(fd);
 	}
 	close(folder);
-	return header;
+	return memory;
 }
 
 const char *file_reveal(struct result_file *file)
 {
 	char final[PATH_MAX];
 
+	if (!file->is_draft)
+		return NULL;
 	snprintf(final, sizeof(final), "%.*s", length_without_draft_suffix(file->path), file->path);
 	if (rename(file->path, final))
 		return strerror(errno);
 	memcpy(file->path, final, sizeof(final));
+	file->is_draft = false;
 	return NULL;
+}
+
+static bool is_the_file(const struct result_file *file, int fd)
+{
+	struct stat identity;
+
+	return !fstat(fd, &identity) && identity.st_dev == file->device &&
+	       identity.st_ino == file->inode;
+}
+
+static bool is_kept_open(const struct result_file *file)
+{
+	return file->kept_fd && is_the_file(file, file->kept_fd);
 }
 
 void *file_extend(struct result_file *file, size_t size, const char **why)
 {
-	const int fd = open(file->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	struct stat identity;
 	void *memory = NULL;
+	int fd;
 
+	if (is_kept_open(file))
+		return map_more(file, file->kept_fd, size, why);
+	fd = open(file->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0) {
 		*why = strerror(errno);
 		return NULL;
 	}
-	if (fstat(fd, &identity) || identity.st_dev != file->device ||
-	    identity.st_ino != file->inode)
-		*why = "another file has taken its place";
-	else
+	if (is_the_file(file, fd)) {
+		keep_open(file, fd);
 		memory = map_more(file, fd, size, why);
+	} else {
+		*why = "another file has taken its place";
+	}
 	close(fd);
 	return memory;
+}
+
+void file_forget(struct result_file *file)
+{
+	if (is_kept_open(file))
+		close(file->kept_fd);
+	file->kept_fd = 0;
+}
+
+/* Programs and hosts may have dots and digits in their names, so each place is tried. */
+pid_t file_draft_maker(const char *name)
+{
+	char own[HOST_NAME_MAX + 1] = "", host[NAME_PART_BYTES];
+	size_t length;
+
+	gethostname(own, sizeof(own) - 1);
+	make_name_part(host, own);
+	length = strlen(host);
+	for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
+		char *rest;
+		long pid;
+
+		if (strncmp(dot + 1, host, length) != 0 || dot[1 + length] != '.')
+			continue;
+		pid = strtol(dot + 2 + length, &rest, 10);
+		if (*rest == '.' && strspn(rest + 1, DIGITS))
+			rest += 1 + strspn(rest + 1, DIGITS);
+		if (pid > 0 && pid <= INT_MAX && !strcmp(rest, RESULT_SUFFIX DRAFT_SUFFIX))
+			return (pid_t)pid;
+	}
+	return 0;
 }

@@ -1,4 +1,4 @@
-/* Creates the result file and maps more of it. No descriptor stays open for a program to close. */
+/* Creates the result file and maps more of it. */
 #ifndef LFI_RESULTS_FILE_H
 #define LFI_RESULTS_FILE_H
 
@@ -11,16 +11,24 @@ struct result_file {
 	char path[PATH_MAX];
 	dev_t device;
 	ino_t inode;
-	size_t size;
+	size_t size;   /* 0 until there is a file */
+	int kept_fd;   /* 0 for none. The program may have closed it, or put another file there. */
+	bool is_draft; /* it is new, and has a name that readers pass over */
 };
 
-/* Both map @size new bytes, or return NULL and the cause in @why. */
-struct result_header *file_create(struct result_file *file, const struct writer_process *process,
-				  size_t size, const char **why);
+/* Both map @size new bytes, or return NULL and the cause in @why, and leave nothing behind. */
+void *file_create(struct result_file *file, const struct writer_process *process,
+		  struct result_header header, size_t size, const char **why);
 void *file_extend(struct result_file *file, size_t size, const char **why);
 
-/* A new file has a name that readers pass over, until this. Returns NULL or why it failed. */
+/* Gives a draft its final name. Returns NULL or why it failed. */
 const char *file_reveal(struct result_file *file);
+
+/* Lets go of the file, but not of its mappings. */
+void file_forget(struct result_file *file);
+
+/* The pid in @name if that is a draft's name from this host, and else 0. */
+pid_t file_draft_maker(const char *name);
 
 /* Reads a small file into a NUL-terminated @buffer. Returns the length, 0 if it cannot. */
 size_t file_read_small(const char *path, char *buffer, size_t size);

@@ -25,6 +25,8 @@ enum result_flag {
 	RESULT_LOCKED = 1 << 1,
 	/* Each rule that applies has a rank or host selector, so other ranks may have no file. */
 	RESULT_PICKED = 1 << 2,
+	/* The file could not grow in time, so chunks may be missing or out of date. */
+	RESULT_INCOMPLETE = 1 << 3,
 };
 
 struct result_header {

@@ -1,19 +1,45 @@
 #include "results/lock.h"
 
 #include <pthread.h>
+#include <signal.h>
+#include <time.h>
 
 #include "base/macros.h"
+
+#define PATIENCE_S 1
 
 static struct {
 	pthread_mutex_t mutex;
 	int cancel_state;
 } locks[LOCK_COUNT] = { { PTHREAD_MUTEX_INITIALIZER, 0 }, { PTHREAD_MUTEX_INITIALIZER, 0 } };
 
-static THREAD_LOCAL uint16_t depths[LOCK_COUNT];
+/* Above 0 for all the time that the mutex is held, so a signal handler never waits for its thread.
+ */
+static THREAD_LOCAL volatile uint16_t depths[LOCK_COUNT];
+static THREAD_LOCAL sigset_t usual_signals;
+
+/* A fault cannot wait: blocking its signal would end the process. */
+static void block_signals(void)
+{
+	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
+	sigset_t blocked;
+
+	sigfillset(&blocked);
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		sigdelset(&blocked, faults[i]);
+	pthread_sigmask(SIG_BLOCK, &blocked, &usual_signals);
+}
+
+static void restore_signals(void)
+{
+	pthread_sigmask(SIG_SETMASK, &usual_signals, NULL);
+}
 
 /* Files are opened under a lock, and a thread cancelled there would keep it for ever. */
 enum lock lock_take(enum lock lock)
 {
+	if (lock == LOCK_RESULTS && !depths[lock])
+		block_signals();
 	if (!depths[lock]++) {
 		pthread_mutex_lock(&locks[lock].mutex);
 		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &locks[lock].cancel_state);
@@ -23,10 +49,29 @@ enum lock lock_take(enum lock lock)
 
 void lock_drop(const enum lock *lock)
 {
-	if (--depths[*lock])
-		return;
-	pthread_setcancelstate(locks[*lock].cancel_state, NULL);
-	pthread_mutex_unlock(&locks[*lock].mutex);
+	if (depths[*lock] == 1) {
+		pthread_setcancelstate(locks[*lock].cancel_state, NULL);
+		pthread_mutex_unlock(&locks[*lock].mutex);
+	}
+	if (!--depths[*lock] && *lock == LOCK_RESULTS)
+		restore_signals();
+}
+
+bool lock_results_is_stuck(void)
+{
+	struct timespec deadline;
+	bool is_stuck;
+
+	if (depths[LOCK_RESULTS])
+		return true;
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_sec += PATIENCE_S;
+	block_signals();
+	is_stuck = pthread_mutex_timedlock(&locks[LOCK_RESULTS].mutex, &deadline);
+	if (!is_stuck)
+		pthread_mutex_unlock(&locks[LOCK_RESULTS].mutex);
+	restore_signals();
+	return is_stuck;
 }
 
 bool lock_is_held(void)

@@ -12,7 +12,8 @@ enum lock {
 	LOCK_OBJECTS, /* libfabric's objects, and what is compiled for them */
 	/*
 	 * The result file and the threads' states. An allocator that maps memory may need it while
-	 * it holds locks of its own, so nothing is allocated under it.
+	 * it holds locks of its own, so nothing is allocated under it. So may a signal handler, so
+	 * its holder has signals blocked.
 	 */
 	LOCK_RESULTS,
 	LOCK_COUNT
@@ -20,6 +21,9 @@ enum lock {
 
 enum lock lock_take(enum lock lock);
 void lock_drop(const enum lock *lock);
+
+/* Whether another thread keeps it for a second, or this one has faulted under it. */
+bool lock_results_is_stuck(void);
 
 /* By this thread: then what an allocator maps is for lfi, and not for the program. */
 bool lock_is_held(void);

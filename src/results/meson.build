@@ -5,6 +5,8 @@ results_sources = files(
   'folder.c',
   'lock.c',
   'proc.c',
+  'spare_stack.c',
+  'store.c',
   'writer.c',
 )
 results = declare_dependency(

@@ -21,7 +21,10 @@ struct writer_process {
 /* With @strict, a failure of lfi's own ends the process. */
 void writer_set_strict(bool strict);
 
-/* Makes the file. If it cannot, it says so, and chunks go to private memory. */
+/*
+ * Makes the file, or says why not and tries again later. It needs the spare stack. The strings of
+ * @process, but for the command line, must last.
+ */
 void writer_open(const struct writer_process *process);
 
 /*
@@ -32,13 +35,6 @@ void *writer_append(enum chunk_type type, const void *fixed, size_t fixed_size, 
 		    size_t tail_size); /* a NULL tail is zeros */
 void *writer_append_strings(enum chunk_type type, const void *fixed, size_t fixed_size,
 			    const char *const *strings, size_t count);
-
-/* NULL if there is no file. */
-const char *writer_path(void);
-void writer_mark_exited(void);
-
-/* In the child of a fork: puts private memory where the parent's file was mapped. */
-void writer_leave_parent(void);
 
 /* Adds a warning about the program to the file. */
 void writer_warn(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -16,6 +16,7 @@ COUNTER = program("families", scene="cntr", provider="shm")
 CROWD = program("threads", threads=1000, adds=10)
 # While the config is read, the one message has a second line that gives the consequence.
 OUT_OF_MEMORY = r"\A.*memory.*\n((?!.*memory).*no rule applies.*\n)?\Z"
+FIRST_SEGMENT = 64 << 10
 QUIET = {"LFI_SUMMARY": "no"}
 
 
@@ -96,7 +97,10 @@ class Hardship(LedgerCase):
             with self.subTest(allocation=first):
                 self.assertEqual(result.status, 0, result)
                 self.assert_undisturbed(result, bare)
-                self.assertRegex(result.stderr, OUT_OF_MEMORY)
+                if result.stderr:
+                    self.assertRegex(result.stderr, OUT_OF_MEMORY)
+                else:  # Only the file's reserve was refused.
+                    self.assertEqual(totals(self.report()), result.seen["calls"])
         self.assertGreater(first, 10)
         self.assertEqual(totals(self.report()), result.seen["calls"])
 
@@ -132,22 +136,16 @@ class Hardship(LedgerCase):
         self.assert_said_once(result, "File too large")
         self.assertEqual(result.seen["counter"], 80)
 
-    def first_size(self):
-        self.preloaded(program("threads", threads=1), COUNT)
-        (file,) = self.result_files()
-        self.new_output()
-        return file.stat().st_size
-
     def check_crowd(self, result, cause):
         self.assert_said_once(result, cause)
         self.assertEqual(result.seen["counter"], 10_000)
 
     def test_a_disk_that_fills_while_the_file_grows(self):
-        command = self.on_tmpfs(f"size={self.first_size()}", CROWD)
+        command = self.on_tmpfs(f"size={FIRST_SEGMENT}", CROWD)
         self.check_crowd(self.preloaded(command, COUNT, env=QUIET), "No space left")
 
     def test_a_size_limit_that_is_reached_while_the_file_grows(self):
-        command = ["prlimit", f"--fsize={self.first_size()}", *CROWD, "provider=sockets"]
+        command = ["prlimit", f"--fsize={FIRST_SEGMENT}", *CROWD, "provider=sockets"]
         self.check_crowd(self.preloaded(command, COUNT, env=QUIET), "File too large")
 
     def test_a_folder_that_is_removed_before_the_file_grows(self):
@@ -156,7 +154,9 @@ class Hardship(LedgerCase):
         self.wait_until(lambda: "(stopped)" in status.read_text(), "the program to stop")
         shutil.rmtree(self.output)
         os.kill(process.pid, signal.SIGCONT)
-        self.check_crowd(process.finish(), "No such file")
+        result = process.finish()
+        self.assertEqual((result.seen["counter"], result.stderr), (10_000, ""))
+        self.assertFalse(self.output.exists())
 
     def test_a_log_on_a_full_disk(self):
         result = self.preloaded(COUNTER, "* * * * log to=/dev/full", env=QUIET)

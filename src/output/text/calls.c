@@ -1,6 +1,6 @@
 /* The job's calls: data and completions in a table, and the rest in a few lines after it. */
-#include <stdlib.h>
 
+#include "base/heap.h"
 #include "output/text/table.h"
 #include "output/text/totals.h"
 
@@ -108,7 +108,7 @@ static void print_folded(struct page *page, const struct op_totals *totals)
 		page_heading(page, "Other calls");
 		page_paragraph(page, "  ", "%s", text_string(&list));
 	}
-	free(list.start);
+	heap_free(list.start);
 }
 
 void print_calls(struct page *page)
@@ -134,5 +134,5 @@ void print_calls(struct page *page)
 	table_finish(&table);
 	print_sizes(page, &totals);
 	print_folded(page, &totals);
-	free(totals.items);
+	heap_free(totals.items);
 }

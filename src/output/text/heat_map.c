@@ -1,8 +1,8 @@
 /* The bytes from each rank to each rank. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/heap.h"
 #include "output/text/table.h"
 #include "results/reader/traffic.h"
 
@@ -129,34 +129,34 @@ static void print_figures(const struct heat_map *map)
 
 static void print_grid(const struct heat_map *map)
 {
-	FILE *stream = map->page->stream;
+	struct page *page = map->page;
 	int spaces = 1;
 
-	fprintf(stream, "%12s", "from \\ to");
+	page_print(page, "%12s", "from \\ to");
 	for (uint32_t to = 0; to < map->bins; to += BINS_PER_TICK) {
 		const struct label tick = as_plain(bin_start(map, to));
 
-		fprintf(stream, "%*s%s", spaces, "", tick.text);
+		page_print(page, "%*s%s", spaces, "", tick.text);
 		spaces = 2 * BINS_PER_TICK - (int)strlen(tick.text);
 	}
 	for (uint32_t from = 0; from < map->bins; from++) {
-		fprintf(stream, "\n%12" PRIu32 " ", bin_start(map, from));
+		page_print(page, "\n%12" PRIu32 " ", bin_start(map, from));
 		for (uint32_t to = 0; to < map->bins; to++)
-			fputs(cell_mark(map, &map->cells[from][to]), stream);
+			page_print(page, "%s", cell_mark(map, &map->cells[from][to]));
 	}
-	fputc('\n', stream);
+	page_print(page, "\n");
 }
 
 static void print_legend(const struct heat_map *map)
 {
-	FILE *stream = map->page->stream;
+	struct page *page = map->page;
 
-	fputs("  . no calls", stream);
+	page_print(page, "  . no calls");
 	for (size_t shade = SHADES; shade--;)
 		if (shade == SHADES - 1 || shade_limit(map, shade))
-			fprintf(stream, "   %s to %s", shade_mark(map, shade),
-				as_bytes(shade_limit(map, shade)).text);
-	fputc('\n', stream);
+			page_print(page, "   %s to %s", shade_mark(map, shade),
+				   as_bytes(shade_limit(map, shade)).text);
+	page_print(page, "\n");
 	if (map->ranks_per_bin > 1)
 		page_paragraph(map->page, "  ", "each row and column sums %s ranks",
 			       as_count(map->ranks_per_bin).text);
@@ -177,5 +177,5 @@ void print_heat_map(struct page *page)
 			print_grid(map);
 		print_legend(map);
 	}
-	free(map);
+	heap_free(map);
 }

@@ -1,6 +1,6 @@
 /* The times from post to completion, over the whole job. */
-#include <stdlib.h>
 
+#include "base/heap.h"
 #include "output/text/table.h"
 #include "results/reader/array.h"
 #include "results/reader/traffic.h"
@@ -61,5 +61,5 @@ void print_latencies(struct page *page)
 		times_free(&sum);
 	}
 	table_finish(&table);
-	free(all);
+	heap_free(all);
 }

@@ -1,6 +1,6 @@
 /* The warnings of the job, and those of its processes with equal ones folded. */
-#include <stdlib.h>
 
+#include "base/heap.h"
 #include "output/text/page.h"
 #include "results/reader/array.h"
 
@@ -15,7 +15,7 @@ struct notice {
 static bool admit(struct page *page, size_t *count)
 {
 	if (!*count)
-		fputc('\n', page->stream);
+		page_print(page, "\n");
 	return (*count)++ < MAX_UNFOLDED || page->options.all;
 }
 
@@ -84,8 +84,8 @@ static void print_notices(struct page *page)
 			page_paragraph(page, "warning: ", "%s: %s", text_string(&where), message);
 	}
 	print_folded_count(page, printed);
-	free((void *)sources);
-	free(notices);
+	heap_free((void *)sources);
+	heap_free(notices);
 }
 
 void print_warnings(struct page *page)

@@ -1,6 +1,6 @@
 /* Objects that exited processes left open, and closes that the provider refused. */
-#include <stdlib.h>
 
+#include "base/heap.h"
 #include "output/text/table.h"
 #include "results/reader/array.h"
 
@@ -94,8 +94,8 @@ static void print_leftovers(struct page *page, const char *heading, count_fn *co
 			  as_count(sum).text, text_string(&where));
 	}
 	table_finish(&table);
-	free((void *)owners);
-	free(leftovers);
+	heap_free((void *)owners);
+	heap_free(leftovers);
 }
 
 void print_objects(struct page *page)

@@ -1,6 +1,6 @@
 /* The first lines: what ran, where, and which processes did not exit. */
-#include <stdlib.h>
 
+#include "base/heap.h"
 #include "output/text/page.h"
 #include "results/reader/array.h"
 
@@ -45,7 +45,7 @@ static void add_programs_and_hosts(struct page *page, struct text *text)
 	for (size_t i = 0; i < job->process_count; i++)
 		names[i] = job->processes[i].host;
 	add_distinct(text, names, job->process_count, " hosts");
-	free((void *)names);
+	heap_free((void *)names);
 }
 
 /* Only known if every process exited. */
@@ -81,7 +81,7 @@ static void print_state(struct page *page, enum process_state state, const char 
 		page_paragraph(page, "  ! ", "%s %s: %s", as_count(count).text, meaning,
 			       text_string(&list));
 	}
-	free((void *)found);
+	heap_free((void *)found);
 }
 
 void print_overview(struct page *page)

@@ -1,8 +1,8 @@
 #include "output/text/page.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
 
+#include "base/heap.h"
 #include "output/unicode.h"
 
 #define MAX_LISTED_RUNS 8
@@ -10,10 +10,41 @@
 
 void *page_allocate(struct page *page, size_t count, size_t size)
 {
-	void *memory = calloc(count ? count : 1, size);
+	void *memory = heap_allocate(count ? count : 1, size);
 
 	page->out_of_memory |= !memory;
 	return memory;
+}
+
+static bool keep(struct text *text, const char *string)
+{
+	const size_t needed = text->length + strlen(string);
+
+	if (needed >= text->capacity) {
+		char *larger = heap_resize(text->start, 2, needed + 1);
+
+		if (!larger)
+			return false;
+		*text = (struct text){ larger, text->length, 2 * needed };
+	}
+	text_add(text, string);
+	return true;
+}
+
+void page_print(struct page *page, const char *format, ...)
+{
+	va_list arguments;
+	char *string = NULL;
+
+	va_start(arguments, format);
+	if (page->stream) {
+		vfprintf(page->stream, format, arguments);
+	} else {
+		string = heap_format(format, arguments);
+		page->out_of_memory |= !string || !keep(&page->text, string);
+	}
+	va_end(arguments);
+	heap_free(string);
 }
 
 /* A list breaks best after a comma, and anything else at a space. */
@@ -39,7 +70,7 @@ static void wrap(struct page *page, const char *lead, struct text *text)
 	while (rest < end) {
 		const size_t length = line_length(rest, (size_t)(end - rest), PAGE_WIDTH - indent);
 
-		fprintf(page->stream, "%-*s%.*s\n", (int)indent, lead, (int)length, rest);
+		page_print(page, "%-*s%.*s\n", (int)indent, lead, (int)length, rest);
 		lead = "";
 		rest += length + strspn(rest + length, " ");
 	}
@@ -50,28 +81,27 @@ void page_paragraph(struct page *page, const char *lead, const char *format, ...
 	struct text safe = { 0 };
 	va_list arguments;
 	char *raw;
-	int length;
 
 	va_start(arguments, format);
-	length = vasprintf(&raw, format, arguments);
+	raw = heap_format(format, arguments);
 	va_end(arguments);
-	if (length < 0) {
+	if (!raw) {
 		page->out_of_memory = true;
 		return;
 	}
-	safe.capacity = (size_t)length * ESCAPE_GROWTH;
+	safe.capacity = strlen(raw) * ESCAPE_GROWTH;
 	safe.start = page_allocate(page, safe.capacity + 1, 1);
 	if (safe.start) {
 		text_add_printable(&safe, raw, page->options.utf8);
 		wrap(page, lead, &safe);
 	}
-	free(safe.start);
-	free(raw);
+	heap_free(safe.start);
+	heap_free(raw);
 }
 
 void page_heading(struct page *page, const char *title)
 {
-	fputc('\n', page->stream);
+	page_print(page, "\n");
 	page_paragraph(page, "", "%s", title);
 }
 

@@ -11,15 +11,18 @@
 
 struct page {
 	FILE *stream;
+	struct text text; /* takes the output if there is no stream; for heap_free() */
 	const struct job *job;
 	struct report_options options;
 	bool out_of_memory;
 };
 
+/* Prints as it is, so the caller makes it safe. */
+void page_print(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Wraps at the page's width. The first line starts with @lead, and the rest are indented by it. */
 void page_paragraph(struct page *page, const char *lead, const char *format, ...) PRINTF_LIKE(3, 4);
 void page_heading(struct page *page, const char *title);
-/* calloc() that notes failure in the page. */
+/* heap_allocate() that notes failure in the page. */
 void *page_allocate(struct page *page, size_t count, size_t size);
 
 /* "rank 3", or "pid 41" without a rank. */

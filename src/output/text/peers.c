@@ -1,6 +1,6 @@
 /* Who talks to whom: the heat map, and a list of the pairs that have no place in it. */
-#include <stdlib.h>
 
+#include "base/heap.h"
 #include "output/text/table.h"
 #include "results/reader/array.h"
 #include "results/reader/traffic.h"
@@ -93,5 +93,5 @@ void print_peers(struct page *page)
 	if (shown < count)
 		page_paragraph(page, "  ", "and %s smaller; `lfi report --all` lists them",
 			       as_count(count - shown).text);
-	free(pairs);
+	heap_free(pairs);
 }

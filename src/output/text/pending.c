@@ -1,6 +1,6 @@
 /* What the job waits for. */
-#include <stdlib.h>
 
+#include "base/heap.h"
 #include "output/text/table.h"
 #include "results/reader/array.h"
 #include "results/reader/traffic.h"
@@ -119,7 +119,7 @@ size_t print_waiting(struct page *page, struct waiting_list *list, struct waitin
 		}
 	}
 	table_finish(&table);
-	free((void *)processes);
+	heap_free((void *)processes);
 	return left_out;
 }
 
@@ -160,5 +160,5 @@ void print_pending(struct page *page, enum pending_place place)
 			"not followed: %s post%s without a completion entry (as on a counter), "
 			"which may be outstanding",
 			as_count(list.unsignalled).text, plural(list.unsignalled, "s"));
-	free(list.items);
+	heap_free(list.items);
 }

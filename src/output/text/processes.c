@@ -1,6 +1,6 @@
 /* A line for each process; in a large job, only for those that differ from the rest. */
-#include <stdlib.h>
 
+#include "base/heap.h"
 #include "output/text/table.h"
 #include "output/text/totals.h"
 #include "results/reader/array.h"
@@ -94,7 +94,7 @@ static void show_outliers(struct listing *listing)
 
 	for (enum measure measure = 0; order && measure < MEASURE_COUNT; measure++)
 		show_extremes(listing, measure, order);
-	free(order);
+	heap_free(order);
 	for (size_t i = 0; i < listing->count; i++) {
 		const enum process_state state = listing->entries[i].process->state;
 
@@ -187,5 +187,5 @@ void print_processes(struct page *page)
 		listing.hosts_differ |= process->host != job->processes->host;
 	}
 	print_listing(&listing);
-	free(listing.entries);
+	heap_free(listing.entries);
 }

@@ -1,7 +1,6 @@
 #include "output/text/table.h"
 
-#include <stdlib.h>
-
+#include "base/heap.h"
 #include "output/unicode.h"
 #include "results/reader/array.h"
 
@@ -22,7 +21,7 @@ static char *printable_copy(struct page *page, const char *string)
 	char *copy;
 
 	text_add_printable(&text, string, page->options.utf8);
-	copy = strdup(text_string(&text));
+	copy = heap_copy(text_string(&text), text.length + 1);
 	page->out_of_memory |= !copy;
 	return copy;
 }
@@ -94,7 +93,7 @@ static struct layout lay_out(const struct text_table *table)
 }
 
 /* Both ends stay, as hosts differ at the start and FILE:LINE at the end. Returns the width. */
-static size_t print_shortened(FILE *stream, const char *cell, size_t width)
+static size_t print_shortened(struct page *page, const char *cell, size_t width)
 {
 	const size_t length = strlen(cell), room = width - strlen(ELLIPSIS);
 	const size_t head = printable_fit(cell, length, room / 2);
@@ -103,14 +102,14 @@ static size_t print_shortened(FILE *stream, const char *cell, size_t width)
 
 	if (used + printable_width(cell + tail, length - tail) > room)
 		tail += printable_fit(cell + tail, length - tail, 2);
-	fprintf(stream, "%.*s" ELLIPSIS "%s", (int)head, cell, cell + tail);
+	page_print(page, "%.*s" ELLIPSIS "%s", (int)head, cell, cell + tail);
 	return used + strlen(ELLIPSIS) + printable_width(cell + tail, length - tail);
 }
 
 static void print_cells(const struct text_table *table, const struct layout *layout,
 			const char *const *cells)
 {
-	FILE *stream = table->page->stream;
+	struct page *page = table->page;
 	size_t spaces = layout->indent; /* held back, so that no line ends in any */
 	bool is_blank = true;
 
@@ -126,16 +125,16 @@ static void print_cells(const struct text_table *table, const struct layout *lay
 		}
 		if (table->columns[i].kind == COLUMN_NUMBER)
 			spaces += room - width;
-		fprintf(stream, "%*s", (int)spaces, "");
+		page_print(page, "%*s", (int)spaces, "");
 		if (width > room)
-			width = print_shortened(stream, cells[i], room);
+			width = print_shortened(page, cells[i], room);
 		else
-			fputs(cells[i], stream);
+			page_print(page, "%s", cells[i]);
 		spaces = GAP + (table->columns[i].kind == COLUMN_NUMBER ? 0 : room - width);
 		is_blank = false;
 	}
 	if (!is_blank)
-		fputc('\n', stream);
+		page_print(page, "\n");
 }
 
 static void print_table(const struct text_table *table)
@@ -160,11 +159,11 @@ void table_finish(struct text_table *table)
 	if (table->row_count)
 		print_table(table);
 	for (size_t row = 0; row < table->row_count; row++) {
-		free(table->rows[row].caption);
+		heap_free(table->rows[row].caption);
 		for (size_t i = 0; i < TABLE_MAX_COLUMNS; i++)
-			free(table->rows[row].cells[i]);
+			heap_free(table->rows[row].cells[i]);
 	}
-	free(table->rows);
+	heap_free(table->rows);
 	table->rows = NULL;
 	table->row_count = 0;
 }

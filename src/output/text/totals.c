@@ -1,7 +1,6 @@
 #include "output/text/totals.h"
 
-#include <stdlib.h>
-
+#include "base/heap.h"
 #include "results/reader/array.h"
 
 struct share {
@@ -75,6 +74,6 @@ struct op_totals total_ops(struct page *page)
 	for (size_t i = 0; i < totals.count; i++)
 		if (totals.items[i].caller_count < job->process_count)
 			totals.items[i].fewest = 0;
-	free(shares);
+	heap_free(shares);
 	return totals;
 }

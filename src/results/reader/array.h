@@ -10,7 +10,7 @@
 
 void *array_append(void *array_address, size_t *count, size_t element_size);
 
-/* qsort(), which must not be given the NULL of an empty array. */
+/* As qsort(), which calls malloc(); see base/heap.h. Equal elements keep their order. */
 void array_sort(void *array, size_t count, size_t element_size,
 		int (*compare)(const void *, const void *));
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/heap.h"
 #include "results/reader/array.h"
 #include "results/reader/view.h"
 
@@ -48,7 +49,7 @@ static const char *add_rule(struct draft *draft, const struct view *view)
 		return CAUSE_NO_MEMORY;
 	rule->chunk = view->rule;
 	rule->offset = draft->offset;
-	rule->name = malloc(name + place + actions);
+	rule->name = heap_resize(NULL, 1, name + place + actions);
 	if (!rule->name)
 		return CAUSE_NO_MEMORY;
 	memcpy(rule->name, view->strings[0], name);

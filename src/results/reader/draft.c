@@ -1,11 +1,11 @@
 #include "results/reader/draft.h"
 
-#include <search.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/heap.h"
 #include "results/reader/array.h"
+#include "results/reader/set.h"
 
 static int compare_draft_ops(const void *left, const void *right)
 {
@@ -18,28 +18,20 @@ static int compare_draft_ops(const void *left, const void *right)
 struct draft_op *draft_find_op(const struct draft *draft, uint32_t channel, uint32_t number)
 {
 	const struct draft_op key = { .channel = channel, .number = number };
-	struct draft_op **found =
-		(struct draft_op **)tfind(&key, &draft->op_tree, compare_draft_ops);
 
-	return found ? *found : NULL;
+	return set_find(draft->op_set, &key, compare_draft_ops);
 }
 
 struct draft_op *draft_add_op(struct draft *draft, uint32_t channel, uint32_t number,
 			      const char *name)
 {
-	struct draft_op *op = malloc(sizeof(*op));
-	struct draft_op **added;
+	const struct draft_op new = { .channel = channel,
+				      .number = number,
+				      .name = job_string(draft->job, name) };
+	struct draft_op *op =
+		new.name ? set_add(&draft->op_set, &new, sizeof(new), compare_draft_ops) : NULL;
+	struct draft_op **added = op ? ARRAY_APPEND(draft->ops, draft->op_count) : NULL;
 
-	if (!op)
-		return NULL;
-	*op = (struct draft_op){ .channel = channel,
-				 .number = number,
-				 .name = job_string(draft->job, name) };
-	if (!op->name || !tsearch(op, &draft->op_tree, compare_draft_ops)) {
-		free(op);
-		return NULL;
-	}
-	added = ARRAY_APPEND(draft->ops, draft->op_count);
 	if (!added)
 		return NULL;
 	*added = op;
@@ -76,9 +68,7 @@ static bool commit_op(struct draft *draft, const struct draft_op *op)
 				      .size_count = size_count };
 	if (!size_count)
 		return true;
-	added->sizes = malloc(size_count * sizeof(uint64_t));
-	if (added->sizes)
-		memcpy(added->sizes, op->sizes, size_count * sizeof(uint64_t));
+	added->sizes = heap_copy(op->sizes, size_count * sizeof(uint64_t));
 	return added->sizes;
 }
 
@@ -182,14 +172,14 @@ void draft_free(struct draft *draft)
 {
 	process_free(&draft->process);
 	for (size_t i = 0; i < draft->rule_count; i++) {
-		free(draft->rules[i].name);
+		heap_free(draft->rules[i].name);
 		times_free(&draft->rules[i].delays.achieved);
-		free(draft->rules[i].origin.frames);
+		heap_free(draft->rules[i].origin.frames);
 	}
 	draft_free_traffic(&draft->traffic);
-	free(draft->rules);
-	free(draft->channels);
-	free(draft->coverage);
-	free((void *)draft->ops);
-	tdestroy(draft->op_tree, free);
+	heap_free(draft->rules);
+	heap_free(draft->channels);
+	heap_free(draft->coverage);
+	heap_free((void *)draft->ops);
+	set_free(draft->op_set);
 }

@@ -56,7 +56,7 @@ struct draft {
 	size_t channel_count;
 	struct draft_op **ops;
 	size_t op_count;
-	void *op_tree;
+	struct set *op_set;
 	struct draft_rule *rules;
 	size_t rule_count;
 	struct draft_coverage *coverage;

@@ -1,24 +1,11 @@
 #include "results/reader/job.h"
 
-#include <search.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/heap.h"
 #include "results/reader/array.h"
+#include "results/reader/set.h"
 #include "results/reader/traffic.h"
-
-typedef int (*compare_fn)(const void *, const void *);
-
-/* Puts a copy of @key in @tree. NULL if memory ran out. */
-static void *insert_copy(void **tree, const void *key, size_t size, compare_fn compare)
-{
-	void *copy = malloc(size);
-
-	if (copy && tsearch(memcpy(copy, key, size), tree, compare))
-		return copy;
-	free(copy);
-	return NULL;
-}
 
 static int compare_strings(const void *a, const void *b)
 {
@@ -27,11 +14,10 @@ static int compare_strings(const void *a, const void *b)
 
 const char *job_string(struct job *job, const char *string)
 {
-	const char *const *found =
-		(const char *const *)tfind(string, &job->string_tree, compare_strings);
+	const char *found = set_find(job->string_set, string, compare_strings);
 
-	return found ? *found
-		     : insert_copy(&job->string_tree, string, strlen(string) + 1, compare_strings);
+	return found ? found
+		     : set_add(&job->string_set, string, strlen(string) + 1, compare_strings);
 }
 
 static int compare_rules(const void *left, const void *right)
@@ -47,10 +33,10 @@ static int compare_rules(const void *left, const void *right)
 struct job_rule *job_rule(struct job *job, const char *name, const char *place, const char *actions)
 {
 	struct job_rule key = { .name = name, .place = place, .actions = actions };
-	struct job_rule **rule = (struct job_rule **)tfind(&key, &job->rule_tree, compare_rules);
+	struct job_rule *found = set_find(job->rule_set, &key, compare_rules), **rule;
 
-	if (rule)
-		return *rule;
+	if (found)
+		return found;
 	key.name = job_string(job, name);
 	key.place = job_string(job, place);
 	key.actions = job_string(job, actions);
@@ -59,7 +45,7 @@ struct job_rule *job_rule(struct job *job, const char *name, const char *place, 
 	rule = ARRAY_APPEND(job->rules, job->rule_count);
 	if (!rule)
 		return NULL;
-	*rule = insert_copy(&job->rule_tree, &key, sizeof(key), compare_rules);
+	*rule = set_add(&job->rule_set, &key, sizeof(key), compare_rules);
 	if (!*rule)
 		job->rule_count--;
 	return *rule;
@@ -81,9 +67,9 @@ bool job_note_channel(struct job *job, struct job_channel channel)
 {
 	struct job_channel *added;
 
-	if (tfind(&channel, &job->channel_tree, compare_channel_keys))
+	if (set_find(job->channel_set, &channel, compare_channel_keys))
 		return true;
-	if (!insert_copy(&job->channel_tree, &channel, sizeof(channel), compare_channel_keys))
+	if (!set_add(&job->channel_set, &channel, sizeof(channel), compare_channel_keys))
 		return false;
 	added = ARRAY_APPEND(job->channels, job->channel_count);
 	if (added)
@@ -183,15 +169,15 @@ void job_free(struct job *job)
 {
 	for (size_t i = 0; i < job->process_count; i++)
 		process_free(&job->processes[i]);
-	free(job->processes);
+	heap_free(job->processes);
 	for (size_t i = 0; i < job->rule_count; i++)
 		times_free(&job->rules[i]->delays.achieved);
-	free((void *)job->rules);
-	free(job->channels);
-	free(job->skipped);
-	tdestroy(job->string_tree, free);
-	tdestroy(job->rule_tree, free);
-	tdestroy(job->channel_tree, free);
+	heap_free((void *)job->rules);
+	heap_free(job->channels);
+	heap_free(job->skipped);
+	set_free(job->string_set);
+	set_free(job->rule_set);
+	set_free(job->channel_set);
 	*job = (struct job){ 0 };
 }
 
@@ -208,21 +194,21 @@ bool process_warn(struct job *job, struct process *process, const char *message)
 void process_free(struct process *process)
 {
 	for (size_t i = 0; i < process->op_count; i++)
-		free(process->ops[i].sizes);
-	free(process->ops);
+		heap_free(process->ops[i].sizes);
+	heap_free(process->ops);
 	for (size_t i = 0; i < process->rule_count; i++) {
 		times_free(&process->rules[i].delays.achieved);
-		free(process->rules[i].origin.frames);
+		heap_free(process->rules[i].origin.frames);
 	}
-	free(process->rules);
-	free(process->objects);
-	free(process->pending);
+	heap_free(process->rules);
+	heap_free(process->objects);
+	heap_free(process->pending);
 	for (size_t i = 0; i < process->latency_count; i++)
 		times_free(&process->latencies[i].times);
-	free(process->latencies);
-	free(process->peers);
-	free(process->names);
-	free((void *)process->warnings);
+	heap_free(process->latencies);
+	heap_free(process->peers);
+	heap_free(process->names);
+	heap_free((void *)process->warnings);
 }
 
 const char *process_state_name(enum process_state state)

@@ -102,9 +102,10 @@ struct process {
 	const char *run_id;
 	const char *command;
 	int32_t pid;
-	int32_t rank;	   /* -1 for none */
-	uint32_t job_size; /* 0 if it is not known */
-	bool is_picked;	   /* see RESULT_PICKED */
+	int32_t rank;	    /* -1 for none */
+	uint32_t job_size;  /* 0 if it is not known */
+	bool is_picked;	    /* see RESULT_PICKED */
+	bool is_incomplete; /* see RESULT_INCOMPLETE */
 	enum process_state state;
 	bool elsewhere; /* it ran on another host */
 	bool locks_file;
@@ -155,9 +156,9 @@ struct job {
 	size_t skipped_count;
 	bool out_of_memory; /* something is missing that `skipped` does not name */
 
-	void *string_tree;
-	void *rule_tree;
-	void *channel_tree;
+	struct set *string_set;
+	struct set *rule_set;
+	struct set *channel_set;
 };
 
 /* The job's own copy of @string; NULL if memory ran out. */

@@ -1,7 +1,7 @@
 /* Finds the process that owns an address, among the names of the job's endpoints. */
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/heap.h"
 #include "results/reader/array.h"
 #include "results/reader/traffic.h"
 
@@ -151,5 +151,5 @@ void job_join_peers(struct job *job)
 			join(&owners, process, &process->pending[j].channel,
 			     &process->pending[j].peer);
 	}
-	free(owners.items);
+	heap_free(owners.items);
 }

@@ -7,6 +7,7 @@ reader_sources = files(
   'parse.c',
   'read.c',
   'recording.c',
+  'set.c',
   'state.c',
   'timeline.c',
   'times.c',

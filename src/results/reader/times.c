@@ -1,9 +1,9 @@
 #include "results/reader/times.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/heap.h"
 #include "results/layout.h"
 
 static bool widen(struct times *times, uint32_t first, uint32_t end)
@@ -16,13 +16,13 @@ static bool widen(struct times *times, uint32_t first, uint32_t end)
 		if (first == times->first && end == times->end)
 			return true;
 	}
-	buckets = calloc(end - first, sizeof(*buckets));
+	buckets = heap_allocate(end - first, sizeof(*buckets));
 	if (!buckets)
 		return false;
 	if (times->buckets)
 		memcpy(buckets + (times->first - first), times->buckets,
 		       (times->end - times->first) * sizeof(*buckets));
-	free(times->buckets);
+	heap_free(times->buckets);
 	times->buckets = buckets;
 	times->first = first;
 	times->end = end;
@@ -94,6 +94,6 @@ uint64_t times_percentile(const struct times *times, uint32_t percent)
 
 void times_free(struct times *times)
 {
-	free(times->buckets);
+	heap_free(times->buckets);
 	*times = (struct times){ 0 };
 }

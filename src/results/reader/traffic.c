@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/heap.h"
 #include "results/reader/array.h"
 #include "results/reader/view.h"
 
@@ -273,8 +274,8 @@ void draft_free_traffic(struct draft_traffic *traffic)
 {
 	for (size_t i = 0; i < traffic->latency_count; i++)
 		times_free(&traffic->latencies[i].times);
-	free(traffic->latencies);
-	free(traffic->shapes);
-	free(traffic->slots);
-	free(traffic->peers);
+	heap_free(traffic->latencies);
+	heap_free(traffic->shapes);
+	heap_free(traffic->slots);
+	heap_free(traffic->peers);
 }

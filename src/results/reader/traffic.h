@@ -72,7 +72,7 @@ struct waiting {
 };
 
 struct waiting_list {
-	struct waiting *items; /* to free() */
+	struct waiting *items; /* for heap_free() */
 	size_t count;
 	size_t idle_count;    /* of the operations that were left out */
 	uint64_t unsignalled; /* posts that could never be listed, whether done or not */

@@ -1,9 +1,9 @@
 /* The ages of outstanding operations, and the order in which people want to see them. */
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/heap.h"
 #include "results/reader/array.h"
 #include "results/reader/traffic.h"
 
@@ -113,7 +113,7 @@ bool job_list_waiting(const struct job *job, bool all, struct waiting_list *list
 			}
 			added = ARRAY_APPEND(list->items, list->count);
 			if (!added) {
-				free(list->items);
+				heap_free(list->items);
 				*list = (struct waiting_list){ 0 };
 				return false;
 			}

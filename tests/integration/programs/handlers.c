@@ -58,18 +58,32 @@ ALLOCATOR(malloc, (size_t size), (size))
 ALLOCATOR(calloc, (size_t count, size_t size), (count, size))
 ALLOCATOR(realloc, (void *old, size_t size), (old, size))
 
+static bool is_in_lfi(const void *address)
+{
+	Dl_info found;
+
+	return dladdr(address, &found) && strstr(found.dli_fname, "liblfi.so");
+}
+
+/* libfabric's own destructor frees memory too. */
+void libc_free(void *memory) __asm__("__libc_free");
+void own_free(void *memory) __asm__("free");
+void own_free(void *memory)
+{
+	if (is_in_malloc && is_in_lfi(__builtin_return_address(0)))
+		enter_allocator();
+	libc_free(memory);
+}
+
 static int (*next_unlock)(pthread_mutex_t *);
 static int (*next_fallocate)(int, off_t, off_t);
 
 int own_unlock(pthread_mutex_t *mutex) __asm__("pthread_mutex_unlock");
 int own_unlock(pthread_mutex_t *mutex)
 {
-	Dl_info caller;
-
 	if (!next_unlock)
 		next_unlock = dlsym(RTLD_NEXT, "pthread_mutex_unlock");
-	if (unlocks_left && dladdr(__builtin_return_address(0), &caller) &&
-	    strstr(caller.dli_fname, "liblfi.so") && !--unlocks_left)
+	if (unlocks_left && is_in_lfi(__builtin_return_address(0)) && !--unlocks_left)
 		raise(SIGTERM);
 	return next_unlock(mutex);
 }

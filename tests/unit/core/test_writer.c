@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "../unit.h"
-#include "results/writer.h"
+#include "results/store.h"
 
 #define CHUNKS 3000
 
@@ -22,16 +22,16 @@ static int open_writer(void **state)
 	snprintf(folder, sizeof(folder), "/tmp/lfi-test-XXXXXX");
 	assert_non_null(mkdtemp(folder));
 	writer_open(&process);
-	assert_non_null(writer_path());
+	assert_non_null(store_path());
 	return 0;
 }
 
 static int remove_file(void **state)
 {
 	(void)state;
-	if (writer_path())
-		unlink(writer_path());
-	writer_leave_parent();
+	if (store_path())
+		unlink(store_path());
+	store_leave_parent();
 	return rmdir(folder);
 }
 
@@ -54,14 +54,14 @@ static void test_the_name_stays_in_the_folder_and_the_file_is_private(void **sta
 
 	(void)state;
 	snprintf(expected, sizeof(expected), "%s/_._a_b.host.%d.lfi", folder, getpid());
-	assert_string_equal(writer_path(), expected);
+	assert_string_equal(store_path(), expected);
 	assert_int_equal(stat(expected, &file), 0);
 	assert_int_equal(file.st_mode & 0777, 0600);
 }
 
 static void test_chunks_chain_across_segments(void **state)
 {
-	const int fd = open(writer_path(), O_RDONLY);
+	const int fd = open(store_path(), O_RDONLY);
 	const struct result_header *header;
 	uint64_t seen = 0, at;
 	struct stat file;
@@ -86,12 +86,12 @@ static void test_chunks_chain_across_segments(void **state)
 
 static void test_the_lock_lasts_as_long_as_the_mapping(void **state)
 {
-	const int fd = open(writer_path(), O_RDONLY);
+	const int fd = open(store_path(), O_RDONLY);
 
 	(void)state;
 	assert_int_equal(flock(fd, LOCK_SH | LOCK_NB), -1);
-	unlink(writer_path());
-	writer_leave_parent();
+	unlink(store_path());
+	store_leave_parent();
 	assert_int_equal(flock(fd, LOCK_SH | LOCK_NB), 0);
 	close(fd);
 }
@@ -99,7 +99,7 @@ static void test_the_lock_lasts_as_long_as_the_mapping(void **state)
 static void test_a_removed_file_costs_neither_chunks_nor_errno(void **state)
 {
 	(void)state;
-	assert_int_equal(unlink(writer_path()), 0);
+	assert_int_equal(unlink(store_path()), 0);
 	errno = EDOM;
 	append_many();
 	assert_int_equal(errno, EDOM);

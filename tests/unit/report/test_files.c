@@ -146,6 +146,12 @@ static void test_another_hosts_state_comes_with_a_warning(void **state)
 	assert_int_equal(read_back()->warning_count, 0);
 }
 
+static size_t read_sample(void *from, uint64_t offset, void *bytes, size_t length)
+{
+	memcpy(bytes, (const char *)from + offset, length);
+	return length;
+}
+
 static void test_a_summary_ignores_rules_for_other_programs(void **state)
 {
 	char *summary;
@@ -154,13 +160,13 @@ static void test_a_summary_ignores_rules_for_other_programs(void **state)
 	sample_start_rank(&sample, 3);
 	sample_rule(&sample, "for-others", (struct rule_chunk){ 0 });
 	sample_calls(&sample, (struct sample_calls){ .op = OP_msg_send, .ok = 2, .size = 8 });
-	save("a.lfi", sample.header.size);
-	summary = summary_of_file("a.lfi");
+	summary = summary_of(read_sample, &sample);
 	assert_contains(summary, "rank 3 of app");
 	assert_contains(summary, "fi_send 2 0 0 0 16 B");
 	assert_lacks(summary, "for-others");
 	free(summary);
-	assert_null(summary_of_file("missing.lfi"));
+	sample.header.version++;
+	assert_null(summary_of(read_sample, &sample));
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, enter_folder, leave_folder)
