@@ -183,6 +183,22 @@ class Waits(Case):
                 self.assertEqual((len(report["pending"]), report["untracked"]), (1, 0))
 
 
+class Insertions(Case):
+    def test_a_peers_address_is_known_however_it_was_inserted(self):
+        for provider, how in [("tcp;ofi_rxm", "together"), ("tcp;ofi_rxm", "unnumbered"),
+                              ("tcp;ofi_rxm", "service"), ("shm", "together"),
+                              ("sockets", "unnumbered"), ("udp;ofi_rxd", "together")]:
+            with self.subTest(provider=provider, how=how):
+                self.new_output()
+                result = self.preloaded(program("insertions", provider=provider, how=how),
+                                        "* * * send count by=peer")
+                self.assertEqual(
+                    sorted((peer["fi_addr"], peer["address"], peer["pid"], peer["calls"])
+                           for peer in self.report()["peers"]),
+                    [(index, address, result.pid, index + 1)
+                     for index, address in enumerate(result.seen)])
+
+
 class Connected(Case):
     def test_each_end_names_the_other(self):
         port = free_port()

@@ -12,6 +12,7 @@ foreach name : [
   'descriptors',
   'fabric_version',
   'hardships',
+  'insertions',
   'numbered',
   'old_abi',
   'privileged',

@@ -2,5 +2,7 @@ foreach name : ['line', 'trigger', 'writer']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [actions, cmocka]),
        suite: 'unit')
 endforeach
-test('intervals', executable('test_intervals', 'test_intervals.c', dependencies: [fabric, cmocka]),
-     suite: 'unit')
+foreach name : ['address', 'intervals']
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [fabric, cmocka]),
+       suite: 'unit')
+endforeach

@@ -155,7 +155,8 @@ bool completions_behave(enum op op, const uint64_t *arguments, int64_t *result)
 	*result = act(op, arguments);
 	pthread_cond_broadcast(&changed);
 	pthread_mutex_unlock(&lock);
-	if (has(QUIRK_SLOW_THREAD) && op == OP_cq_read && *result > 0 && gettid() != getpid())
+	if (has(QUIRK_SLOW_THREAD) && (traits_of(op) & OP_CQ_READ) && *result > 0 &&
+	    gettid() != getpid())
 		usleep(PAUSE_US);
 	return true;
 }

@@ -1,0 +1,81 @@
+/*
+ * A third endpoint learns of the two peers in the way that how= names, sends one message to the
+ * first and two to the second, and prints their addresses.
+ *   together    one fi_av_insert() with both
+ *   unnumbered  the same, without asking for their fi_addr_t
+ *   service     fi_av_insertsvc()
+ */
+#include <arpa/inet.h>
+#include <rdma/fi_cm.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "fixture/calls.h"
+
+static struct fixture fixture;
+static struct peer third;
+static _Alignas(8) char names[512];
+static char spelled[PEER_COUNT][128];
+
+static void open_third(void)
+{
+	third = fixture.peers[0];
+	CHECK(fi_av_open(fixture.domain, &(struct fi_av_attr){ .type = FI_AV_TABLE }, &third.av,
+			 NULL));
+	CHECK(fi_endpoint(fixture.domain, fixture.info, &third.ep, NULL));
+	CHECK(fi_ep_bind(third.ep, &third.av->fid, 0));
+	CHECK(fi_ep_bind(third.ep, &third.cq->fid, FI_TRANSMIT | FI_RECV));
+	CHECK(fi_enable(third.ep));
+}
+
+static void gather_names(void)
+{
+	char *name = names;
+
+	for (size_t i = 0; i < PEER_COUNT; i++) {
+		size_t length = sizeof(names) / PEER_COUNT;
+
+		CHECK(fi_getname(&fixture.peers[i].ep->fid, name, &length));
+		if (fixture.info->addr_format == FI_ADDR_STR)
+			snprintf(spelled[i], sizeof(spelled[i]), "%s", strstr(name, "://") + 3);
+		else
+			snprintf(spelled[i], sizeof(spelled[i]), "%s:%u",
+				 inet_ntoa(((struct sockaddr_in *)name)->sin_addr),
+				 ntohs(((struct sockaddr_in *)name)->sin_port));
+		name += length;
+	}
+}
+
+static void insert(const char *how)
+{
+	fi_addr_t numbers[PEER_COUNT];
+
+	if (strcmp(how, "service") != 0) {
+		CHECK(fi_av_insert(third.av, names, PEER_COUNT,
+				   strcmp(how, "unnumbered") == 0 ? NULL : numbers, 0, NULL));
+		return;
+	}
+	for (size_t i = 0; i < PEER_COUNT; i++)
+		CHECK(fi_av_insertsvc(third.av, "127.0.0.1", strchr(spelled[i], ':') + 1,
+				      &numbers[i], 0, NULL));
+}
+
+int main(int argc, char **argv)
+{
+	arguments_init(argc, argv);
+	const struct fixture_options options = fixture_options_from_arguments();
+	const char *how = argument("how", "together");
+	arguments_done();
+
+	fixture_open(&fixture, &options);
+	open_third();
+	gather_names();
+	insert(how);
+	for (size_t i = 0; i < 3; i++) {
+		const struct request request = { &third, &fixture.peers[i > 0], 8, 0, NULL };
+
+		CHECK(RETRY(&fixture, call_named("fi_tinject")->post(&request)));
+	}
+	printf("[\"%s\", \"%s\"]\n", spelled[0], spelled[1]);
+	return 0;
+}
