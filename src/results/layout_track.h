@@ -60,7 +60,7 @@ struct latencies_chunk {
 /*
  * One address of one address book: an address vector, or a connected endpoint, whose one peer is
  * all ones. If an fi_addr_t is removed and given out again, a later chunk has the same book and
- * peer. String: the address, spelled as in struct name_chunk; empty if the provider did not say.
+ * peer. String: the address, spelled as in struct name_chunk; empty if it is not known.
  */
 struct peer_chunk {
 	struct chunk chunk;
@@ -73,7 +73,8 @@ struct peer_chunk {
 
 /*
  * An address of one of this process's endpoints. String: HOST:PORT for an IP address, the text
- * after "://" for a textual one, and else its bytes in hex. It may be unique only on its host.
+ * after "://" for a textual one, and else its bytes in hex, or "#" and a digest if they are over 256.
+ * It may be unique only on its host.
  */
 struct name_chunk {
 	struct chunk chunk;
