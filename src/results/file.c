@@ -156,6 +156,12 @@ static void keep_open(struct result_file *file, int fd)
 	file->kept_fd = kept < 0 ? 0 : kept;
 }
 
+/* valgrind 3.19 aborts when it joins two mappings of a file that was renamed between them. */
+static void keep_apart(char *end)
+{
+	(void)mmap(end, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
 void *file_create(struct result_file *file, const struct writer_process *process,
 		  struct result_header header, size_t size, const char **why)
 {
@@ -173,10 +179,12 @@ void *file_create(struct result_file *file, const struct writer_process *process
 		snprintf(file->path, sizeof(file->path), "%s/%s", process->folder, name);
 		memory = start(file, fd, &header, size, why);
 		file->is_draft = memory;
-		if (memory)
+		if (memory) {
 			keep_open(file, fd);
-		else
+			keep_apart((char *)memory + size);
+		} else {
 			unlinkat(folder, name, 0);
+		}
 		close(fd);
 	}
 	close(folder);

@@ -134,6 +134,7 @@ static void deliver(void *data)
 	char buffer[MESSAGE_BYTES];
 	const char *const text = buffer;
 
+	/* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): the caller has started it */
 	vsnprintf(buffer, sizeof(buffer), message->format, message->arguments);
 	if (message->is_complaint)
 		say("%s", text);

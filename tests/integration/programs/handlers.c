@@ -125,7 +125,8 @@ static void on_signal_stack(int number, void (*handler)(int), void *stack, size_
 
 static void leave(int number)
 {
-	exit(number);
+	exit(number); /* NOLINT(bugprone-signal-handler,cert-sig30-c): programs do it all the same
+		       */
 }
 
 /* A guard page lies below the stack, which has room for the kernel's frame and for exit(). */
