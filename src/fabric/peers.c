@@ -8,11 +8,17 @@
 /* Of peers and names together, so that a server's file does not grow with its clients for ever. */
 #define MAX_CHUNKS 65536
 
+/* FI_EVENT and FI_AV_MAP, which the headers of libfabric 2 deprecate. */
+#define AV_EVENT_FLAG BIT(24)
+#define AV_MAP_TYPE 1
+
 /* The peers of an AV or of a connected endpoint. */
 struct peers {
 	const struct object *owner;
 	uint32_t number;
-	uint64_t mask; /* the rest of an fi_addr_t picks a context of a scalable endpoint */
+	uint64_t mask;	      /* the rest of an fi_addr_t picks a context of a scalable endpoint */
+	bool is_shared;	      /* a named AV, which other processes fill too */
+	bool is_asynchronous; /* FI_EVENT: an insertion returns 0, and no fi_addr_t yet */
 	struct peer_map map;
 };
 
@@ -63,7 +69,10 @@ static void open_peers(struct object *object, const struct fi_av_attr *attr)
 	}
 	*object->peers = (struct peers){ .owner = object,
 					 .number = ++map_count,
-					 .mask = UINT64_MAX >> (MEMBER(attr, rx_ctx_bits) & 63) };
+					 .mask = UINT64_MAX >> (MEMBER(attr, rx_ctx_bits) & 63),
+					 .is_shared = MEMBER(attr, name),
+					 .is_asynchronous = (MEMBER(attr, flags) & AV_EVENT_FLAG) &&
+							    attr->type != AV_MAP_TYPE };
 }
 
 void peers_open(struct object *object, const struct adoption *adoption)
@@ -164,10 +173,10 @@ static bool is_resolved(struct peers *peers, uint64_t fi_addr)
 	LOCKED();
 	const struct peer *peer = peer_map_get(&peers->map, fi_addr);
 
-	return peer && peer->is_resolved;
+	return peer && (peer->is_resolved || (peers->is_shared && !peer->address));
 }
 
-/* The providers that resolve a node and a service can all be asked for the result. */
+/* The providers that resolve a node and a service, or share an AV, can all be asked. */
 static struct address_text look_up(const struct peers *peers, uint64_t fi_addr)
 {
 	char address[ADDRESS_MAX_BYTES] __attribute__((aligned(8)));
@@ -241,9 +250,11 @@ static int note_insertion(int result, struct fid_av *av, const void *addresses, 
 	const void *cursor = addresses;
 	struct address_text spelled;
 
-	if (result <= 0)
+	if (object->peers->is_asynchronous && !result)
+		fi_addrs = NULL;
+	else if (result <= 0 || (object->peers->is_shared && !fi_addrs))
 		return result;
-	if (!fi_addrs && (size_t)result < count) { /* nothing says which of them failed */
+	else if (!fi_addrs && (size_t)result < count) { /* nothing says which of them failed */
 		count = (size_t)result;
 		cursor = NULL;
 	}

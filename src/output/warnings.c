@@ -168,7 +168,8 @@ static void warn_of_no_fabric(struct warnings *warnings, const struct job *job,
 		     "the job opened no fabric in any process that a rule matched" MPI_HINTS);
 	else if (!job->skipped_count)
 		warn(warnings, "there are no result files: either the job opened no fabric, or the "
-			       "rules never matched a process that opened one" MPI_HINTS);
+			       "rules never matched a process that opened one, or lfi said that it "
+			       "could not write them" MPI_HINTS);
 }
 
 static bool lacks_results(const struct job *job)

@@ -134,7 +134,14 @@ class Order(MockCase):
                                        counter=1, threshold=9, timeout=5000),
                          [(1, 0), (2, EIO), (3, 0)])
 
-    def test_nor_does_a_read_of_no_entries(self):
+    def test_a_counter_does_not_show_the_success_of_a_failure_that_is_being_fetched(self):
+        puppet = self.on_mock("* * * recv fail via=completion", quirks="journal,slow-thread")
+        puppet.receive("fi_recv", PLAIN, 1)
+        self.block(puppet, "cq.sread", peer=RECEIVER)
+        self.assertEqual(puppet.ask("counter", peer=RECEIVER), [0, 1])
+        self.assertEqual(puppet.ask("join"), [-EAVAIL])
+
+    def test_a_read_of_no_entries_does_not_let_them_overtake(self):
         self.assertEqual(self.overtake("* * * recv delay via=completion time=1us", batch=0),
                          [(1, 0), (2, 0), (3, 0)])
 

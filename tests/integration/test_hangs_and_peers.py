@@ -185,7 +185,8 @@ class Waits(Case):
 
 class Insertions(Case):
     def test_a_peers_address_is_known_however_it_was_inserted(self):
-        for provider, how in [("tcp;ofi_rxm", "together"), ("tcp;ofi_rxm", "unnumbered"),
+        events = [("sockets", "event")] if machine.fabric_version() < (2, 0) else []
+        for provider, how in [*events, ("tcp;ofi_rxm", "together"), ("tcp;ofi_rxm", "unnumbered"),
                               ("tcp;ofi_rxm", "service"), ("shm", "together"),
                               ("sockets", "unnumbered"), ("udp;ofi_rxd", "together")]:
             with self.subTest(provider=provider, how=how):

@@ -7,9 +7,9 @@ COMPLETION_RULES = ["* * * send drop armed=no", "* * * send delay via=completion
 
 
 class Sleepers(Case):
-    def play(self, scene, *rules, **options):
+    def play(self, scene, *rules, provider="tcp;ofi_rxm", **options):
         self.new_output()
-        command = program("sleepers", scene=scene, provider="tcp;ofi_rxm", wait="unspec",
+        command = program("sleepers", scene=scene, provider=provider, wait="unspec",
                           threading="safe", **options)
         return self.preloaded(command, *rules).seen
 
@@ -21,6 +21,10 @@ class Sleepers(Case):
 
     def test_a_cq_works_after_its_reader_was_cancelled(self):
         self.check_goes_on("cancel", COMPLETION_RULES)
+
+    def test_another_reader_gets_what_a_cancelled_one_has_fetched(self):
+        seen = self.play("relay", "* * * send delay via=completion time=500ms size=24", count=0)
+        self.assertEqual(seen["sent"], 5)
 
     def test_calls_are_seen_after_a_jump_out_of_a_wait(self):
         self.check_goes_on("jump", [*COMPLETION_RULES, "* * * cq count", "* * * data track",

@@ -67,17 +67,17 @@ static void note_feeder(struct entry *entry, void *data)
 }
 
 /* A program that watches only the counter never reads the queue where the failure shows. */
-static void look_for_failures(struct counter *counter)
+static void look_for_failures(struct counter *counter, bool has_moved)
 {
 	struct feeders feeders = { .counter = counter };
 
-	if (!RELAXED_LOAD(&counter->doomed))
+	if (!ORDERED_LOAD(&counter->doomed))
 		return;
 	ledger_lock(counter->ledger);
 	ledger_each(counter->ledger, note_feeder, &feeders);
 	ledger_unlock(counter->ledger);
 	for (size_t i = 0; i < feeders.count; i++)
-		reading_fetch_for_counter(feeders.queues[i]);
+		reading_fetch_for_counter(feeders.queues[i], has_moved);
 }
 
 static struct counter *counter_of(const struct fid_cntr *cntr)
@@ -94,7 +94,8 @@ uint64_t counter_read(struct fid_cntr *cntr)
 	do {
 		hidden = RELAXED_LOAD(&counter->hidden);
 		value = REAL(cntr_read, cntr)(cntr);
-		look_for_failures(counter);
+		look_for_failures(counter, value != RELAXED_LOAD(&counter->last_value));
+		RELAXED_STORE(&counter->last_value, value);
 	} while (hidden != RELAXED_LOAD(&counter->hidden));
 	return hidden <= 0 || value > (uint64_t)hidden ? value - (uint64_t)hidden : 0;
 }
@@ -103,7 +104,7 @@ uint64_t counter_readerr(struct fid_cntr *cntr)
 {
 	struct counter *counter = counter_of(cntr);
 
-	look_for_failures(counter);
+	look_for_failures(counter, false);
 	RELAXED_STORE(&counter->has_unseen_error, false);
 	return REAL(cntr_readerr, cntr)(cntr) + RELAXED_LOAD(&counter->own_errors);
 }
@@ -112,7 +113,7 @@ int counter_set(struct fid_cntr *cntr, uint64_t value)
 {
 	int result;
 
-	look_for_failures(counter_of(cntr));
+	look_for_failures(counter_of(cntr), true);
 	result = REAL(cntr_set, cntr)(cntr, value);
 	if (!result)
 		RELAXED_STORE(&counter_of(cntr)->hidden, 0);
@@ -124,7 +125,7 @@ int counter_seterr(struct fid_cntr *cntr, uint64_t value)
 	struct counter *counter = counter_of(cntr);
 	int result;
 
-	look_for_failures(counter);
+	look_for_failures(counter, true);
 	result = REAL(cntr_seterr, cntr)(cntr, value);
 	if (!result) {
 		RELAXED_STORE(&counter->has_unseen_error, false);
@@ -163,13 +164,14 @@ int counter_wait(struct fid_cntr *cntr, uint64_t threshold, int timeout)
 	if (!RELAXED_LOAD(&counter->is_altered))
 		return result;
 	while (counter_read(cntr) < threshold) {
+		const bool expects_error = ORDERED_LOAD(&counter->doomed) || !has_adderr(cntr);
 		int left = timeout_left(deadline_ns, clock_monotonic());
 
 		if (__atomic_exchange_n(&counter->has_unseen_error, false, __ATOMIC_RELAXED))
 			return -FI_EAVAIL;
 		if (result && (result != -FI_ETIMEDOUT || !left))
 			return result;
-		if (left && (RELAXED_LOAD(&counter->doomed) || !has_adderr(cntr)))
+		if (left && expects_error)
 			left = UNWAKEABLE_WAIT_MS;
 		result = REAL(cntr_wait, cntr)(
 			cntr, threshold + (uint64_t)RELAXED_LOAD(&counter->hidden), left);

@@ -90,6 +90,7 @@ struct counter {
 	uint32_t sleepers;     /* threads that began to wait before that */
 	uint32_t doomed;       /* receives in the ledger that will be made to fail */
 	int64_t hidden;	       /* successes that the provider counted, less those that lfi did */
+	uint64_t last_value;   /* the provider's, when failures were last looked for */
 	uint64_t own_errors;   /* those that the provider would not add */
 };
 

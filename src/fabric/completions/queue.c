@@ -79,10 +79,8 @@ static void turn_into_error(const struct queue *queue, struct held *held, struct
 	if (queue->entry_size < sizeof(struct fi_cq_tagged_entry))
 		held->entry.tag = post->tag;
 	held->error = post->fate.error;
-	if (post->counter) {
+	if (post->counter)
 		RELAXED_ADD(&post->counter->hidden, 1);
-		RELAXED_ADD(&post->counter->doomed, -1);
-	}
 	count_undelivered(post, -1);
 	post->fate.kind = FATE_NORMAL; /* a multi-receive buffer fails once */
 }
@@ -134,7 +132,10 @@ static bool admit(struct queue *queue, const struct held *completion, bool may_p
 	if (post && entry_ends_with(post, completion->entry.flags))
 		entry_retire(queue->ledger, post);
 	ledger_unlock(queue->ledger);
-	counter_add_error(owed_error);
+	if (owed_error) {
+		counter_add_error(owed_error);
+		ORDERED_ADD(&owed_error->doomed, -1); /* last: until then, a waiter looks often */
+	}
 	return held;
 }
 

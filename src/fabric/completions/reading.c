@@ -15,8 +15,9 @@
 /* About what one more read takes, which would overshoot a hold that ends sooner. */
 #define LINGER_NS 400
 
-/* In queue.fetchers: the one fetcher is a counter's reader. */
-#define FOR_COUNTER UINT32_MAX
+/* In queue.fetchers: a counter's reader fetches, or waits until the others have stopped. */
+#define FOR_COUNTER (UINT32_C(1) << 31)
+#define FETCHERS_PATIENCE_NS NS_PER_S
 #define COUNTER_BATCH 16
 
 static const char injected_text[] = "error injected by lfi";
@@ -30,6 +31,7 @@ struct read {
 	const void *condition;
 	int timeout;
 	bool blocks;
+	bool was_interrupted; /* by a signal handler */
 	/* What the thread has added to the queue's counts. */
 	bool is_sleeper, is_fetcher;
 };
@@ -87,7 +89,7 @@ static void become_fetcher(struct read *read)
 	while (!read->is_fetcher) {
 		uint32_t seen = RELAXED_LOAD(fetchers);
 
-		if (seen == FOR_COUNTER)
+		if (seen & FOR_COUNTER)
 			sched_yield();
 		else
 			read->is_fetcher =
@@ -103,14 +105,22 @@ static void stop_sleeping(struct read *read)
 	read->is_sleeper = false;
 }
 
-static void leave_provider(void *data)
+static void leave_provider(struct read *read)
 {
-	struct read *read = data;
-
 	stop_sleeping(read);
 	if (read->is_fetcher)
 		ORDERED_ADD(&read->queue->fetchers, -1);
 	read->is_fetcher = false;
+}
+
+/* The other sleepers may have left what is held to this thread. */
+static void abandon_wait(void *data)
+{
+	struct read *read = data;
+
+	leave_provider(read);
+	if (!queue_is_empty(read->queue))
+		waking_signal_sleepers(read->queue);
 }
 
 /* The part of @timeout that may be slept. The thread counts as a sleeper before it looks. */
@@ -141,6 +151,20 @@ static int start_sleeping(struct read *read, int timeout)
 	return timeout >= 0 && timeout < (int)most ? timeout : (int)most;
 }
 
+/* sockets answers an interrupted wait as it does a timeout, so only errno tells. */
+static ssize_t sleep_in_provider(struct read *read, size_t count, int timeout)
+{
+	const int allowed = start_sleeping(read, timeout), earlier = errno;
+	ssize_t result;
+
+	errno = 0;
+	result = call_provider(read, count, allowed);
+	read->was_interrupted = errno == EINTR;
+	errno = errno ? errno : earlier;
+	stop_sleeping(read);
+	return result;
+}
+
 /*
  * Reads the provider into the program's buffer, and returns what it said. *@passed entries are
  * still there, for the program. With no room to hold more, it reads none, which still drives
@@ -154,8 +178,7 @@ static ssize_t fetch(struct read *read, int timeout, size_t *passed)
 
 	if (RELAXED_LOAD(&queue->feeds_counter))
 		become_fetcher(read);
-	result = call_provider(read, count, timeout ? start_sleeping(read, timeout) : 0);
-	stop_sleeping(read);
+	result = timeout ? sleep_in_provider(read, count, timeout) : call_provider(read, count, 0);
 	*passed = 0;
 	if (result > 0 && (size_t)result <= count)
 		*passed = queue_admit(queue, read->entries, (size_t)result, true);
@@ -204,7 +227,7 @@ static ssize_t read_waiting(struct read *read)
 		was_signalled = __atomic_exchange_n(&queue->signalled, false, __ATOMIC_ACQUIRE);
 		if (!ORDERED_LOAD(&queue->is_altered))
 			return result;
-		if (was_signalled)
+		if (was_signalled || read->was_interrupted)
 			return fetched == -FI_ECANCELED ? fetched : -FI_EAGAIN;
 		timeout = timeout_left(deadline_ns, clock_monotonic());
 		if (!timeout)
@@ -222,12 +245,9 @@ static ssize_t read_queue(struct read *read)
 		RELAXED_STORE(&queue->wants_sources, read->entries.sources != NULL);
 	if (!read->blocks)
 		return read_once(read, 0, &result);
-	unwind_guard_begin(&guard, leave_provider, read);
+	unwind_guard_begin(&guard, abandon_wait, read);
 	result = read_waiting(read);
-	unwind_guard_end(&guard, false);
-	/* The other sleepers may have left what is held to this thread. */
-	if (result <= 0 && !queue_is_empty(queue))
-		waking_signal_sleepers(queue);
+	unwind_guard_end(&guard, result <= 0);
 	return result;
 }
 
@@ -271,7 +291,30 @@ ssize_t reading_sreadfrom(struct fid_cq *cq, void *buffer, size_t count, fi_addr
 					  .blocks = true });
 }
 
-void reading_fetch_for_counter(struct queue *queue)
+/* False if others are at work there, and @must_wait is not set or they do not stop. */
+static bool become_only_fetcher(struct queue *queue, bool must_wait)
+{
+	const uint64_t deadline_ns = must_wait ? clock_monotonic() + FETCHERS_PATIENCE_NS : 0;
+	bool has_claim = false;
+
+	for (;;) {
+		if (!has_claim)
+			has_claim = !(
+				__atomic_fetch_or(&queue->fetchers, FOR_COUNTER, __ATOMIC_ACQUIRE) &
+				FOR_COUNTER);
+		if (has_claim && ACQUIRE(&queue->fetchers) == FOR_COUNTER)
+			return true;
+		if (clock_monotonic() > deadline_ns)
+			break;
+		waking_signal_sleepers(queue);
+		sched_yield();
+	}
+	if (has_claim)
+		__atomic_fetch_and(&queue->fetchers, ~FOR_COUNTER, __ATOMIC_RELEASE);
+	return false;
+}
+
+void reading_fetch_for_counter(struct queue *queue, bool must_be_current)
 {
 	const bool wants_sources = RELAXED_LOAD(&queue->wants_sources);
 	struct fi_cq_tagged_entry buffer[COUNTER_BATCH];
@@ -280,11 +323,8 @@ void reading_fetch_for_counter(struct queue *queue)
 				   .queue = queue,
 				   .entries = { buffer, wants_sources ? sources : NULL } };
 	ssize_t result = COUNTER_BATCH;
-	uint32_t none = 0;
 
-	/* A reader that is at work there fetches the same completions. */
-	if (!__atomic_compare_exchange_n(&queue->fetchers, &none, FOR_COUNTER, false,
-					 __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+	if (!become_only_fetcher(queue, must_be_current))
 		return;
 	while (result == COUNTER_BATCH && !queue_is_full(queue) &&
 	       queue_reserve(queue, COUNTER_BATCH)) {

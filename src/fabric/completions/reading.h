@@ -16,8 +16,12 @@ const char *reading_strerror(struct fid_cq *cq, int prov_errno, const void *err_
 int reading_signal(struct fid_cq *cq);
 int reading_trywait(struct fid_fabric *fabric, struct fid **fids, int count);
 
-/* Fetches and holds what the provider has, so that a counter can show the failures in it. */
 struct queue;
-void reading_fetch_for_counter(struct queue *queue);
+
+/*
+ * Fetches and holds what the provider has, so that a counter can show the failures in it. Another
+ * thread may just have taken one: with @must_be_current, this waits until that is held too.
+ */
+void reading_fetch_for_counter(struct queue *queue, bool must_be_current);
 
 #endif

@@ -4,6 +4,7 @@
  *   together    one fi_av_insert() with both
  *   unnumbered  the same, without asking for their fi_addr_t
  *   service     fi_av_insertsvc()
+ *   event       as the first, into an AV that was opened with FI_EVENT
  */
 #include <arpa/inet.h>
 #include <rdma/fi_cm.h>
@@ -17,11 +18,18 @@ static struct peer third;
 static _Alignas(8) char names[512];
 static char spelled[PEER_COUNT][128];
 
-static void open_third(void)
+static void open_third(bool has_events)
 {
+	/* FI_EVENT, which the headers of libfabric 2 deprecate. */
+	struct fi_av_attr attr = { .type = FI_AV_TABLE, .flags = has_events ? 1 << 24 : 0 };
+	struct fid_eq *eq;
+
 	third = fixture.peers[0];
-	CHECK(fi_av_open(fixture.domain, &(struct fi_av_attr){ .type = FI_AV_TABLE }, &third.av,
-			 NULL));
+	CHECK(fi_av_open(fixture.domain, &attr, &third.av, NULL));
+	if (has_events) {
+		CHECK(fi_eq_open(fixture.fabric, &(struct fi_eq_attr){ .size = 8 }, &eq, NULL));
+		CHECK(third.av->fid.ops->bind(&third.av->fid, &eq->fid, 0));
+	}
 	CHECK(fi_endpoint(fixture.domain, fixture.info, &third.ep, NULL));
 	CHECK(fi_ep_bind(third.ep, &third.av->fid, 0));
 	CHECK(fi_ep_bind(third.ep, &third.cq->fid, FI_TRANSMIT | FI_RECV));
@@ -68,7 +76,7 @@ int main(int argc, char **argv)
 	arguments_done();
 
 	fixture_open(&fixture, &options);
-	open_third();
+	open_third(strcmp(how, "event") == 0);
 	gather_names();
 	insert(how);
 	for (size_t i = 0; i < 3; i++) {

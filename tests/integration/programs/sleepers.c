@@ -2,6 +2,8 @@
  * Threads that wait on peer 0's CQ and do not come back in the usual way, as scene= says. Then
  * count= sends follow, and it prints how many of them completed.
  *   cancel  a thread in fi_cq_sread() is cancelled
+ *   relay   of two threads there, the one that has fetched a held completion is cancelled
+ *   alarm   a signal handler interrupts fi_cq_sread(), which must return
  *   jump    a signal handler leaves fi_cq_sread() by siglongjmp()
  *   stall   the same, from a send that a rule stalls
  *   idle    eight threads sleep for a second; it also prints how often they were woken
@@ -66,6 +68,55 @@ static void play_cancel(void)
 	usleep(200000);
 	CHECK(-pthread_cancel(thread));
 	CHECK(-pthread_join(thread, NULL));
+}
+
+static void *await_one(void *unused)
+{
+	struct fi_cq_tagged_entry entry;
+
+	while (fi_cq_sread(self->cq, &entry, 1, NULL, -1) != 1)
+		continue;
+	self->completions++;
+	return unused;
+}
+
+/* Nothing says which of the two fetches, so each is the cancelled one in some rounds. */
+static void play_relay(void)
+{
+	for (size_t round = 0; round < 4; round++) {
+		const uint64_t sent = self->completions;
+		struct timespec deadline;
+		pthread_t threads[2];
+
+		for (size_t i = 0; i < 2; i++)
+			CHECK(-pthread_create(&threads[i], NULL, await_one, NULL));
+		usleep(50000);
+		CHECK(post("fi_tsend", self, STALLED_SIZE));
+		usleep(50000);
+		CHECK(-pthread_cancel(threads[round % 2]));
+		CHECK(-pthread_join(threads[round % 2], NULL));
+		if (self->completions != sent) /* the machine was slower than the hold */
+			CHECK(-pthread_cancel(threads[1 - round % 2]));
+		clock_gettime(CLOCK_REALTIME, &deadline);
+		deadline.tv_sec += 20;
+		CHECK(-pthread_timedjoin_np(threads[1 - round % 2], NULL, &deadline));
+	}
+}
+
+static void ignore(int number)
+{
+	(void)number;
+}
+
+static void play_alarm(void)
+{
+	struct fi_cq_tagged_entry entry;
+
+	signal(SIGALRM, ignore);
+	ualarm(100000, 100000);
+	if (fi_cq_sread(self->cq, &entry, 1, NULL, -1) >= 0)
+		die("the wait got something");
+	ualarm(0, 0);
 }
 
 static void jump(int number)
@@ -152,6 +203,10 @@ int main(int argc, char **argv)
 		play_cancel();
 	else if (strcmp(scene, "jump") == 0 || strcmp(scene, "stall") == 0)
 		play_jump(strcmp(scene, "stall") == 0);
+	else if (strcmp(scene, "relay") == 0)
+		play_relay();
+	else if (strcmp(scene, "alarm") == 0)
+		play_alarm();
 	else if (strcmp(scene, "idle") == 0)
 		play_idle();
 	else if (strcmp(scene, "fork") == 0)
