@@ -116,6 +116,37 @@ unpack_debian() {
 	rm -rf "$state"
 }
 
+this_release() {
+	# shellcheck disable=SC2016 # apt expands it
+	apt-get indextargets --format '$(CODENAME)' 'Label: Debian' | sed -n 1p
+}
+
+# A kernel and an initramfs for the qemu guest. Nothing of them is installed or loaded on the host.
+need_guest() {
+	local folder=$cache/guest init=tests/integration/rig/guest/init number=10 module recipe
+	local modules=(virtio_ring virtio virtio_pci_modern_dev virtio_pci_legacy_dev virtio_pci netfs
+		fscache 9pnet 9pnet_virtio 9p configfs crc32_generic udp_tunnel ip6_udp_tunnel veth
+		ib_core ib_uverbs ib_cm iw_cm rdma_cm rdma_ucm rdma_rxe)
+
+	need_packages qemu-system-x86 cpio iproute2 ibverbs-providers
+	export LFI_TEST_GUEST=$folder
+	recipe="${modules[*]} $(cksum <"$init")"
+	grep -qsxFe "$recipe" "$folder/lfi-recipe" && return
+	rm -rf "$folder"
+	unpack_debian "$folder/debian" "$(this_release)" amd64 busybox-static \
+		'?reverse-depends(?exact-name(linux-image-amd64))'
+	install -D "$init" "$folder/files/init"
+	install -D "$folder/debian/bin/busybox" "$folder/files/bin/busybox"
+	for module in "${modules[@]}"; do
+		install -D "$(find "$folder/debian" -name "$module.ko")" \
+			"$folder/files/modules/$((number++))-$module.ko"
+	done
+	(cd "$folder/files" && find . | cpio --quiet --create --format=newc) >"$folder/initramfs"
+	mv "$folder"/debian/boot/vmlinuz-* "$folder/kernel"
+	rm -rf "$folder/debian" "$folder/files"
+	echo "$recipe" >"$folder/lfi-recipe"
+}
+
 # Unpacked, because installing Debian's package would start a Prometheus server.
 need_promtool() {
 	local folder=$cache/prometheus

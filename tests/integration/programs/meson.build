@@ -16,6 +16,7 @@ foreach name : [
   'numbered',
   'old_abi',
   'privileged',
+  'ranked',
   'receives',
   'sanitized',
   'sleepers',
@@ -31,6 +32,7 @@ executable('careless_unoptimised', 'careless.c', dependencies: fixture,
 
 open_mpi = dependency('ompi-c', required: false, include_type: 'system')
 if open_mpi.found()
+  executable('mpi_any_source', 'mpi_any_source.c', dependencies: open_mpi)
   executable('mpi_careless', 'mpi_careless.c', dependencies: open_mpi)
   executable('mpi_traffic', 'mpi_traffic.c', dependencies: open_mpi)
   executable('mpi_exchange', 'mpi_exchange.c', dependencies: open_mpi)
@@ -38,7 +40,7 @@ endif
 
 # These note every call that they make in a ledger.
 ledger = static_library('ledger', 'ledger/ledger.c', 'ledger/node.c', dependencies: fixture)
-foreach name : ['endpoints', 'families', 'resources', 'threads']
+foreach name : ['endpoints', 'families', 'resources', 'scenes', 'threads']
   executable(name, name + '.c', link_with: ledger, dependencies: fixture)
 endforeach
 

@@ -102,12 +102,14 @@ class Case(unittest.TestCase):
         link.symlink_to(command[0])
         return [link, *command[1:]]
 
-    def start(self, command, env=None):
-        """Starts a command in the background. It ends with the test at the latest."""
+    def variables_with(self, env):
         variables = {**machine.environment(), "HOME": self.folder, "TMPDIR": self.folder,
                      **(env or {})}
-        process = Process(command, {name: str(value) for name, value in variables.items()
-                                    if value is not None}, self.folder)
+        return {name: str(value) for name, value in variables.items() if value is not None}
+
+    def start(self, command, env=None):
+        """Starts a command in the background. It ends with the test at the latest."""
+        process = Process(command, self.variables_with(env), self.folder)
         self.addCleanup(process.stop)
         return process
 

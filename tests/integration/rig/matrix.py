@@ -1,0 +1,160 @@
+"""The transparency matrix: what passes on a bed without lfi passes under rules that do no harm."""
+
+import collections
+import dataclasses
+import re
+
+from . import guest, machine
+from .case import Case, lengthy
+from .ledger import totals
+from .mpi import intel_mpi, mpich, open_mpi
+
+HOOKS = machine.BUILD / "tests/integration/consumers/libevery_hook1.so"
+# The ops column of a rule, and the calls of programs/scenes.c that it selects.
+EVERY = "data,cq,cntr", "."
+SENDS = "send", "send|inject"
+SIGNALLED = "send,fi_recv,fi_trecv", "send|recv$"
+POSTS = "send,fi_recv,fi_trecv", "send|inject|recv$"
+
+
+@dataclasses.dataclass
+class Rule:
+    group: str  # slow beds run the rules of a group together
+    selection: tuple
+    action: str
+    counts: bool = False
+    library: str = None
+
+
+COMPLETION_RULES = [(SENDS, "drop"), (SENDS, "drop completes=no"),
+                    (POSTS, "fail-inject via=completion"),
+                    (SIGNALLED, "delay via=completion time=1ms")]
+# A new action joins the matrix with a line here.
+RULES = [
+    Rule("count", ("*", None), "count", counts=True),
+    Rule("harmless", EVERY, "count by=peer", counts=True),
+    Rule("harmless", EVERY, "log to=log.%p"),
+    Rule("harmless", EVERY, "record", counts=True),
+    Rule("harmless", EVERY, "track", counts=True),
+    Rule("harmless", EVERY, "hook", library=HOOKS),
+    Rule("harmless", POSTS, "delay via=call time=20us"),
+    *(Rule("disarmed", ops, f"{action} armed=no") for ops, action in COMPLETION_RULES),
+    *(Rule("unfired", ops, f"{action} when=1000000") for ops, action in COMPLETION_RULES),
+    Rule("late", SIGNALLED, "delay via=completion time=2ms"),
+]
+# What each rank of programs/mpi_any_source.c sends.
+MESSAGES, MESSAGE_SIZE = 10, 1000
+
+
+class BedCase(Case):
+    """Commands run on self.bed."""
+
+    bed = None
+
+    def on_bed(self, command, env=None):
+        variables = {**self.bed.variables, **(env or {})}
+        if self.bed.in_guest:
+            result = guest.run(command, self.variables_with(variables), self.folder)
+            self.assertEqual(result.status, 0, result)
+            return result
+        return self.bare(command, variables)
+
+    def under(self, command, *rules, libraries=()):
+        self.new_output()
+        variables = {**self.preload_variables(*rules), "LFI_RING": "256k"}
+        variables["LD_PRELOAD"] += "".join(f" {library}" for library in libraries)
+        return self.on_bed(command, variables)
+
+    def mpi_job(self):
+        if self.bed.mpi == "open":
+            return open_mpi(machine.program("mpi_any_source"), provider=self.bed.provider)
+        # Intel's runtime has no mpi.h, but the ABI of MPICH.
+        folder = machine.IMPI if self.bed.mpi == "intel" else machine.MPICH
+        rank = self.folder / "mpi_any_source"
+        self.bare(["gcc", machine.PROGRAM_SOURCES / "mpi_any_source.c", "-o", rank,
+                   f"-I{machine.MPICH}/include", folder / "lib/libmpi.so.12"])
+        return intel_mpi([rank]) if self.bed.mpi == "intel" else mpich([rank], self.bed.provider)
+
+    def check_ranks(self, result):
+        self.assertCountEqual(re.findall(r"rank (\d): (\d+) intact", result.stdout),
+                              [("0", str(MESSAGES)), ("1", str(MESSAGES))], result)
+
+
+class Matrix(BedCase):
+    def rule_sets(self):
+        """Each rule alone, or in the guest each group."""
+        sets = {}
+        for rule in RULES:
+            sets.setdefault(rule.group if self.bed.in_guest else rule.action, []).append(rule)
+        return sets.items()
+
+    def under_set(self, command, rules, *more):
+        lines = [f"* * * {rule.selection[0]} {rule.action} name=rule{number}"
+                 for number, rule in enumerate(rules)]
+        return self.under(command, *lines, *more,
+                          libraries=[rule.library for rule in rules if rule.library])
+
+    def check_hooks(self, calls):
+        events = (self.folder / "events").read_text()
+        seen = collections.Counter(re.findall(r'"op": "(\w+)"', events))
+        self.assertTrue(seen)
+        for op, tally in (calls or {}).items():
+            self.assertEqual(seen[op], tally["ok"] + tally["again"] + tally["errors"], op)
+
+    def check_rules(self, report, rules, calls=None):
+        """`calls` is the program's own tally, if it keeps one."""
+        for number, rule in enumerate(rules):
+            matched, fired = report.rule(f"rule{number}")
+            pattern = rule.selection[1]
+            if rule.library == HOOKS:
+                self.check_hooks(calls)
+            elif rule.group == "disarmed":
+                self.assertEqual(matched, 0, rule)
+            elif calls and pattern:
+                self.assertEqual(matched, sum(tally["ok"] + tally["errors"] for op, tally in
+                                              calls.items() if re.search(pattern, op)), rule)
+            else:
+                self.assertGreater(matched, 0, rule)
+            self.assertEqual(fired, 0 if rule.group == "unfired" else matched, rule)
+
+    def check_scenes(self):
+        command = self.bed.program("scenes", scenes=self.bed.scenes)
+        *expected, _ = self.on_bed(command).records
+        self.assertEqual([record["scene"] for record in expected], self.bed.scenes)
+        for name, rules in self.rule_sets():
+            with self.subTest(name):
+                *scenes, ledger = self.under_set(command, rules).records
+                self.assertEqual(scenes, expected)
+                report, calls = self.report(), ledger["calls"]
+                self.check_rules(report, rules, calls)
+                if any(rule.counts for rule in rules):
+                    self.assertEqual({op: tally for op, tally in totals(report).items()
+                                      if op in calls or re.search("_cq_s?read", op)}, calls)
+
+    def check_mpi(self):
+        command = self.mpi_job()
+        self.check_ranks(self.on_bed(command))
+        for name, rules in self.rule_sets():
+            with self.subTest(name):
+                self.check_ranks(self.under_set(
+                    command, rules, f"* * * send count size={MESSAGE_SIZE} name=messages"))
+                reports = self.reports()
+                self.assertEqual([report["rank"] for report in reports], [0, 1])
+                for report in reports:
+                    self.assertEqual(report.rule("messages"), (MESSAGES, MESSAGES))
+                    self.assertEqual({row["provider"] for row in report["ops"] if row["sizes"]},
+                                     {self.bed.provider})
+                    self.check_rules(report, rules)
+
+
+def matrix(module, beds):
+    """A test class for each bed, by name."""
+    classes = {}
+    for name, bed in beds.items():
+        tests = {"test_scenes": lambda self: self.check_scenes()}
+        if bed.mpi:
+            tests["test_mpi"] = lambda self: self.check_mpi()
+        if bed.in_guest:
+            tests = {name: lengthy(test) for name, test in tests.items()}
+        classes[name] = type(name, (Matrix,), {"__module__": module, "bed": bed, **tests})
+    return classes
