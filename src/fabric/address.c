@@ -163,6 +163,14 @@ static size_t lnx_length(const char *address)
 	return length;
 }
 
+/* lnx leaves the size of the program's buffer there. */
+size_t address_name_length(const struct address_format *format, const void *name, size_t claimed)
+{
+	const size_t length = format->kind == ADDRESS_LNX ? lnx_length(name) : 0;
+
+	return length && length < claimed ? length : claimed;
+}
+
 static size_t length_at(const struct address_format *format, const char *address)
 {
 	const size_t own_length = RELAXED_LOAD(&format->length);

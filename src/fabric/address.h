@@ -29,6 +29,9 @@ struct address_format address_format_of(const struct fi_info *info, const char *
 /* As struct name_chunk describes. */
 struct address_text address_spell(const void *address, size_t length);
 
+/* The length of a name for which fi_getname() has left @claimed in *addrlen. */
+size_t address_name_length(const struct address_format *format, const void *name, size_t claimed);
+
 /* Whether others can reach an endpoint at this source address: it is more than an interface. */
 bool address_is_complete(const struct address_format *format, const void *address, size_t length);
 

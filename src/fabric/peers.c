@@ -310,7 +310,7 @@ static int manage_getname(struct fid *fid, void *address, size_t *length)
 	if (result || !address || __atomic_exchange_n(&endpoint->is_named, true, __ATOMIC_RELAXED))
 		return result;
 	RELAXED_STORE(&format_of(endpoint)->length, *length);
-	note_name(endpoint, address, *length);
+	note_name(endpoint, address, address_name_length(format_of(endpoint), address, *length));
 	return result;
 }
 

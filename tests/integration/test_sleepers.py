@@ -26,6 +26,12 @@ class Sleepers(Case):
         seen = self.play("relay", "* * * send delay via=completion time=500ms size=24", count=0)
         self.assertEqual(seen["sent"], 5)
 
+    def test_a_signal_handler_still_ends_a_wait(self):
+        for rule in COMPLETION_RULES:
+            with self.subTest(rule=rule):
+                seen = self.play("alarm", rule, provider="sockets", auto_progress=1)
+                self.assertEqual(seen["sent"], 11)
+
     def test_calls_are_seen_after_a_jump_out_of_a_wait(self):
         self.check_goes_on("jump", [*COMPLETION_RULES, "* * * cq count", "* * * data track",
                                     "* * * fi_cq_read count", "* * * cq fail when=100000000"])
