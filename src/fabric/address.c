@@ -78,8 +78,9 @@ static bool spell_string(const char *text, size_t size, struct address_text *out
 	       snprintf(out->text, sizeof(out->text), "%.*s", (int)(length - start), text + start);
 }
 
-static void spell_digest(const uint8_t *bytes, size_t length, struct address_text *out)
+uint64_t address_digest(const void *address, size_t length)
 {
+	const uint8_t *bytes = address;
 	uint64_t digest = length;
 
 	for (size_t i = 0; i < length; i += sizeof(uint64_t)) {
@@ -88,7 +89,7 @@ static void spell_digest(const uint8_t *bytes, size_t length, struct address_tex
 		memcpy(&word, bytes + i, length - i < sizeof(word) ? length - i : sizeof(word));
 		digest = random_mix(digest + RANDOM_STEP + word);
 	}
-	snprintf(out->text, sizeof(out->text), "#%016" PRIx64, digest);
+	return digest;
 }
 
 struct address_text address_spell(const void *address, size_t length)
@@ -98,7 +99,7 @@ struct address_text address_spell(const void *address, size_t length)
 	struct address_text out = { "" };
 
 	if (length > ADDRESS_MAX_BYTES) {
-		spell_digest(bytes, length, &out);
+		snprintf(out.text, sizeof(out.text), "#%016" PRIx64, address_digest(bytes, length));
 	} else if (!spell_socket(address, length, &out) && !spell_string(address, length, &out)) {
 		for (size_t i = 0; i < length; i++) {
 			out.text[2 * i] = digits[bytes[i] >> 4];

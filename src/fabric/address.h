@@ -26,6 +26,8 @@ struct address_format {
 
 struct address_format address_format_of(const struct fi_info *info, const char *provider);
 
+uint64_t address_digest(const void *address, size_t length);
+
 /* As struct name_chunk describes. */
 struct address_text address_spell(const void *address, size_t length);
 

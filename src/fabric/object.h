@@ -36,7 +36,7 @@ struct object {
 	uint32_t generation;
 	bool close_announced;
 	bool directs_receives; /* it has FI_DIRECTED_RECV */
-	bool is_named;	       /* its address is in the result file */
+	uint64_t name_digest;  /* of the address that it last put in the result file */
 	struct object *parent;
 	struct binding *bindings;
 	struct objects_chunk *tally;

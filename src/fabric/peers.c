@@ -52,12 +52,15 @@ static void *append(enum chunk_type type, const void *fixed, size_t size, const 
 	return writer_append_strings(type, fixed, size, &address, 1);
 }
 
-static void note_name(const struct object *endpoint, const void *address, size_t length)
+/* A name may hold bytes that the provider leaves as they were, and so differ from call to call. */
+static void note_name(struct object *endpoint, const void *address, size_t length)
 {
 	KEEP_ERRNO();
 	const struct name_chunk fixed = { .channel = (uint32_t)endpoint->channel->index };
+	const uint64_t digest = address_digest(address, length);
 
-	append(CHUNK_NAME, &fixed, sizeof(fixed), address_spell(address, length).text);
+	if (__atomic_exchange_n(&endpoint->name_digest, digest, __ATOMIC_RELAXED) != digest)
+		append(CHUNK_NAME, &fixed, sizeof(fixed), address_spell(address, length).text);
 }
 
 static void open_peers(struct object *object, const struct fi_av_attr *attr)
@@ -141,7 +144,7 @@ uint64_t peers_plain_address(const struct object *endpoint, uint64_t peer)
 }
 
 /* The server can tell which rank connected only by the port that the provider chose for it. */
-static void ask_for_name(const struct object *endpoint)
+static void ask_for_name(struct object *endpoint)
 {
 	char name[ADDRESS_MAX_BYTES] __attribute__((aligned(8)));
 	size_t length = sizeof(name);
@@ -307,7 +310,7 @@ static int manage_getname(struct fid *fid, void *address, size_t *length)
 	const int result = REAL(cm_getname, fid)(fid, address, length);
 	struct object *endpoint = object_of(fid);
 
-	if (result || !address || __atomic_exchange_n(&endpoint->is_named, true, __ATOMIC_RELAXED))
+	if (result || !address)
 		return result;
 	RELAXED_STORE(&format_of(endpoint)->length, *length);
 	note_name(endpoint, address, address_name_length(format_of(endpoint), address, *length));
