@@ -20,7 +20,7 @@ add_project_arguments('-D_GNU_SOURCE', '-Wmissing-prototypes', '-Wstrict-prototy
 
 # Only libfabric's headers: linking it would load it into every preloaded process.
 if get_option('fabric_include') == ''
-  fabric_headers = dependency('libfabric', version: '>= 1.17').partial_dependency(
+  fabric_headers = dependency('libfabric', version: '>= 1.15').partial_dependency(
     compile_args: true, includes: true)
 else
   fabric_headers = declare_dependency(compile_args: ['-isystem', get_option('fabric_include')])
