@@ -1,6 +1,7 @@
 base_sources = files(
   'errors.c',
   'heap.c',
+  'launchers.c',
   'say.c',
   'suggest.c',
   'text.c',

@@ -11,6 +11,7 @@
 #include "actions/action.h"
 #include "actions/sink.h"
 #include "actions/thread.h"
+#include "base/launchers.h"
 #include "fabric/completions/completions.h"
 #include "fabric/consumers.h"
 #include "fabric/memory/regions.h"

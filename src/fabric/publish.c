@@ -7,6 +7,7 @@
 #include "actions/action.h"
 #include "actions/thread.h"
 #include "base/heap.h"
+#include "base/launchers.h"
 #include "base/text.h"
 #include "fabric/completions/tracking.h"
 #include "fabric/process.h"

@@ -12,11 +12,6 @@ struct identity {
 	int32_t rank;	     /* -1 for none */
 };
 
-/* This process's rank, from its launcher's variables; -1 for none. */
-int32_t rank_from_environment(void);
-/* The number of ranks, from the launcher that gave that rank; 0 if it is not known. */
-uint32_t job_size_from_environment(void);
-
 /* Whether each rule that @applies has a rank or host selector. */
 bool config_picks_ranks(const struct config *config, const bool *applies);
 

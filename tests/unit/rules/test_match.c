@@ -1,6 +1,7 @@
 /* Which rules match, and the masks that they compile to. */
 #include <stdlib.h>
 
+#include "base/launchers.h"
 #include "support.h"
 
 #define MOST_RULES 4
