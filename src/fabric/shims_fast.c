@@ -8,6 +8,7 @@
 
 #include "actions/count.h"
 #include "actions/thread.h"
+#include "base/compat.h"
 #include "fabric/outcome.h"
 #include "fabric/shims.h"
 
@@ -31,13 +32,12 @@
 #define NESTED_SHARE 0.4
 
 /* Declares `object`, and returns unless the call is the program's own. */
-#define ENTER(id, args, ...)                                                                  \
-	const struct object *object = object_of(FID(__VA_ARGS__));                            \
-                                                                                              \
-	if (__builtin_expect_with_probability(                                                \
-		    is_inside_a_shim() ||                                                     \
-			    range_holds(&object->provider_code, __builtin_return_address(0)), \
-		    true, NESTED_SHARE))                                                      \
+#define ENTER(id, args, ...)                                                                 \
+	const struct object *object = object_of(FID(__VA_ARGS__));                           \
+                                                                                             \
+	if (with_probability(is_inside_a_shim() || range_holds(&object->provider_code,       \
+							       __builtin_return_address(0)), \
+			     NESTED_SHARE))                                                  \
 	return LEAVE_TO(NEXT(id, object), args)
 
 /* Evaluates @call with the thread marked. */

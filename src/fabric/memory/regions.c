@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/compat.h"
 #include "fabric/memory/intervals.h"
 #include "results/lock.h"
 #include "results/writer.h"
