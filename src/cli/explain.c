@@ -20,6 +20,7 @@ struct question {
 	struct identity identity;
 	char own_host[HOST_NAME_MAX + 1];
 	const char *provider; /* NULL: each that the rules name */
+	const char *domain;   /* NULL: one that each rule takes */
 	bool has_type;
 	enum endpoint_type type;
 };
@@ -61,6 +62,9 @@ static int take_option(struct question *question, int letter, char **argv)
 	case 'P':
 		question->provider = optarg;
 		return 0;
+	case 'D':
+		question->domain = optarg;
+		return 0;
 	case 'T':
 		return take_type(question, optarg);
 	case 'R':
@@ -83,6 +87,7 @@ static int parse_options(struct question *question, int argc, char **argv)
 		{ "rule", required_argument, NULL, 'e' },
 		{ "provider", required_argument, NULL, 'P' },
 		{ "endpoint", required_argument, NULL, 'T' },
+		{ "domain", required_argument, NULL, 'D' },
 		{ "rank", required_argument, NULL, 'R' },
 		{ "host", required_argument, NULL, 'H' },
 		{ "cmdline", required_argument, NULL, 'L' },
@@ -144,6 +149,8 @@ static const char *first_rejection(const struct question *question, const struct
 		name = rule_rejects_provider(rule, question->provider);
 	if (!name && question->has_type)
 		name = rule_rejects_endpoint(rule, question->type);
+	if (!name && question->domain)
+		name = rule_rejects_domain(rule, question->domain);
 	return name;
 }
 
@@ -151,7 +158,10 @@ static const char *first_rejection(const struct question *question, const struct
 static bool print_rule(const struct question *question, const struct rule *rule)
 {
 	const char *rejection = first_rejection(question, rule);
-	const bool needs_provider = !question->provider && rule_selector_text(rule, "provider");
+	const char *const open_selectors[] = { question->provider ? "" : "provider",
+					       question->has_type ? "" : "endpoint",
+					       question->domain ? "" : "domain" };
+	const char *lead = " where ";
 
 	fputs("  ", stdout);
 	print_safely(rule->name);
@@ -161,10 +171,12 @@ static bool print_rule(const struct question *question, const struct rule *rule)
 		print_selector("): does not match, because of ", rule, rejection);
 	} else {
 		fputs("): matches", stdout);
-		if (needs_provider)
-			print_selector(" where ", rule, "provider");
-		if (!question->has_type && rule_selector_text(rule, "endpoint"))
-			print_selector(needs_provider ? " and " : " where ", rule, "endpoint");
+		for (size_t i = 0; i < ARRAY_SIZE(open_selectors); i++) {
+			if (!rule_selector_text(rule, open_selectors[i]))
+				continue;
+			print_selector(lead, rule, open_selectors[i]);
+			lead = " and ";
+		}
 		if (rule->conditions)
 			fputs("; its filters and triggers decide call by call", stdout);
 	}
@@ -306,6 +318,14 @@ static void print_each_provider(const struct question *question, struct answer *
 		puts("\nA layered provider gets the rules of each layer: try --provider 'tcp;ofi_rxm'.");
 }
 
+/* With no domain asked about, the lists hold every slot that gets a shim in some domain. */
+static bool takes_domain(const struct question *question, const struct rule *rule)
+{
+	if (question->domain)
+		return !rule_rejects_domain(rule, question->domain);
+	return !rule_has(rule, ACTION_IGNORE) || !rule_selector_text(rule, "domain");
+}
+
 static void print_answer(const struct question *question, struct answer *answer)
 {
 	bool any_applies = false;
@@ -317,7 +337,8 @@ static void print_answer(const struct question *question, struct answer *answer)
 		const char *providers = rule_selector_text(rule, "provider");
 		const bool matches = print_rule(question, rule);
 
-		answer->applies[i] = !rule_rejects_process(rule, &question->identity);
+		answer->applies[i] = !rule_rejects_process(rule, &question->identity) &&
+				     takes_domain(question, rule);
 		any_applies |= matches;
 		if (matches && providers)
 			note_providers(answer, providers);
@@ -372,6 +393,7 @@ const struct command explain_command = {
 		"  -e, --rule RULE    add a one-line rule, in place of LFI_RULES\n"
 		"  --provider P       the provider's whole name, such as 'tcp;ofi_rxm'\n"
 		"  --endpoint T       msg, rdm or dgram; none for objects with no type, such as fabrics\n"
+		"  --domain NAME      the domain's name, such as mlx5_0 (default: any that a rule takes)\n"
 		"  --rank N           the process's rank (default: it has none)\n"
 		"  --host NAME        its host (default: this one)\n"
 		"  --cmdline TEXT     its whole command line (default: PROGRAM)\n"

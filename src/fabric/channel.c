@@ -139,7 +139,7 @@ static bool list_takers(struct channel *channel)
 	return true;
 }
 
-static bool compile_channel(struct provider *provider, enum endpoint_type type)
+static bool compile_channel(struct provider *provider, enum endpoint_type type, const bool *applies)
 {
 	struct channel *channel = &provider->channels[type];
 	struct selection selection = { 0 };
@@ -151,7 +151,7 @@ static bool compile_channel(struct provider *provider, enum endpoint_type type)
 		channel->rule_ops = calloc(rule_count(), sizeof(*channel->rule_ops));
 		if (!channel->rule_ops)
 			return false;
-		selection_compile(&selection, channel->rule_ops, &process.config, process.applies,
+		selection_compile(&selection, channel->rule_ops, &process.config, applies,
 				  provider->name, type);
 	}
 	provider->has_rules |= !op_mask_is_empty(&selection.selected) ||
@@ -182,18 +182,39 @@ static void provider_free(struct provider *provider)
 	free(provider);
 }
 
-static struct provider *provider_create(const char *name)
+/* A fabric serves domains that are not known yet, so it must be ready for their rules. */
+static void choose_rules(struct provider *provider, bool *applies)
 {
-	const size_t size = strlen(name) + 1;
-	struct provider *provider = calloc(1, sizeof(*provider) + size);
-	bool whole = provider;
+	for (size_t i = 0; i < rule_count(); i++) {
+		const struct rule *rule = &process.config.rules[i];
 
-	if (provider) {
-		memcpy(provider->name, name, size);
-		provider->consumer_count = consumer_count();
+		applies[i] = process.applies[i] && !rule_rejects_domain(rule, provider->domain);
+		if (!process.applies[i] || !rule_selector_text(rule, "domain") ||
+		    rule_rejects_provider(rule, provider->name))
+			continue;
+		provider->picks_domains = true;
+		if (*provider->domain || rule_has(rule, ACTION_IGNORE))
+			continue;
+		provider->has_rules = true;
+		provider->alters |= rule_alters_completions(rule);
+	}
+}
+
+static struct provider *provider_create(const char *name, const char *domain, uint32_t consumers)
+{
+	struct provider *provider =
+		calloc(1, sizeof(*provider) + strlen(name) + strlen(domain) + 2);
+	bool *applies = calloc(rule_count() + 1, sizeof(*applies));
+	bool whole = provider && applies;
+
+	if (whole) {
+		provider->domain = strcpy(stpcpy(provider->name, name) + 1, domain);
+		provider->consumer_count = consumers;
+		choose_rules(provider, applies);
 	}
 	for (enum endpoint_type type = 0; whole && type < ENDPOINT_TYPE_COUNT; type++)
-		whole = compile_channel(provider, type);
+		whole = compile_channel(provider, type, applies);
+	free(applies);
 	if (!whole) {
 		provider_free(provider);
 		complain_of_memory();
@@ -204,24 +225,35 @@ static struct provider *provider_create(const char *name)
 	return provider;
 }
 
-struct provider *provider_find(const char *name)
+static struct provider *find_or_create(const char *name, const char *domain, uint32_t consumers)
 {
 	KEEP_ERRNO();
 	LOCKED();
 
 	for (struct provider *provider = providers; provider; provider = provider->next) {
-		if (provider->consumer_count == consumer_count() && !strcmp(provider->name, name))
+		if (provider->consumer_count == consumers && !strcmp(provider->name, name) &&
+		    !strcmp(provider->domain, domain))
 			return provider;
 	}
-	return provider_create(name);
+	return provider_create(name, domain, consumers);
 }
 
-struct channel *channel_for_type(struct channel *parent, enum endpoint_type type)
+struct provider *provider_find(const char *name)
 {
+	return find_or_create(name, "", consumer_count());
+}
+
+struct channel *channel_under(struct channel *parent, enum endpoint_type type, const char *domain)
+{
+	struct provider *provider = parent->provider;
+
+	if (domain && provider->picks_domains && !*provider->domain)
+		provider = find_or_create(provider->name, domain, provider->consumer_count)
+				   ?: provider;
 	/* Intel's mlx has only RDM endpoints, and leaves their type out of its fi_info. */
-	if (type == ENDPOINT_NONE && !strcmp(parent->provider->name, "mlx"))
-		type = ENDPOINT_RDM;
-	return type == ENDPOINT_NONE ? parent : &parent->provider->channels[type];
+	if (type == ENDPOINT_NONE)
+		type = strcmp(provider->name, "mlx") ? parent->type : ENDPOINT_RDM;
+	return &provider->channels[type];
 }
 
 void channel_set_gates(struct channel *channel)

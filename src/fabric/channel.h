@@ -1,4 +1,7 @@
-/* A channel is a provider and an endpoint type: all that a rule's selectors see of an object. */
+/*
+ * A channel is a provider, an endpoint type and, if a rule asks for one, a domain's name: all that
+ * a rule's selectors see of an object.
+ */
 #ifndef LFI_FABRIC_CHANNEL_H
 #define LFI_FABRIC_CHANNEL_H
 
@@ -42,11 +45,13 @@ struct channel {
 /* The rules and the consumers of one moment, compiled for a provider. */
 struct provider {
 	struct provider *next;
+	const char *domain; /* "" for a fabric, and wherever no rule has a domain selector */
 	uint32_t consumer_count;
-	bool has_rules;	  /* some rule matches, for some endpoint type */
-	bool follows;	  /* some plan does */
-	bool alters;	  /* some rule may alter a completion */
-	bool names_peers; /* some rule counts by peer, or tracks */
+	bool picks_domains; /* some rule that takes the provider has such a selector */
+	bool has_rules;	    /* some rule matches, for some endpoint type */
+	bool follows;	    /* some plan does */
+	bool alters;	    /* some rule may alter a completion */
+	bool names_peers;   /* some rule counts by peer, or tracks */
 	bool counts_by_peer;
 	bool selected; /* some rule or consumer does */
 	struct channel channels[ENDPOINT_TYPE_COUNT];
@@ -56,8 +61,8 @@ struct provider {
 /* Compiles the provider, the first time. NULL without memory. It makes no file. */
 struct provider *provider_find(const char *name);
 
-/* The channel of what is opened from an fi_info of @type, under an object of @parent. */
-struct channel *channel_for_type(struct channel *parent, enum endpoint_type type);
+/* The channel of what is opened under @parent from an fi_info with @type and @domain, or NULL. */
+struct channel *channel_under(struct channel *parent, enum endpoint_type type, const char *domain);
 
 /* Points the channel's gates at their rules' states in the result file. */
 void channel_set_gates(struct channel *channel);

@@ -48,7 +48,8 @@ static struct channel *channel_of(const struct object *object, const struct call
 
 	if (likely(!op_has_field(call->op, FIELD_type)) || call->op == OP_getinfo)
 		return own;
-	asked = channel_for_type(own, call_field(call, FIELD_type));
+	asked = channel_under(own, call_field(call, FIELD_type),
+			      (const char *)call_field(call, FIELD_domain));
 	return channel_use(asked) ? asked : own;
 }
 

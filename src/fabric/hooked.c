@@ -106,6 +106,17 @@ static void admit(void *fabric, const void *caller)
 		count_opening(channel);
 }
 
+/* As fi_domain2() with flags, which libfabric 1.15's headers lack. */
+static int open_domain2(struct fid_fabric *fabric, struct fi_info *info, struct fid_domain **opened,
+			uint64_t flags, void *context)
+{
+	const fabric_tail_table *table = (const void *)fabric->ops;
+
+	if (fabric->ops->size < sizeof(*table) || !table->domain2)
+		return -FI_ENOSYS;
+	return table->domain2(fabric, info, opened, flags, context);
+}
+
 /* (name, parameters, the call to make again) */
 #define GATE(name, params, call)                            \
 	static int gate_##name params                       \
@@ -129,7 +140,7 @@ GATE(domain, (struct fid_fabric *object, struct fi_info *info, struct fid_domain
      fi_domain(object, info, opened, context))
 GATE(domain2, (struct fid_fabric *object, struct fi_info *info, struct fid_domain **opened,
 	       uint64_t flags, void *context),
-     fi_domain2(object, info, opened, flags, context))
+     open_domain2(object, info, opened, flags, context))
 GATE(passive_ep, (struct fid_fabric *object, struct fi_info *info, struct fid_pep **opened,
 		  void *context),
      fi_passive_ep(object, info, opened, context))
@@ -149,13 +160,15 @@ static struct fi_ops fid_gate = { .size = sizeof(fid_gate),
 				  .ops_open = gate_ops_open,
 				  .ops_set = gate_ops_set };
 
-static struct fi_ops_fabric fabric_gate = { .size = sizeof(fabric_gate),
-					    .domain = gate_domain,
-					    .passive_ep = gate_passive_ep,
-					    .eq_open = gate_eq_open,
-					    .wait_open = gate_wait_open,
-					    .trywait = gate_trywait,
-					    .domain2 = gate_domain2 };
+static void *fabric_gate[] = {
+	(void *)sizeof(fabric_tail_table),
+	[OP_SLOT_setup_domain] = (void *)gate_domain,
+	[OP_SLOT_setup_passive_ep] = (void *)gate_passive_ep,
+	[OP_SLOT_setup_eq_open] = (void *)gate_eq_open,
+	[OP_SLOT_setup_wait_open] = (void *)gate_wait_open,
+	[OP_SLOT_setup_trywait] = (void *)gate_trywait,
+	[OP_SLOT_setup_domain2] = (void *)gate_domain2,
+};
 
 static bool begin_wait(struct fid_fabric *fabric, struct provider *provider)
 {
@@ -170,7 +183,7 @@ static bool begin_wait(struct fid_fabric *fabric, struct provider *provider)
 		}
 		**link = (struct waiting){ NULL, fabric, *fabric, provider, 0 };
 		RELEASE(&fabric->fid.ops, &fid_gate);
-		RELEASE(&fabric->ops, &fabric_gate);
+		RELEASE(&fabric->ops, (struct fi_ops_fabric *)fabric_gate);
 	}
 	(*link)->opens++;
 	return true;

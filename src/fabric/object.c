@@ -137,7 +137,7 @@ void object_note_binding(struct object *object, struct object *bound, uint64_t f
 	struct binding *binding;
 
 	if (bound->kind == KIND_EQ && bound->channel->type == ENDPOINT_NONE &&
-	    bound->channel->provider == object->channel->provider) {
+	    !strcmp(bound->channel->provider->name, object->channel->provider->name)) {
 		set_channel(bound, object->channel);
 		patch_attach(bound);
 		patch_sync(bound);

@@ -23,8 +23,8 @@ static int adopt(int result, const void *parent_fid, void *opened, enum kind kin
 	if (result || !parent || !opened || (flags & FI_PEER))
 		return result;
 	fid = *(void **)opened;
-	adoption.channel =
-		info ? channel_for_type(parent->channel, info_type(info)) : parent->channel;
+	adoption.channel = info ? channel_under(parent->channel, info_type(info), info_domain(info))
+				: parent->channel;
 	adoption.keep_table_address =
 		kind == KIND_DOMAIN &&
 		shared_table_is_needed(fid, info, parent->channel->provider->name);

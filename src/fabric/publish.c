@@ -73,6 +73,7 @@ static void publish_rule(size_t index)
 		.index = rule->index,
 		.flags = (process.applies[index] ? RULE_APPLIES : 0) |
 			 (rule_selector_text(rule, "provider") ? RULE_PICKS_PROVIDER : 0) |
+			 (rule_selector_text(rule, "domain") ? RULE_PICKS_DOMAIN : 0) |
 			 (rule_names_only_memory(rule) ? RULE_ONLY_MEMORY : 0) |
 			 (rule_is_static(rule) ? RULE_UNCOUNTED : 0) |
 			 (rule_is_static(rule) || rule_only_observes(rule) ? 0 : RULE_SWITCHABLE),
@@ -183,12 +184,17 @@ void publish_exit(void)
 		say_bytes(summary, strlen(summary));
 }
 
+static bool is_of_same_type(const struct channel *a, const struct channel *b)
+{
+	return a->type == b->type && !strcmp(a->provider->name, b->provider->name);
+}
+
 /* A provider is compiled again for each new consumer, but stands in the file once. */
 static bool share_index(struct channel *channel)
 {
 	for (int32_t i = 0; i < used_count; i++) {
-		if (used[i]->type == channel->type &&
-		    !strcmp(used[i]->provider->name, channel->provider->name)) {
+		if (is_of_same_type(used[i], channel) &&
+		    !strcmp(used[i]->provider->domain, channel->provider->domain)) {
 			point_at_file(channel);
 			RELEASE(&channel->index, i);
 			return true;
@@ -227,11 +233,15 @@ struct objects_chunk *channel_tally(const struct channel *channel, enum kind kin
 	const struct objects_chunk chunk = { .channel = (uint32_t)channel->index };
 	const char *name = kind_infos[kind].name;
 	struct objects_chunk **tally;
+	size_t first = 0;
 
 	if (channel->index < 0)
 		return NULL;
 	publish_process();
-	tally = &used[channel->index]->tallies[kind];
+	/* The domains of one provider and endpoint type share their tallies. */
+	while (!is_of_same_type(used[first], channel))
+		first++;
+	tally = &used[first]->tallies[kind];
 	if (!*tally)
 		*tally = writer_append_strings(CHUNK_OBJECTS, &chunk, sizeof(chunk), &name, 1);
 	return *tally;

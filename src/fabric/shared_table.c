@@ -10,7 +10,7 @@
 struct shared_table {
 	struct shared_table *next;
 	void *const *table;
-	void *originals[sizeof(struct fi_ops_domain) / sizeof(void *)];
+	void *originals[];
 };
 
 static struct shared_table *shared_tables;
@@ -40,7 +40,7 @@ bool shared_table_add(const void *domain)
 
 	if (shared_table_originals(table) != table)
 		return true;
-	shared = calloc(1, sizeof(*shared));
+	shared = calloc(1, sizeof(*shared) + table_capacity(TABLE_domain, 0) * sizeof(void *));
 	if (!shared)
 		return false;
 	shared->next = shared_tables;

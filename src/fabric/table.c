@@ -1,5 +1,6 @@
 #include "fabric/table.h"
 
+#include <sys/param.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -41,8 +42,13 @@ size_t table_words(enum table table, void *const *source)
 
 size_t table_capacity(enum table table, size_t words)
 {
-	const size_t known =
-		table == TABLE_av ? sizeof(av_tail_table) / sizeof(void *) : lengths[table].known;
+	static const uint8_t with_tail[TABLE_COUNT] = {
+		[TABLE_fabric] = sizeof(fabric_tail_table),
+		[TABLE_domain] = sizeof(domain_tail_table),
+		[TABLE_collective] = sizeof(collective_tail_table),
+		[TABLE_av] = sizeof(av_tail_table),
+	};
+	const size_t known = MAX(lengths[table].known, with_tail[table] / sizeof(void *));
 
 	return words > known ? words : known;
 }

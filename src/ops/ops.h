@@ -22,6 +22,10 @@ enum table {
 #include "ops/tables.def"
 #undef TABLE
 	TABLE_COUNT,
+	/* See rows.h. */
+	TABLE_fabric_tail = TABLE_fabric,
+	TABLE_domain_tail = TABLE_domain,
+	TABLE_collective_tail = TABLE_collective,
 	TABLE_av_tail = TABLE_av
 };
 

@@ -38,9 +38,35 @@ struct memory_ops {
 	int (*brk)(void *addr);
 };
 
-/* The slots that struct fi_ops_av gained after 1.17, for a build with the older headers. */
+#ifndef FI_PEER
+#define FI_PEER BIT(43) /* since 1.17 */
+#endif
+
+/*
+ * The slots that tables gained after libfabric 1.15. They are declared here, so that a build with
+ * older headers still intercepts them on a newer libfabric.
+ */
+#define SLOTS_UP_TO(type, last) void *older[offsetof(type, last) / sizeof(void *) + 1]
+
 typedef struct {
-	void *older[offsetof(struct fi_ops_av, av_set) / sizeof(void *) + 1];
+	SLOTS_UP_TO(struct fi_ops_fabric, trywait);
+	int (*domain2)(struct fid_fabric *fabric, struct fi_info *info, struct fid_domain **dom,
+		       uint64_t flags, void *context);
+} fabric_tail_table;
+
+typedef struct {
+	SLOTS_UP_TO(struct fi_ops_domain, query_collective);
+	int (*endpoint2)(struct fid_domain *domain, struct fi_info *info, struct fid_ep **ep,
+			 uint64_t flags, void *context);
+} domain_tail_table;
+
+typedef struct {
+	SLOTS_UP_TO(struct fi_ops_collective, msg);
+	ssize_t (*barrier2)(struct fid_ep *ep, fi_addr_t coll_addr, uint64_t flags, void *context);
+} collective_tail_table;
+
+typedef struct {
+	SLOTS_UP_TO(struct fi_ops_av, av_set);
 	int (*insert_auth_key)(struct fid_av *av, const void *auth_key, size_t auth_key_size,
 			       fi_addr_t *fi_addr, uint64_t flags);
 	int (*lookup_auth_key)(struct fid_av *av, fi_addr_t fi_addr, void *auth_key,
@@ -114,6 +140,11 @@ static inline enum endpoint_type info_type(const struct fi_info *info)
 	const uint32_t type = info && info->ep_attr ? info->ep_attr->type : FI_EP_UNSPEC;
 
 	return type < ENDPOINT_TYPE_COUNT ? (enum endpoint_type)type : ENDPOINT_NONE;
+}
+
+static inline const char *info_domain(const struct fi_info *info)
+{
+	return info && info->domain_attr ? info->domain_attr->name : NULL;
 }
 
 static inline const char *info_provider(const struct fi_info *info)

@@ -104,6 +104,11 @@ static void warn_of_rules(struct warnings *warnings, const struct job *job, enum
 			detail = "matched its program, rank, host, cmdline and env selectors";
 		} else if (!has_fabric && !(rule->flags & RULE_ONLY_MEMORY)) {
 			cause = "no fabric was opened";
+		} else if (!(rule->flags & RULE_BOUND) && (rule->flags & RULE_PICKS_DOMAIN)) {
+			cause = "its provider, endpoint and domain selectors fit nothing that its "
+				"processes opened";
+			detail =
+				HINT_MARK "the rule '* * * fi_domain log' shows the domains' names";
 		} else if (!(rule->flags & RULE_BOUND)) {
 			cause = "its provider and endpoint selectors fit nothing that its processes "
 				"opened; in use: ";

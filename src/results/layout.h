@@ -84,6 +84,7 @@ enum rule_flag {
 	RULE_SWITCHABLE = 1 << 3, /* it heeds rule_chunk.disarmed */
 	RULE_PICKS_PROVIDER = 1 << 4, /* it has a provider selector */
 	RULE_ONLY_MEMORY = 1 << 5,    /* its ops are all of the mem family, and need no fabric */
+	RULE_PICKS_DOMAIN = 1 << 6,   /* it has a domain selector */
 };
 
 /*
@@ -109,6 +110,7 @@ struct rule_chunk {
 /*
  * A provider and an endpoint type, numbered from 0 in file order; it precedes the chunks that
  * name it. Strings: provider, endpoint type. Either is empty for a call that has none.
+ * Rules with a domain selector make one for each domain, with equal strings; a reader sums them.
  */
 struct channel_chunk {
 	struct chunk chunk;

@@ -259,10 +259,16 @@ static void keep_workable_ops(struct load *load, struct rule *rule)
 
 static void check_memory_ops(struct load *load, const struct rule *rule)
 {
-	if (!rule_names_memory(rule) ||
-	    !(rule_rejects_provider(rule, "") || rule_rejects_endpoint(rule, ENDPOINT_NONE)))
+	if (!rule_names_memory(rule))
 		return;
 	load->line = load->draft.line;
+	if (rule_rejects_domain(rule, "")) {
+		load_error(load, "mem ops have no domain, so this rule cannot match them");
+		load_hint(load, "give mem a rule of its own, without domain=");
+		return;
+	}
+	if (!rule_rejects_provider(rule, "") && !rule_rejects_endpoint(rule, ENDPOINT_NONE))
+		return;
 	load_error(load,
 		   "mem ops have no provider and no endpoint type, so this rule cannot match them");
 	load_hint(load, "give mem a rule of its own, with * for both");

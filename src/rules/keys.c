@@ -243,6 +243,8 @@ const struct key keys[] = {
 	  .help = "rank is a comma list of numbers and ranges, such as 0,4..7" },
 	{ "host", parse_host_key, .is_list = true,
 	  .help = "host is a comma list of globs, such as gpu*,node0[1-4]" },
+	{ "domain", parse_domain_key, .is_list = true,
+	  .help = "domain is a comma list of globs for the names that fi_info shows, such as mlx5_[01]" },
 	{ "cmdline", parse_cmdline_key,
 	  .help = "cmdline is a glob for the whole command line, such as *train.py*" },
 	{ "env", parse_env_key,

@@ -32,7 +32,7 @@ const char *check_path(struct span path);
 
 /* The parsers in selector_keys.c. */
 key_parser parse_program_key, parse_provider_key, parse_endpoint_key, parse_ops_key;
-key_parser parse_rank_key, parse_host_key, parse_cmdline_key, parse_env_key;
+key_parser parse_rank_key, parse_host_key, parse_domain_key, parse_cmdline_key, parse_env_key;
 
 /* In plugin_key.c. */
 key_parser parse_plugin_key;

@@ -22,7 +22,8 @@ bool config_needs_cmdline(const struct config *config);
 const char *rule_rejects_process(const struct rule *rule, const struct identity *identity);
 /* "" stands for no provider, which only `*` and lists of exclusions match. */
 const char *rule_rejects_provider(const struct rule *rule, const char *provider);
-/* Likewise for ENDPOINT_NONE. */
+/* Likewise for no domain, and for ENDPOINT_NONE. */
+const char *rule_rejects_domain(const struct rule *rule, const char *domain);
 const char *rule_rejects_endpoint(const struct rule *rule, enum endpoint_type type);
 
 /* What the rule asks of the selector so named, such as "tcp,!rxm"; NULL if it takes anything. */

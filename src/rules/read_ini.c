@@ -1,10 +1,13 @@
 /*
  * INI sections, with one-line rules between them. Left to itself, inih splits long lines, cuts
- * section names, hides empty and repeated sections and joins indented lines, all in silence. So
- * next_line() deals with those, and inih gets the KEY = VALUE lines, whole and without comments.
+ * section names, hides empty and repeated sections, joins indented lines and ends a value at a ;
+ * even inside quotes, all in silence. Upstream's has no way to change that at run time. So
+ * next_line() deals with those, and inih gets each KEY = VALUE line only up to its separator.
  */
 #include <ini.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <sys/param.h>
 
 #include "rules/draft.h"
 #include "rules/keys.h"
@@ -26,8 +29,9 @@ struct ini_file {
 	enum section section;
 	bool section_has_keys;
 	uint32_t settings_line;
-	char *line; /* the one that inih has a copy of, less the blanks at its ends */
+	char *line; /* the current one, less its comment and the blanks at its ends */
 	size_t length;
+	char *value; /* in it */
 };
 
 static void end_section(struct ini_file *file)
@@ -163,9 +167,13 @@ static char *next_line(char *buffer, int size, void *stream)
 		load->line++;
 		if (!line_fits(load, strlen(line)) || !sort_line(file, line))
 			continue;
-		if (file->length < (size_t)size)
-			return memcpy(buffer, file->line, file->length + 1);
-		load_error(load, "the line is longer than inih's limit of %d bytes", size - 1);
+		const struct span key = leading_key(file->line);
+		const int room = size - (int)sizeof("=\r\n");
+
+		file->value = strpbrk(file->line, "=:") + 1;
+		file->value += strspn(file->value, " \t");
+		snprintf(buffer, (size_t)size, "%.*s=", MIN((int)key.length, room), key.start);
+		return buffer;
 	}
 	return NULL;
 }
@@ -173,10 +181,10 @@ static char *next_line(char *buffer, int size, void *stream)
 static int take_key(void *stream, const char *section, const char *name, const char *value)
 {
 	struct ini_file *file = stream;
-	/* inih's copy is constant; ours is no longer needed, and is at least as long. */
-	const struct span plain = unquote(memcpy(file->line, value, strlen(value) + 1));
+	const struct span plain = unquote(file->value);
 
 	(void)section;
+	(void)value;
 	if (file->section == SECTION_SETTINGS)
 		setting_set(file->load, span_of(name), plain);
 	else
@@ -189,9 +197,6 @@ void read_ini(struct load *load, char *text)
 	struct ini_file file = { .load = load };
 
 	file.rest = text;
-	ini_max_line = CONFIG_MAX_LINE + 1;
-	ini_allow_inline_comments = false;
-	ini_allow_multiline = false;
 	if (ini_parse_stream(next_line, &file, take_key, &file))
 		load_error(load, "inih could not parse the file");
 	end_section(&file);

@@ -150,7 +150,7 @@ const char *parse_rank_key(struct load *load, struct rule *rule, struct span val
 }
 
 /* Slurm's node[01-16] is a valid glob too, but for other hosts. */
-static const char *check_host(struct load *load, struct span item)
+static const char *check_glob(struct load *load, struct span item)
 {
 	(void)load;
 	for (span_split(&item, "["); item.start; span_split(&item, "[")) {
@@ -170,7 +170,12 @@ static const char *check_host(struct load *load, struct span item)
 
 const char *parse_host_key(struct load *load, struct rule *rule, struct span value)
 {
-	return store_list(load, rule, SELECTOR_HOST, value, check_host);
+	return store_list(load, rule, SELECTOR_HOST, value, check_glob);
+}
+
+const char *parse_domain_key(struct load *load, struct rule *rule, struct span value)
+{
+	return store_list(load, rule, SELECTOR_DOMAIN, value, check_glob);
 }
 
 const char *parse_cmdline_key(struct load *load, struct rule *rule, struct span value)

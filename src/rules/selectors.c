@@ -108,6 +108,11 @@ static bool cmdline_matches(struct span glob, struct span cmdline)
 	return glob_matches(glob, cmdline, 0);
 }
 
+static bool domain_matches(struct span glob, struct span domain)
+{
+	return domain.length && glob_matches(glob, domain, 0);
+}
+
 static bool env_matches(struct span glob, struct span unused)
 {
 	const struct span name = span_trim(span_split(&glob, "="));
@@ -129,6 +134,7 @@ static const struct {
 	[SELECTOR_ENDPOINT] = { "endpoint", true, endpoint_matches },
 	[SELECTOR_RANK] = { "rank", true, rank_matches },
 	[SELECTOR_HOST] = { "host", true, host_matches },
+	[SELECTOR_DOMAIN] = { "domain", true, domain_matches },
 	[SELECTOR_CMDLINE] = { "cmdline", false, cmdline_matches },
 	[SELECTOR_ENV] = { "env", false, env_matches },
 };
@@ -188,6 +194,11 @@ const char *rule_rejects_provider(const struct rule *rule, const char *provider)
 const char *rule_rejects_endpoint(const struct rule *rule, enum endpoint_type type)
 {
 	return rejects(rule, SELECTOR_ENDPOINT, endpoint_type_name(type));
+}
+
+const char *rule_rejects_domain(const struct rule *rule, const char *domain)
+{
+	return rejects(rule, SELECTOR_DOMAIN, domain);
 }
 
 const char *rule_selector_text(const struct rule *rule, const char *name)

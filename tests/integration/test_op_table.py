@@ -128,8 +128,8 @@ NOT_A_PROGRAMS = {
     "fi_ops_mem_notify": "it belongs to an imported memory monitor, which no fabric opens",
     "fi_profile_ops": "an extension from fi_open_ops, not the table of an object",
 }
-# The slots that struct fi_ops_av gained after 1.17, whose rows exist with any headers.
-AV_TAIL = "av_tail"
+# Slots that tables gained after 1.15 have rows with any headers.
+TAIL = "_tail"
 STRUCT = re.compile(r"^struct (\w+) \{(.*?)^\};", re.M | re.S)
 INLINE = re.compile(r"^static inline[^;{]*?\b(fi_\w+)\s*\(([^;{]*)\{(.*?)^\}", re.M | re.S)
 SLOT_CALL = re.compile(r"(\w+)->((?:fid\.)?\w+)->(\w+)\s*\(")
@@ -158,7 +158,7 @@ class Headers(Case):
         self.rows = self.bare([FOLDER / "list_rows"]).records
         self.types = {row["table"]: row["type"].removeprefix("struct ")
                       for row in self.rows if "type" in row}
-        self.types[AV_TAIL] = self.types["av"]
+        self.types.update({table + TAIL: struct for table, struct in self.types.items()})
 
     def slots(self, struct):
         return re.findall(r"\(\s*\*\s*(\w+)\s*\)\s*\(", self.structs[struct])
@@ -193,7 +193,7 @@ class Headers(Case):
             if "op" not in row or row["table"] == "exported":
                 continue
             struct = self.types[row["table"]]
-            if row["table"] == AV_TAIL and row["slot"] not in self.slots(struct):
+            if row["table"].endswith(TAIL) and row["slot"] not in self.slots(struct):
                 continue
             with self.subTest(op=row["op"]):
                 self.assertEqual(self.calls(row["op"]), {(struct, row["slot"])})

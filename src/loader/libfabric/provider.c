@@ -4,8 +4,8 @@
  */
 #include <dlfcn.h>
 #include <limits.h>
+#include <rdma/fabric.h>
 #include <rdma/fi_errno.h>
-#include <rdma/providers/fi_prov.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +14,17 @@
 #include "loader/hook.h"
 
 #define LIBRARY "liblfi.so"
+
+/* As in <rdma/providers/fi_prov.h>, which libfabric 1.15 does not install. */
+struct fi_provider {
+	uint32_t version;
+	uint32_t fi_version;
+	struct fi_context context;
+	const char *name;
+	void *getinfo;
+	int (*fabric)(struct fi_fabric_attr *attr, struct fid_fabric **fabric, void *context);
+	void (*cleanup)(void);
+};
 
 static void *open_from_parent_folder(void)
 {

@@ -114,7 +114,8 @@ static bool commit_rule(struct draft *draft, struct draft_rule *rule)
 
 	if (!total)
 		return false;
-	total->flags |= tickets->flags & (RULE_PICKS_PROVIDER | RULE_ONLY_MEMORY);
+	total->flags |=
+		tickets->flags & (RULE_PICKS_PROVIDER | RULE_PICKS_DOMAIN | RULE_ONLY_MEMORY);
 	if (!(tickets->flags & RULE_APPLIES))
 		return true;
 	total->flags |= tickets->flags;
@@ -137,6 +138,37 @@ static bool commit_rule(struct draft *draft, struct draft_rule *rule)
 	return true;
 }
 
+uint32_t draft_first_channel_like(const struct draft *draft, uint32_t channel)
+{
+	uint32_t first = 0;
+
+	while (compare_channels(&draft->channels[first], &draft->channels[channel]))
+		first++;
+	return first;
+}
+
+/* Coverage tells the domains apart, and so must have been applied. */
+static bool merge_domains(struct draft *draft)
+{
+	for (size_t i = 0; i < draft->op_count; i++) {
+		struct draft_op *op = draft->ops[i], *sum;
+		const uint32_t first = draft_first_channel_like(draft, op->channel);
+
+		if (first == op->channel)
+			continue;
+		sum = draft_find_op(draft, first, op->number)
+			      ?: draft_add_op(draft, first, op->number, op->name);
+		if (!sum)
+			return false;
+		sum->has_size |= op->has_size;
+		outcomes_add(&sum->outcomes, &op->outcomes);
+		for (size_t bucket = 0; bucket < SIZE_BUCKETS; bucket++)
+			sum->sizes[bucket] += op->sizes[bucket];
+		op->outcomes = (struct outcomes){ 0 };
+	}
+	return true;
+}
+
 static int compare_process_ops(const void *a, const void *b)
 {
 	return compare_ops(a, b);
@@ -146,6 +178,9 @@ bool draft_commit(struct draft *draft)
 {
 	struct process *added;
 
+	apply_coverage(draft);
+	if (!merge_domains(draft))
+		return false;
 	for (size_t i = 0; i < draft->op_count; i++)
 		if (!commit_op(draft, draft->ops[i]))
 			return false;
@@ -153,7 +188,6 @@ bool draft_commit(struct draft *draft)
 		   compare_process_ops);
 	if (!draft_commit_traffic(draft))
 		return false;
-	apply_coverage(draft);
 	for (size_t i = 0; i < draft->rule_count; i++)
 		if (!commit_rule(draft, &draft->rules[i]))
 			return false;

@@ -90,7 +90,7 @@ const char *add_latencies(struct draft *draft, const struct view *view)
 					view->latencies.max_ns))
 		return CAUSE_NO_MEMORY;
 	latency->op = view->latencies.op;
-	latency->channel = view->latencies.channel;
+	latency->channel = (uint16_t)draft_first_channel_like(draft, view->latencies.channel);
 	return NULL;
 }
 

@@ -3,6 +3,7 @@
  * fails is noted and not repeated. Prints one JSON line for each provider.
  *
  *   provider=A,B   all are open at once
+ *   domain=A,B     for each provider, the name of its domain
  *   op=fi_tsend,.. each is called count= times
  *   size=, tag=, to=   lists that the transfers cycle through; to= is the target's address
  *   pause_ms=      idle time before each transfer
@@ -29,7 +30,7 @@ enum ending {
 
 struct plan {
 	struct fixture_options options;
-	struct list providers, ops, sizes, tags, targets;
+	struct list providers, domains, ops, sizes, tags, targets;
 	uint64_t count;
 	uint64_t pause_ms;
 };
@@ -150,6 +151,9 @@ static void open_sessions(struct session *sessions, const struct plan *plan)
 		struct fixture_options options = plan->options;
 
 		options.provider = plan->providers.items[i];
+		options.domain = *plan->domains.items[0]
+					 ? plan->domains.items[i % plan->domains.count]
+					 : NULL;
 		sessions[i] = (struct session){ 0 };
 		fixture_open(&sessions[i].fixture, &options);
 	}
@@ -190,6 +194,7 @@ static struct plan plan_from_arguments(void)
 	const struct plan plan = {
 		.options = fixture_options_from_arguments(),
 		.providers = argument_list("provider", "shm"),
+		.domains = argument_list("domain", ""),
 		.ops = argument_list("op", "fi_tsend"),
 		.sizes = argument_list("size", "100"),
 		.tags = argument_list("tag", "0x2a"),
