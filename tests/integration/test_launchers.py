@@ -8,6 +8,7 @@ import struct
 
 from rig import COMMAND, LIBRARY, Case, mpich, needs_mpich, open_mpi, program
 from rig.hosts import Hosts
+from rig.process import in_terminal
 
 EXCHANGE = program("mpi_exchange")
 # The semicolon separates the entries of mca_base_env_list, and a newline separates these two.
@@ -129,8 +130,8 @@ class MissingRanks(Case):
                     {"PMI_RANK": 0, "PMI_SIZE": 3, **step, "SLURM_STEP_NUM_TASKS": 9},
                     step, {"RANK": 0, "WORLD_SIZE": 3}]:
             self.assertEqual(self.lacks(env), ["lacks 2 of ranks 0 to 2, first rank 1"], env)
-        for env in [{"SLURM_PROCID": 0, "SLURM_NTASKS": 3}, {**step, "SLURM_PTY_PORT": 1},
-                    {"PMI_RANK": 0, "WORLD_SIZE": 3}, {"RANK": 0, "WORLD_SIZE": "many"}]:
+        for env in [{"SLURM_PROCID": 0, "SLURM_NTASKS": 3}, {"PMI_RANK": 0, "WORLD_SIZE": 3},
+                    {"RANK": 0, "WORLD_SIZE": "many"}]:
             self.assertEqual(self.lacks(env), [], env)
 
     def test_selectors_explain_it_only_if_every_rule_that_matched_has_one(self):
@@ -155,7 +156,9 @@ class RankVariables(Case):
 
     def test_a_rank_becomes_the_program_and_only_the_first_speaks(self):
         for variable, others in [("SLURM_PROCID", self.STEP), ("PMI_RANK", {"PMI_SIZE": 2}),
-                                 ("PMIX_RANK", {}), ("PALS_RANKID", {})]:
+                                 ("PMIX_RANK", {}), ("PALS_RANKID", {}),
+                                 ("FLUX_TASK_RANK", {"FLUX_JOB_SIZE": 2}),
+                                 ("JSM_NAMESPACE_RANK", {"JSM_NAMESPACE_SIZE": 2})]:
             for rank in [0, 1]:
                 with self.subTest(variable=variable, rank=rank):
                     result = self.lfi_run(["sh", "-c", "echo $$; kill -USR1 $$"],
@@ -166,12 +169,20 @@ class RankVariables(Case):
                                      [1 - rank] * 2)
                     self.assertEqual(bool(result.stderr), rank == 0)
 
-    def test_a_batch_script_an_interactive_shell_and_a_single_rank_get_the_report(self):
-        for env in [{"SLURM_JOB_ID": 7, "SLURM_NTASKS": 8}, {**self.STEP, "SLURM_PTY_PORT": 1},
-                    {**self.STEP, "PMI_RANK": 0, "PMI_SIZE": 1}]:
+    def test_a_batch_script_a_single_rank_and_what_may_be_one_get_the_report(self):
+        for env in [{"SLURM_JOB_ID": 7, "SLURM_NTASKS": 8},
+                    {**self.STEP, "PMI_RANK": 0, "PMI_SIZE": 1},
+                    {"RANK": 0, "LOCAL_RANK": 0, "WORLD_SIZE": 2},
+                    {"SLURM_PROCID": None, "LSF_PM_TASKID": 1}]:
             with self.subTest(env=env):
                 result = self.lfi_run(program("transfer"), env={"SLURM_PROCID": 0, **env})
                 self.assertIn("fi_tsend", result.stderr)
+
+    def test_the_shell_of_srun_gets_the_report_and_lacks_no_rank(self):
+        env = {**self.STEP, "SLURM_PROCID": 0, "SLURM_PTY_PORT": 1}
+        result = self.bare(in_terminal(self.run_command(program("transfer"))), env)
+        self.assertIn("fi_tsend", result.stdout)
+        self.assertNotIn("lacks", result.stdout)
 
     def test_a_rank_says_that_its_program_is_missing(self):
         result = self.lfi_run(["absent"], env={"PMI_RANK": 1, "PMI_SIZE": 2}, status=127)

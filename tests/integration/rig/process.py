@@ -37,6 +37,12 @@ class Result:
                 f"--- stdout\n{self.stdout[-4000:]}\n--- stderr\n{self.stderr[-4000:]}")
 
 
+def in_terminal(command):
+    """The same command, with a controlling terminal whose output goes to stdout."""
+    return ["script", "--quiet", "--return", "--command", shlex.join(map(str, command)),
+            "/dev/null"]
+
+
 def drain(file):
     with file:
         file.seek(0)

@@ -1,4 +1,4 @@
-foreach name : ['line', 'trigger', 'writer']
+foreach name : ['launchers', 'line', 'trigger', 'writer']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [actions, cmocka]),
        suite: 'unit')
 endforeach

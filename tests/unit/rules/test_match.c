@@ -1,7 +1,6 @@
 /* Which rules match, and the masks that they compile to. */
 #include <stdlib.h>
 
-#include "base/launchers.h"
 #include "support.h"
 
 #define MOST_RULES 4
@@ -100,19 +99,6 @@ static void test_an_object_without_a_type_matches_no_named_type(void **state)
 	config_free(&config);
 }
 
-static void test_the_rank_is_the_launchers_before_the_batch_jobs(void **state)
-{
-	(void)state;
-	clearenv();
-	assert_int_equal(rank_from_environment(), -1);
-	setenv("RANK", "high", 1);
-	assert_int_equal(rank_from_environment(), -1);
-	setenv("SLURM_PROCID", "0", 1);
-	assert_int_equal(rank_from_environment(), 0);
-	setenv("PMI_RANK", "7", 1);
-	assert_int_equal(rank_from_environment(), 7);
-}
-
 /* For shm and rdm, in a process that all rules but the fourth match. */
 static struct selection compile(const char *text, struct op_mask rule_ops[MOST_RULES])
 {
@@ -179,7 +165,6 @@ int main(void)
 		cmocka_unit_test(test_a_process_without_a_rank_matches_no_rank),
 		cmocka_unit_test(test_a_provider_matches_by_whole_name_or_layer),
 		cmocka_unit_test(test_an_object_without_a_type_matches_no_named_type),
-		cmocka_unit_test(test_the_rank_is_the_launchers_before_the_batch_jobs),
 		cmocka_unit_test(test_only_matching_rules_select_slots),
 		cmocka_unit_test(test_ignore_hides_ops_from_later_rules_only),
 		cmocka_unit_test(test_a_conditional_ignore_leaves_the_slot_selected),
