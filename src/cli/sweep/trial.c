@@ -1,5 +1,6 @@
 #include "cli/sweep/trial.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,6 +63,37 @@ static int signal_in_output(const char *output)
 	return is_fault_signal(number) ? number : 0;
 }
 
+/*
+ * srun's status is the highest of its tasks', which may be that of one that it ended itself, after
+ * another had failed. But it prints how each ended. Gives the signal that stands for them, or 0.
+ */
+static int signal_behind_srun(const char *output, int number)
+{
+	static const char error[] = "srun: error: ", exited[] = ": Exited with exit code ";
+	bool is_first = true;
+
+	for (const char *at = strstr(output, error); at; at = strstr(at + 1, error)) {
+		char line[LINE_MAX];
+		const char *code;
+
+		snprintf(line, sizeof(line), "%.*s", (int)strcspn(at, "\n"), at);
+		if (!strstr(line, ": task"))
+			continue;
+		code = strstr(line, exited);
+		for (int fault = 1; fault <= LAST_PLAIN_SIGNAL; fault++)
+			if (is_fault_signal(fault) && strstr(line, strsignal(fault)))
+				return fault;
+		if (is_first && code) {
+			const int behind =
+				(int)strtol(code + strlen(exited), NULL, 10) - SIGNAL_STATUS_BASE;
+
+			number = behind > 0 && behind <= LAST_PLAIN_SIGNAL ? behind : 0;
+		}
+		is_first = false;
+	}
+	return number;
+}
+
 /* The signal that ended a process for which the command was only a launcher, or 0. */
 static int signal_behind(const struct ending *ending, const struct job *job)
 {
@@ -77,15 +109,23 @@ static int signal_behind(const struct ending *ending, const struct job *job)
 			return 0;
 		any_died |= process->state == PROCESS_DIED;
 	}
-	if (is_fault_signal(number) || (any_died && number > 0 && number <= LAST_PLAIN_SIGNAL))
+	if (is_fault_signal(number))
 		return number;
+	if (any_died && number > 0 && number <= LAST_PLAIN_SIGNAL)
+		return signal_behind_srun(ending->tail, number);
 	return signal_in_output(ending->tail);
 }
 
 static int crash_signal(const struct ending *ending, const struct job *job)
 {
-	if (ending->orphan_signal || ending->timed_out)
+	if (ending->orphan_signal)
 		return ending->orphan_signal;
+	/* By default srun leaves the other tasks waiting for one that has crashed. */
+	if (ending->timed_out) {
+		const int number = signal_behind_srun(ending->tail, 0);
+
+		return is_fault_signal(number) ? number : 0;
+	}
 	if (WIFSIGNALED(ending->wait_status))
 		return WTERMSIG(ending->wait_status);
 	return WEXITSTATUS(ending->wait_status) ? signal_behind(ending, job) : 0;

@@ -1,9 +1,12 @@
-/* Rank 0 sends twice. It crashes if the first send fails, and does not notice if the second does.
+/*
+ * Rank 0 sends twice. It crashes if the first send fails, or with any argument exits with 3. It
+ * does not notice if the second fails.
  */
 #include <mpi.h>
 #include <signal.h>
 
 #define SIZE 1000
+#define GIVING_UP 3
 
 int main(int argc, char **argv)
 {
@@ -17,7 +20,7 @@ int main(int argc, char **argv)
 		if (rank)
 			MPI_Recv(buffer, SIZE, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 		else if (MPI_Send(buffer, SIZE, MPI_BYTE, 1, 0, MPI_COMM_WORLD) && i == 0)
-			raise(SIGSEGV);
+			return argc > 1 ? GIVING_UP : raise(SIGSEGV);
 	}
 	MPI_Finalize();
 	return 0;
