@@ -34,6 +34,7 @@ open_mpi = dependency('ompi-c', required: false, include_type: 'system')
 if open_mpi.found()
   executable('mpi_any_source', 'mpi_any_source.c', dependencies: open_mpi)
   executable('mpi_careless', 'mpi_careless.c', dependencies: open_mpi)
+  executable('mpi_ring', 'mpi_ring.c', dependencies: open_mpi)
   executable('mpi_traffic', 'mpi_traffic.c', dependencies: open_mpi)
   executable('mpi_exchange', 'mpi_exchange.c', dependencies: open_mpi)
 endif

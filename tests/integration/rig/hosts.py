@@ -5,7 +5,8 @@ from . import machine
 ADDRESSES = {"one": "192.0.2.1", "two": "192.0.2.2"}
 INTERFACE = "link0"
 
-# Each host has a folder `local` of its own. Its first process lives until the test ends it.
+# Each host has a folder `local` of its own. Its first process lives until the test ends it, and
+# reaps orphans, since Slurm waits for a job's process group to empty.
 BOOT = """
 hostname "$1"
 mount -t tmpfs tmpfs /dev/shm
@@ -13,7 +14,8 @@ mount -t tmpfs tmpfs local
 mount --bind hosts /etc/hosts
 ip link set lo up
 touch "$1.up"
-exec sleep 300
+sleep 300 &
+wait
 """
 # Runs in a user namespace that owns both hosts, so it needs no privilege.
 CLUSTER = """
