@@ -163,7 +163,9 @@ class Receives(PuppetCase):
             if flags & TAGGED:
                 self.assertEqual(failed["tag"], 4)
 
-    @scene()
+    # shm of 1.15 reports a cancelled tagged receive as untagged, and lfi then keeps its fault.
+    @scene(providers=[provider for provider in machine.providers()
+                      if provider != "shm" or machine.fabric_version() >= (1, 17)])
     def test_cancelling_a_doomed_or_late_receive_gives_the_providers_own_error(self, puppet):
         for size in [FAILS, LATE]:
             puppet.receive("fi_trecv", size, 1)
@@ -244,8 +246,10 @@ class Queues(PuppetCase):
             self.assertEqual(outcomes([entry]), [(1, EIO)])
             self.assertEqual(entry["source"] == -1, api in newer)
 
-        newer = ["1.20", "2.0"] if machine.fabric_version() >= (2, 0) else []
-        self.on_providers(check, *RULES, variants=[{"api": api} for api in ["1.5", "1.17", *newer]])
+        newer = ["1.20", "2.0"]
+        known = [api for api in ["1.5", "1.15", *newer]
+                 if tuple(map(int, api.split("."))) <= machine.fabric_version()]
+        self.on_providers(check, *RULES, variants=[{"api": api} for api in known])
 
     @scene()
     def test_two_endpoints_share_a_queue_and_cancel_only_their_own(self, puppet):

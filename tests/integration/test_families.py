@@ -1,6 +1,6 @@
 """Each family beyond plain transfers is counted, logged, delayed and failed on real providers."""
 
-from rig import each_provider, program
+from rig import each_provider, machine, program
 from rig.ledger import LedgerCase
 
 RXM = "tcp;ofi_rxm"
@@ -80,10 +80,11 @@ class Families(LedgerCase):
                      "fi_eq_read": "event=FI_CONNREQ"})
 
     def test_setup(self):
+        api = "%d.%d" % min(machine.fabric_version(), (1, 17))
         for provider in [RXM, "sockets", "udp;ofi_rxd"]:
             with self.subTest(provider=provider):
                 self.check_every_action(scene("setup", provider), {
-                    "fi_getinfo": f"version=1.17, .*FI_MSG.*{provider}", "fi_fabric": provider,
+                    "fi_getinfo": f"version={api}, .*FI_MSG.*{provider}", "fi_fabric": provider,
                     "fi_domain": "type=(FI_EP_RDM|rdm)", "fi_cq_open": "FORMAT_CONTEXT",
                     "fi_ep_bind": "CQ.*FI_RECV", "fi_enable": "", "fi_setopt": "size=8",
                     "fi_getopt": "option=0", "fi_cancel": "context=0x", "fi_close": "FABRIC",

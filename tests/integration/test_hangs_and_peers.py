@@ -203,7 +203,10 @@ class Insertions(Case):
 class Connected(Case):
     def test_each_end_names_the_other(self):
         port = free_port()
-        command = ["fi_pingpong", "-p", "tcp", "-e", "msg", "-I", "20", "-S", "1000"]
+        # Debian's asks for version 1.17 of the API.
+        older = machine.fabric_version() < (1, 17)
+        pingpong = machine.FABRIC.parent / "bin/fi_pingpong" if older else "fi_pingpong"
+        command = [pingpong, "-p", "tcp", "-e", "msg", "-I", "20", "-S", "1000"]
         variables = self.preload_variables(BY_PEER, "* * * msg track")
         server = self.start([*command, "-B", port], variables)
         self.wait_until(lambda: is_listening(port) or server.ends_within(0), "the server")

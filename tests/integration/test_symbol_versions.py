@@ -6,7 +6,8 @@ from rig.machine import fabric_version
 
 class SymbolVersions(Case):
     def test_every_version_of_getinfo_and_fabric_is_forwarded_and_counted(self):
-        newer = ["1.7", "1.8", "1.9"] if fabric_version() >= (2, 6) else []
+        newer = [version for since, version in [((1, 22), "1.7"), ((2, 6), "1.8"), ((2, 6), "1.9")]
+                 if fabric_version() >= since]
         for version in ["1.0", "1.1", "1.2", "1.3", *newer]:
             with self.subTest(version=version):
                 self.new_output()

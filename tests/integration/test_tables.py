@@ -157,10 +157,13 @@ class RealProviders(Case):
         self.check(15, provider="sockets", habit="alias")
 
     def test_an_endpoint_with_a_shared_receive_context_closes(self):
-        # From 2.0 on, shm shares a receive context only with a peer provider.
-        for provider in ["sockets", *(["shm"] if machine.fabric_version() < (2, 0) else [])]:
-            with self.subTest(provider=provider):
-                self.check(0, provider=provider, habit="shared_receive")
+        self.check(0, provider="sockets", habit="shared_receive")
+        if (1, 17) <= machine.fabric_version() < (1, 22):
+            self.check(0, provider="shm", habit="shared_receive")
+        else:
+            # Earlier, shm shares no receive context. Later, it does only with a peer provider.
+            refused = self.bare(self.command(provider="shm", habit="shared_receive"), status=70)
+            self.assertIn("fi_srx_context", refused.stderr)
 
     @needs_mpich
     def test_fi_fabric2_counts_once(self):

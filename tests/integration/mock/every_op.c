@@ -104,7 +104,7 @@ static const void *aim(struct trial *trial, enum table table)
 static bool choose_for_libfabric(enum op op, const char *name, size_t position, uint64_t *value)
 {
 	if (op == OP_getinfo && position == 0)
-		*value = SCENE_API;
+		*value = USUAL_API;
 	else if (position == 0)
 		*value = op == OP_setup_fabric ? (uintptr_t)scene.info->fabric_attr
 					       : (uintptr_t)scene.info;

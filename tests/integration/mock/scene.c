@@ -27,7 +27,7 @@ void scene_open(void)
 	if (!scene.hints)
 		die("out of memory");
 	scene.hints->fabric_attr->prov_name = strdup("mock");
-	MUST(fi_getinfo, SCENE_API, NULL, NULL, 0, scene.hints, &scene.info);
+	MUST(fi_getinfo, USUAL_API, NULL, NULL, 0, scene.hints, &scene.info);
 	MUST(fi_fabric, scene.info->fabric_attr, &scene.fabric, NULL);
 	MUST(fi_domain, scene.fabric, scene.info, &scene.domain, NULL);
 	MUST(fi_passive_ep, scene.fabric, scene.info, &scene.pep, NULL);

@@ -5,8 +5,6 @@
 #include "ledger.h"
 #include "mock.h"
 
-#define SCENE_API FI_VERSION(1, 17)
-
 struct scene {
 	struct fi_info *hints, *info;
 	struct fid_fabric *fabric;

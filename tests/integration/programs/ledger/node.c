@@ -29,7 +29,7 @@ void node_open(struct node *node, struct fi_info *hints)
 	struct fi_av_attr av_attr = { .type = FI_AV_TABLE, .count = 8 };
 	struct fi_info *offers, *offer;
 
-	MUST(fi_getinfo, FI_VERSION(1, 17), NULL, NULL, 0, hints, &offers);
+	MUST(fi_getinfo, USUAL_API, NULL, NULL, 0, hints, &offers);
 	for (offer = offers; offer && strcmp(offer->fabric_attr->prov_name, provider) != 0;)
 		offer = offer->next;
 	EXPECT(offer);
