@@ -1,13 +1,21 @@
 project('lfi', 'c',
         version: '0.1.0',
         license: 'BSD-2-Clause',
-        meson_version: '>= 0.63',
+        meson_version: '>= 0.56',
         default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
 
 cc = meson.get_compiler('c')
 prefix = get_option('prefix')
 
+# An install may be moved as a whole, unless it is the system's or has parts outside its prefix.
+is_movable = prefix not in ['/', '/usr', '/usr/local']
+foreach name : ['bindir', 'libdir', 'includedir', 'sysconfdir']
+  is_movable = is_movable and (prefix / get_option(name)).startswith(prefix + '/')
+endforeach
+
 build_config = configuration_data()
+build_config.set10('LFI_IS_MOVABLE', is_movable)
+build_config.set_quoted('LFI_PREFIX', prefix)
 build_config.set_quoted('LFI_VERSION', meson.project_version())
 build_config.set_quoted('LFI_DEFAULT_CONFIG',
                         prefix / get_option('sysconfdir') / 'lfi' / 'intercept.conf')
@@ -26,7 +34,8 @@ else
   fabric_headers = declare_dependency(compile_args: ['-isystem', get_option('fabric_include')])
 endif
 
-# Static, so that they add no load time and share no globals with the program.
+# Static, so that they add no load time and share no globals with the program. Where there is no
+# archive, meson warns and takes the shared library.
 inih = dependency('inih', static: true)
 yaml = dependency('yaml-0.1', static: true)
 threads = dependency('threads')
@@ -41,11 +50,5 @@ install_headers('include/lfi/lfi.h', 'include/lfi/next.h', subdir: 'lfi')
 install_headers('include/libfabintercept.h')
 install_data('LICENSE', install_dir: get_option('datadir') / 'doc' / 'lfi')
 install_man('docs/man/lfi.1', 'docs/man/lfi_register.3', 'docs/man/intercept.conf.5')
-# Only libfabric's headers: a preloaded consumer that linked it would displace a program's own copy.
-import('pkgconfig').generate(
-  name: 'lfi',
-  description: 'Hooks in the path of libfabric calls',
-  libraries: ['-L${libdir}', '-llfi'],
-  requires_private: 'libfabric')
 
 subdir('tests')

@@ -87,6 +87,37 @@ need_impi() {
 	fi
 }
 
+# gcc 8.5 and glibc 2.28, as RHEL 8 has them. Sets $old_cc, and $old_libc to the folder of its loader.
+need_old_toolchain() {
+	local folder=$cache/gcc8 triple=x86_64-conda-linux-gnu
+
+	need_conda gcc8 gcc_linux-64=8.5 sysroot_linux-64=2.28
+	# conda-forge's way of linking would give everything a run path into the cache.
+	"$folder/bin/$triple-gcc" -dumpspecs | sed -n '/^\*link_command:/,/^$/p' >"$folder/lfi.specs"
+	# shellcheck disable=SC2034 # for the caller
+	old_cc="$folder/bin/$triple-gcc -specs=$folder/lfi.specs" old_libc=$folder/$triple/sysroot/lib64
+}
+
+# lend_libraries FOLDER a|so: a compiler that has its own C library must not see /usr/include. So
+# pkg-config gets a folder with only Debian's headers of what lfi needs, and its inih and libyaml of
+# one kind. ncurses is always static, since the shared one needs Debian's glibc.
+lend_libraries() {
+	local folder=$1 kind=$2 from package name libraries
+
+	from=$(pkg-config --variable=libdir ncursesw)
+	mkdir -p "$folder"/{include,lib,pkgconfig}
+	ln -sf /usr/include/{rdma,ini.h,yaml.h,curses.h,ncurses_dll.h,unctrl.h} "$folder/include"
+	ln -sf "$from"/lib{inih,yaml}."$kind" "$from"/lib{ncursesw,tinfo}.a "$folder/lib"
+	for package in libfabric 'inih -linih' 'yaml-0.1 -lyaml' 'ncursesw -lncursesw -ltinfo'; do
+		read -r name libraries <<<"$package"
+		printf '%s\n' "Name: $name" "Description: Debian's" \
+			"Version: $(PKG_CONFIG_LIBDIR=$from/pkgconfig pkg-config --modversion "$name")" \
+			"Cflags: -isystem $folder/include" \
+			"Libs: -L$folder/lib $libraries" >"$folder/pkgconfig/$name.pc"
+	done
+	export PKG_CONFIG_LIBDIR=$folder/pkgconfig
+}
+
 # unpack_debian FOLDER RELEASE ARCHITECTURE PACKAGE...: from the configured Debian archive, with
 # lists and sources of our own, so that the system's stay as they are.
 unpack_debian() {

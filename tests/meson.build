@@ -1,6 +1,8 @@
 cmocka = dependency('cmocka', required: get_option('tests'))
 libfabric = dependency('libfabric', required: get_option('tests'))
-if not (cmocka.found() and libfabric.found())
+has_new_libc = cc.has_function('_dl_find_object')
+assert(has_new_libc or not get_option('tests').enabled(), 'the tests need glibc 2.35 or later')
+if not (cmocka.found() and libfabric.found() and has_new_libc)
   subdir_done()
 endif
 

@@ -7,6 +7,7 @@
 #include "base/suggest.h"
 #include "build_config.h"
 #include "cli/message.h"
+#include "rules/default_file.h"
 
 static const struct command *const commands[] = {
 	&run_command,	&report_command,  &log_command,	  &top_command,
@@ -74,8 +75,10 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	const int status = dispatch(argc, argv);
+	int status;
 
+	default_file_follow("/proc/self/exe", LFI_BINDIR);
+	status = dispatch(argc, argv);
 	errno = 0;
 	if (fflush(stdout) == 0 && !ferror(stdout))
 		return status;

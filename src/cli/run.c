@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "build_config.h"
 #include "cli/check.h"
 #include "cli/gather.h"
 #include "cli/launch.h"
@@ -18,6 +17,7 @@
 #include "output/format.h"
 #include "output/unicode.h"
 #include "results/layout.h"
+#include "rules/default_file.h"
 #include "rules/match.h"
 
 #define COUNT_EVERYTHING "* * * * count"
@@ -130,8 +130,8 @@ static bool settle_rules(struct run *run)
 	run->has_no_rules = !run->config.rule_count;
 	if (run->has_no_rules) {
 		/* Lines replace the default file, whose settings should still hold. */
-		if (!sources->file && !sources->lines && access(LFI_DEFAULT_CONFIG, R_OK) == 0)
-			sources->file = LFI_DEFAULT_CONFIG;
+		if (!sources->file && !sources->lines && access(default_file(), R_OK) == 0)
+			sources->file = default_file();
 		sources->lines = COUNT_EVERYTHING;
 	}
 	if (sources->file) {

@@ -12,14 +12,17 @@
 #include "actions/sink.h"
 #include "actions/thread.h"
 #include "base/launchers.h"
+#include "build_config.h"
 #include "fabric/completions/completions.h"
 #include "fabric/consumers.h"
 #include "fabric/memory/regions.h"
+#include "fabric/module.h"
 #include "fabric/publish.h"
 #include "results/folder.h"
 #include "results/lock.h"
 #include "results/proc.h"
 #include "results/writer.h"
+#include "rules/default_file.h"
 #include "rules/glance.h"
 #include "rules/match.h"
 
@@ -177,6 +180,15 @@ static void prepare_rules(void)
 	process.matched = true;
 }
 
+static struct config_sources find_sources(void)
+{
+	const struct config_sources sources = config_sources_from_environment();
+
+	if (LFI_IS_MOVABLE && !sources.file && !sources.lines)
+		default_file_follow(module_at((const void *)find_sources).path, LFI_LIBDIR);
+	return sources;
+}
+
 static void initialise(void)
 {
 	KEEP_ERRNO();
@@ -185,7 +197,7 @@ static void initialise(void)
 	if (ACQUIRE(&is_deferred)) {
 		sources = deferred_sources;
 	} else {
-		sources = config_sources_from_environment();
+		sources = find_sources();
 		say_init();
 	}
 	config_load(&process.config, &sources);
@@ -208,7 +220,7 @@ void process_init(void)
 
 void process_start(void)
 {
-	struct config_sources glanced = config_sources_from_environment();
+	struct config_sources glanced = find_sources();
 
 	if (RELAXED_LOAD(&is_initialising) ||
 	    !glance_defers(&glanced, program_invocation_short_name)) {

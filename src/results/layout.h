@@ -13,6 +13,8 @@
 
 #include <stdint.h>
 
+#include "base/compat.h"
+
 #define RESULT_MAGIC "\211LFI\r\n\032\n"
 #define RESULT_VERSION 1
 #define RESULT_BYTE_ORDER UINT32_C(0x01020304)
@@ -30,7 +32,7 @@ enum result_flag {
 };
 
 struct result_header {
-	char magic[8];
+	char magic[8] NONSTRING;
 	uint32_t byte_order;
 	uint32_t version;
 	uint32_t header_size; /* where the first chunk starts */

@@ -3,7 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "build_config.h"
+#include "rules/default_file.h"
 #include "rules/readers.h"
 #include "rules/selectors.h"
 #include "rules/settings.h"
@@ -24,7 +24,7 @@ struct config_sources config_sources_from_environment(void)
 
 const char *config_sources_file(const struct config_sources *sources)
 {
-	return sources->file || sources->lines ? sources->file : LFI_DEFAULT_CONFIG;
+	return sources->file || sources->lines ? sources->file : default_file();
 }
 
 static void free_rules(struct config *config)

@@ -1,5 +1,6 @@
 rules_sources = files(
   'config.c',
+  'default_file.c',
   'draft.c',
   'encoding.c',
   'glance.c',

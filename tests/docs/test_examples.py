@@ -11,7 +11,7 @@ from rig.process import Process
 
 # Commands that would build, test or install the whole project, and the suite that covers each.
 COVERED = {"scripts/demo": "demo", "scripts/test": "integration",
-           "sudo meson install -C build": "api"}
+           "sudo meson install -C build": "api", "scripts/package": "packaging"}
 # The programs that the pages name.
 PROGRAMS = {
     "app": program("mpi_traffic"),

@@ -5,5 +5,5 @@ overhead_programs = [
   shared_module('nothing', 'empty.c'),
   shared_module('consumer', 'consumer.c', dependencies: internal),
 ]
-benchmark('overhead', find_program('run.py'), timeout: 900, verbose: true,
+benchmark('overhead', find_program('run.py'), timeout: 900,
           args: meson.project_build_root(), depends: [overhead_programs, liblfi])

@@ -51,5 +51,5 @@ endforeach
 if cc.has_link_argument('-l:libfabric.a')
   executable('transfer_static', '../programs/transfer.c', include_directories: '../programs',
              objects: fixture_library.extract_all_objects(recursive: false),
-             link_args: static_links + '-s', dependencies: [fabric_headers, threads, loading_dl])
+             link_args: [static_links, '-s'], dependencies: [fabric_headers, threads, loading_dl])
 endif
