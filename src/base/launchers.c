@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/macros.h"
@@ -119,6 +120,18 @@ static uint32_t size_from(const struct launcher *launcher, int32_t rank)
 	return size <= rank || (launcher->kind == SRUN && is_in_srun_shell()) ? 0 : (uint32_t)size;
 }
 
+/*
+ * Numbers that a script may have set cannot stand for those of a larger job, nor for those of an
+ * equal one unless torchrun itself has set them.
+ */
+static bool gives_way(const struct job_place *stray, int32_t rank, uint32_t size)
+{
+	const uint32_t own = MAX(stray->size, (uint32_t)stray->rank + 1);
+	const uint32_t other = MAX(size, (uint32_t)rank + 1);
+
+	return other > own || (other == own && !value_of("TORCHELASTIC_RUN_ID"));
+}
+
 struct job_place job_place_from_environment(void)
 {
 	struct job_place place = { .rank = -1 };
@@ -132,9 +145,8 @@ struct job_place job_place_from_environment(void)
 		if (rank < 0)
 			continue;
 		size = size_from(launcher, rank);
-		/* Numbers that a script may have set cannot stand for those of a larger job. */
-		if (place.rank < 0 ||
-		    (may_be_stray && launcher->kind != RANK_ONLY && size > place.size)) {
+		if (place.rank < 0 || (may_be_stray && launcher->kind != RANK_ONLY &&
+				       gives_way(&place, rank, size))) {
 			place.rank = rank;
 			place.size = size;
 			may_be_stray = launcher->kind == RANK_ONLY;

@@ -189,11 +189,10 @@ static void choose_rules(struct provider *provider, bool *applies)
 		const struct rule *rule = &process.config.rules[i];
 
 		applies[i] = process.applies[i] && !rule_rejects_domain(rule, provider->domain);
-		if (!process.applies[i] || !rule_selector_text(rule, "domain") ||
-		    rule_rejects_provider(rule, provider->name))
+		if (!process.applies[i] || rule_rejects_provider(rule, provider->name))
 			continue;
-		provider->picks_domains = true;
-		if (*provider->domain || rule_has(rule, ACTION_IGNORE))
+		provider->picks_domains |= rule_selector_text(rule, "domain") != NULL;
+		if (!provider->picks_domains || *provider->domain || rule_has(rule, ACTION_IGNORE))
 			continue;
 		provider->has_rules = true;
 		provider->alters |= rule_alters_completions(rule);

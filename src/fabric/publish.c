@@ -58,7 +58,8 @@ static void publish_channel(void *data)
 
 		if (op_mask_is_empty(&channel->rule_ops[i]) || !live->state)
 			continue;
-		live->state->flags |= RULE_BOUND;
+		if (*channel->provider->domain || !rule_selector_text(live->rule, "domain"))
+			live->state->flags |= RULE_BOUND;
 		if (rule_only_observes(live->rule))
 			publish_coverage(channel, i);
 		TRACE("rule %s matches provider '%s', endpoint type '%s'", live->rule->name,

@@ -257,6 +257,21 @@ static void keep_workable_ops(struct load *load, struct rule *rule)
 	}
 }
 
+static void keep_ops_of_domains(struct load *load, struct rule *rule)
+{
+	if (!rule_rejects_domain(rule, ""))
+		return;
+	for_each_op(op) {
+		if (op_infos[op].table == TABLE_exported)
+			op_mask_remove(&rule->ops, op);
+	}
+	if (!op_mask_is_empty(&rule->ops))
+		return;
+	load->line = load->draft.line;
+	load_error(load, "none of the rule's ops has a domain");
+	load_hint(load, "leave out 'domain', or choose other ops");
+}
+
 static void check_memory_ops(struct load *load, const struct rule *rule)
 {
 	if (!rule_names_memory(rule))
@@ -316,6 +331,8 @@ void draft_end(struct load *load)
 		rule->ops = ops_named(span_of("*"));
 	if (!is_flawed(load) && keep_filtered_ops(load, rule))
 		keep_workable_ops(load, rule);
+	if (!is_flawed(load))
+		keep_ops_of_domains(load, rule);
 	if (!is_flawed(load))
 		check_memory_ops(load, rule);
 	load->line = load->draft.line;

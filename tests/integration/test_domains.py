@@ -44,7 +44,8 @@ class Domains(Case):
 
     def test_one_rail_can_be_watched_alone_or_left_out(self):
         for rules in [["* * * send count domain=rail0"],
-                      ["* * * * ignore domain=rail0", "* * * send count"]]:
+                      ["* * * * ignore domain=rail0", "* * * send count"],
+                      ["* * * * ignore domain=!rail0", "* * * send count"]]:
             with self.subTest(rules=rules):
                 self.on_rails(*rules)
                 self.assertEqual(self.report().op("fi_tsend")["ok"], 5)
@@ -56,9 +57,11 @@ class Domains(Case):
         self.assertNotIn("rail0", result.stderr)
 
     def test_a_name_that_no_domain_has_is_reported(self):
-        self.on_rails("* * * send count domain=mlx5_0")
-        self.assertIn("domain selectors fit nothing",
-                      " ".join(self.lfi("report", self.output).stdout.split()))
+        for selector in ["mlx5_0", "!rail*"]:
+            with self.subTest(selector=selector):
+                self.on_rails(f"* * * send count domain={selector}")
+                self.assertIn("domain selectors fit nothing",
+                              " ".join(self.lfi("report", self.output).stdout.split()))
 
     def test_explain_and_check_know_the_selector(self):
         rules = ["-e", "* * * send ignore domain=a", "-e", "* * * fi_tsend count domain=[ab]"]
@@ -70,3 +73,5 @@ class Domains(Case):
         self.assertIn("matches where domain=[ab]", self.lfi("explain", *rules, "app").stdout)
         self.assertIn("mem ops have no domain",
                       self.lfi("check", "-e", "* * * mem count domain=a", status=1).stderr)
+        self.assertIn("none of the rule's ops has a domain",
+                      self.lfi("check", "-e", "* * * fi_getinfo domain=a", status=1).stderr)

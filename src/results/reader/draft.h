@@ -72,10 +72,10 @@ bool chunk_is_known(uint16_t type);
 const char *draft_add_chunk(struct draft *draft, const struct chunk *chunk,
 			    const struct chunk *later);
 
-/* NULL if there is none. */
 /* The first channel with the same provider and endpoint type. */
 uint32_t draft_first_channel_like(const struct draft *draft, uint32_t channel);
 
+/* NULL if there is none. */
 struct draft_op *draft_find_op(const struct draft *draft, uint32_t channel, uint32_t number);
 /* NULL if memory ran out. */
 struct draft_op *draft_add_op(struct draft *draft, uint32_t channel, uint32_t number,

@@ -91,6 +91,9 @@ static void test_a_stray_rank_gives_way(void **state)
 	assert_place("RANK=9 " BATCH, "0 of 0, alone");
 	assert_place("RANK=0 LOCAL_RANK=0 WORLD_SIZE=1 " OPEN_MPI, "3 of 4, 99");
 	assert_place("RANK=0 LOCAL_RANK=0 " OPEN_MPI, "3 of 4, 99");
+	assert_place("RANK=0 LOCAL_RANK=0 WORLD_SIZE=1 PALS_RANKID=5 PALS_APID=a", "5 of 0, a");
+	assert_place("RANK=0 LOCAL_RANK=0 WORLD_SIZE=2 " STEP, "1 of 2, 7");
+	assert_place("RANK=0 LOCAL_RANK=0 WORLD_SIZE=2 TORCHELASTIC_RUN_ID=x " STEP, "0 of 2, 7");
 }
 
 int main(void)
