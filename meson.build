@@ -48,7 +48,7 @@ subdir('etc')
 
 install_headers('include/lfi/lfi.h', 'include/lfi/next.h', subdir: 'lfi')
 install_headers('include/libfabintercept.h')
-install_data('LICENSE', install_dir: get_option('datadir') / 'doc' / 'lfi')
+install_data('LICENSE', 'docs/many-hosts.md', install_dir: get_option('datadir') / 'doc' / 'lfi')
 install_man('docs/man/lfi.1', 'docs/man/lfi_register.3', 'docs/man/intercept.conf.5')
 
 subdir('tests')

@@ -163,9 +163,7 @@ class Receives(PuppetCase):
             if flags & TAGGED:
                 self.assertEqual(failed["tag"], 4)
 
-    # shm of 1.15 reports a cancelled tagged receive as untagged, and lfi then keeps its fault.
-    @scene(providers=[provider for provider in machine.providers()
-                      if provider != "shm" or machine.fabric_version() >= (1, 17)])
+    @scene()
     def test_cancelling_a_doomed_or_late_receive_gives_the_providers_own_error(self, puppet):
         for size in [FAILS, LATE]:
             puppet.receive("fi_trecv", size, 1)

@@ -302,6 +302,11 @@ void queue_note_real_error(struct queue *queue, const struct fi_cq_err_entry *er
 	memcpy(&completion, error, sizeof(completion));
 	ledger_lock(queue->ledger);
 	post = ledger_match(queue->ledger, queue, &completion, true);
+	/* shm of libfabric 1.15 reports a cancelled tagged receive as untagged. */
+	if (!post && abs(error->err) == FI_ECANCELED && (completion.flags & FI_MSG)) {
+		completion.flags |= FI_TAGGED;
+		post = ledger_match(queue->ledger, queue, &completion, true);
+	}
 	if (post && post->posted_ns)
 		tracking_note_latency(post, tracking_now());
 	if (post && post->is_probe && post->slot && abs(error->err) == FI_ENOMSG &&
