@@ -3,6 +3,7 @@ layer = {'gnu_symbol_visibility': 'hidden', 'pic': true,
          'c_args': ['-ffunction-sections', '-fdata-sections']}
 
 subdir('base')
+subdir('runtime')
 subdir('ops')
 subdir('results')
 subdir('output')

@@ -7,8 +7,8 @@
 #include "actions/random.h"
 #include "actions/thread.h"
 #include "base/clock.h"
-#include "results/lock.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
 
 /* A sleep overshoots by the timer slack and a wake-up, so the end of a delay is spun. */
 #define SPIN_NS (200 * NS_PER_US)

@@ -10,9 +10,9 @@
 
 #include "base/say.h"
 #include "base/text.h"
-#include "results/lock.h"
-#include "results/spare_stack.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
+#include "runtime/spare_stack.h"
 
 /* Out of the way of programs that count on getting the lowest free descriptor. */
 #define LOWEST_FD 200

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "results/file.h"
-#include "results/lock.h"
+#include "runtime/lock.h"
+#include "runtime/proc.h"
 
 #define WINDOW_NS NS_PER_MS
 #define LONGEST_BASE_NS NS_PER_S
@@ -23,8 +23,8 @@ static void start(void)
 
 	if (is_started)
 		return;
-	file_read_small("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
-			sizeof(source));
+	proc_read_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
+		       sizeof(source));
 	trusts_ticks = !strcmp(source, ARCH_TICKS_CLOCKSOURCE "\n");
 	RELEASE(&is_started, true);
 }

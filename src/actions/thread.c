@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/compat.h"
-#include "results/lock.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
 
 #define THREAD_BYTES \
 	(sizeof(struct thread) + sizeof(struct counts_chunk *) * MAX_CHANNELS * OP_COUNT)

@@ -4,7 +4,7 @@
 #include "actions/random.h"
 #include "actions/stopwatch.h"
 #include "base/clock.h"
-#include "results/lock.h"
+#include "runtime/lock.h"
 
 #define MAX_BATCH 1024
 

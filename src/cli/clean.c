@@ -11,8 +11,8 @@
 #include "cli/runs.h"
 #include "results/file.h"
 #include "results/folder.h"
-#include "results/proc.h"
 #include "results/reader/read.h"
+#include "runtime/proc.h"
 
 struct cleaning {
 	char default_folder[PATH_MAX]; /* empty if there is none */

@@ -9,7 +9,7 @@
 
 #include "base/launchers.h"
 #include "base/value.h"
-#include "results/proc.h"
+#include "runtime/proc.h"
 
 #define FNV_BASIS UINT64_C(0xcbf29ce484222325)
 #define FNV_PRIME UINT64_C(0x100000001b3)

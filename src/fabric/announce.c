@@ -2,7 +2,7 @@
 
 #include "fabric/consumers.h"
 #include "fabric/dispatch.h"
-#include "results/lock.h"
+#include "runtime/lock.h"
 
 #define TELL(object, hook, ...)                                                          \
 	do {                                                                             \

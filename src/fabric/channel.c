@@ -6,8 +6,8 @@
 #include "actions/action.h"
 #include "fabric/consumers.h"
 #include "fabric/process.h"
-#include "results/lock.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
 
 static struct provider *providers;
 

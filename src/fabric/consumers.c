@@ -7,8 +7,8 @@
 #include "fabric/module.h"
 #include "fabric/process.h"
 #include "ops/rows.h"
-#include "results/lock.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
 
 /* The public header is written out for people to read. This holds it to the op table. */
 #define OP(id, family, group, table, slot, name, ret, traits, params, ...)                   \

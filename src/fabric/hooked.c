@@ -14,8 +14,8 @@
 #include "fabric/opening.h"
 #include "fabric/process.h"
 #include "fabric/publish.h"
-#include "results/lock.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
 
 struct waiting {
 	struct waiting *next;

@@ -5,7 +5,7 @@
 #include "fabric/managers.h"
 #include "fabric/patch.h"
 #include "fabric/peers.h"
-#include "results/lock.h"
+#include "runtime/lock.h"
 
 static void expose(struct object *object)
 {

@@ -10,8 +10,8 @@
 #include "fabric/publish.h"
 #include "fabric/shared_table.h"
 #include "fabric/table.h"
-#include "results/lock.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
 
 /* An object inherited through fork was opened in the parent's file, not in this one. */
 static struct objects_chunk *own_tally(const struct object *object)

@@ -2,8 +2,8 @@
 
 #include "fabric/managers.h"
 #include "fabric/peer_map.h"
-#include "results/lock.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
 
 /* Of peers and names together, so that a server's file does not grow with its clients for ever. */
 #define MAX_CHUNKS 65536

@@ -19,12 +19,12 @@
 #include "fabric/module.h"
 #include "fabric/publish.h"
 #include "results/folder.h"
-#include "results/lock.h"
-#include "results/proc.h"
 #include "results/writer.h"
 #include "rules/default_file.h"
-#include "rules/glance.h"
 #include "rules/match.h"
+#include "rules/prefilter.h"
+#include "runtime/lock.h"
+#include "runtime/proc.h"
 
 #define CMDLINE_MATCHED_BYTES ((size_t)128 * 1024)
 
@@ -220,17 +220,17 @@ void process_init(void)
 
 void process_start(void)
 {
-	struct config_sources glanced = find_sources();
+	struct config_sources sources = find_sources();
 
 	if (RELAXED_LOAD(&is_initialising) ||
-	    !glance_defers(&glanced, program_invocation_short_name)) {
+	    !prefilter_defers(&sources, program_invocation_short_name)) {
 		process_init();
 		return;
 	}
 	KEEP_ERRNO();
 
 	say_init();
-	deferred_sources = glanced;
+	deferred_sources = sources;
 	RELEASE(&is_deferred, true);
 }
 

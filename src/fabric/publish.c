@@ -12,11 +12,11 @@
 #include "fabric/completions/tracking.h"
 #include "fabric/process.h"
 #include "output/summary.h"
-#include "results/lock.h"
-#include "results/proc.h"
-#include "results/spare_stack.h"
 #include "results/store.h"
 #include "rules/keys.h"
+#include "runtime/lock.h"
+#include "runtime/proc.h"
+#include "runtime/spare_stack.h"
 
 #define CMDLINE_KEPT_BYTES 1024
 

@@ -5,7 +5,7 @@
 
 #include "fabric/module.h"
 #include "fabric/table.h"
-#include "results/lock.h"
+#include "runtime/lock.h"
 
 struct shared_table {
 	struct shared_table *next;

@@ -7,8 +7,8 @@
 #include "loader/got/got.h"
 #include "loader/got/own.h"
 #include "loader/ucx.h"
-#include "results/lock.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
 
 #define REPLACEMENTS 6
 

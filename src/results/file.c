@@ -20,21 +20,6 @@
 /* Far from the numbers that programs get or choose, and below the usual limit of 1024. */
 #define LOWEST_KEPT_FD 900
 
-size_t file_read_small(const char *path, char *buffer, size_t size)
-{
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t length = 0;
-
-	if (fd >= 0) {
-		length = read(fd, buffer, size - 1);
-		close(fd);
-	}
-	if (length < 0)
-		length = 0;
-	buffer[length] = '\0';
-	return (size_t)length;
-}
-
 /* A program chooses its own name, so it may hold anything. */
 static void make_name_part(char part[NAME_PART_BYTES], const char *text)
 {

@@ -30,7 +30,4 @@ void file_forget(struct result_file *file);
 /* The pid in @name if that is a draft's name from this host, and else 0. */
 pid_t file_draft_maker(const char *name);
 
-/* Reads a small file into a NUL-terminated @buffer. Returns the length, 0 if it cannot. */
-size_t file_read_small(const char *path, char *buffer, size_t size);
-
 #endif

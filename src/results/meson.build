@@ -3,13 +3,10 @@ subdir('reader')
 results_sources = files(
   'file.c',
   'folder.c',
-  'lock.c',
-  'proc.c',
-  'spare_stack.c',
   'store.c',
   'writer.c',
 )
 results = declare_dependency(
   link_with: static_library('results', results_sources + reader_sources,
-                            dependencies: [ops], kwargs: layer),
-  dependencies: [ops])
+                            dependencies: [ops, runtime], kwargs: layer),
+  dependencies: [ops, runtime])

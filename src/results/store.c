@@ -7,8 +7,8 @@
 
 #include "base/clock.h"
 #include "results/file.h"
-#include "results/proc.h"
-#include "results/spare_stack.h"
+#include "runtime/proc.h"
+#include "runtime/spare_stack.h"
 
 /* A multiple of every page size that Linux uses. */
 #define SEGMENT_UNIT ((size_t)64 * 1024)

@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "base/say.h"
-#include "results/lock.h"
-#include "results/proc.h"
-#include "results/spare_stack.h"
 #include "results/store.h"
+#include "runtime/lock.h"
+#include "runtime/proc.h"
+#include "runtime/spare_stack.h"
 
 #define MESSAGE_BYTES 768
 

@@ -3,7 +3,7 @@ rules_sources = files(
   'default_file.c',
   'draft.c',
   'encoding.c',
-  'glance.c',
+  'prefilter.c',
   'keys.c',
   'load.c',
   'match.c',

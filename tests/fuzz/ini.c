@@ -1,12 +1,12 @@
 /* The input is a config of sections and one-line rules. */
 #include "config.h"
-#include "rules/glance.h"
+#include "rules/prefilter.h"
 
 static void check_glance(const struct config *config, struct span text, const char *program)
 {
 	const struct identity identity = identity_named(program);
 
-	if (!glance_rules_out(text, program))
+	if (!prefilter_rules_out(text, program))
 		return;
 	for (size_t i = 0; i < config->rule_count; i++)
 		REQUIRE(rule_rejects_process(&config->rules[i], &identity));

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "cli/message.h"
-#include "results/proc.h"
+#include "runtime/proc.h"
 
 /* Parents are read one at a time, so reused ids could form a ring. */
 #define MAX_GENERATIONS 1024

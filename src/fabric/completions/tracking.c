@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "fabric/peers.h"
 #include "fabric/process.h"
-#include "results/lock.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
 
 #define BLOCK_SLOTS 128
 #define MAX_SLOTS 65536

@@ -5,8 +5,8 @@
 #include "fabric/process.h"
 #include "fabric/publish.h"
 #include "fabric/shims.h"
-#include "results/lock.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
 
 /* An older one stays, since other threads may be using it. */
 struct setup {

@@ -5,8 +5,8 @@
 
 #include "base/compat.h"
 #include "fabric/memory/intervals.h"
-#include "results/lock.h"
 #include "results/writer.h"
+#include "runtime/lock.h"
 
 #define MAX_WARNINGS 100
 #define PATH_BYTES 512

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "results/layout.h"
-#include "results/proc.h"
+#include "runtime/proc.h"
 
 static bool is_this_boot(const char *boot_id)
 {

@@ -120,8 +120,8 @@ static void test_without_a_lock_a_reused_pid_is_told_apart(void **state)
 	uint64_t ticks;
 
 	(void)state;
-	boot[file_read_small("/proc/sys/kernel/random/boot_id", boot, sizeof(boot)) - 1] = '\0';
-	file_read_small("/proc/self/stat", stat, sizeof(stat));
+	boot[proc_read_file("/proc/sys/kernel/random/boot_id", boot, sizeof(boot)) - 1] = '\0';
+	proc_read_file("/proc/self/stat", stat, sizeof(stat));
 	for (int number = 1; number < 22; number++)
 		field += strcspn(field, " ") + 1;
 	ticks = strtoull(field, NULL, 10);

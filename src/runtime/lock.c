@@ -1,4 +1,4 @@
-#include "results/lock.h"
+#include "runtime/lock.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -2,15 +2,15 @@
 #include <stdlib.h>
 
 #include "../unit.h"
-#include "rules/glance.h"
 #include "rules/match.h"
+#include "rules/prefilter.h"
 
 #define PROGRAM "osu_bw"
 #define CONFIGS 200000
 
 static bool rules_out(const char *text)
 {
-	return glance_rules_out(span_of(text), PROGRAM);
+	return prefilter_rules_out(span_of(text), PROGRAM);
 }
 
 static bool really_matches(const char *text)

@@ -1,4 +1,4 @@
-#include "rules/glance.h"
+#include "rules/prefilter.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -104,7 +104,7 @@ static bool rules_out_line(struct cursor cursor, const char *program, bool *lack
 	return names_only_others(&rest, program);
 }
 
-bool glance_rules_out(struct span text, const char *program)
+bool prefilter_rules_out(struct span text, const char *program)
 {
 	struct cursor cursor = { text.start, text.start + text.length };
 	bool lacks_program = false;
@@ -137,7 +137,7 @@ static ssize_t read_config(const char *path, bool may_be_missing, char *buffer, 
 	return length == file.st_size ? length : -1;
 }
 
-bool glance_defers(struct config_sources *sources, const char *program)
+bool prefilter_defers(struct config_sources *sources, const char *program)
 {
 	static char kept[MAX_BYTES]; /* the file's name, and then its contents */
 	KEEP_ERRNO();
@@ -150,7 +150,7 @@ bool glance_defers(struct config_sources *sources, const char *program)
 		return false;
 	length = read_config(path, !sources->file, kept + path_size, sizeof(kept) - path_size);
 	if (length < 0 ||
-	    !glance_rules_out((struct span){ kept + path_size, (size_t)length }, program))
+	    !prefilter_rules_out((struct span){ kept + path_size, (size_t)length }, program))
 		return false;
 	sources->file = memcpy(kept, path, path_size);
 	sources->contents = kept + path_size;

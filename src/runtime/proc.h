@@ -15,6 +15,9 @@ struct proc_stat {
 	uint64_t start_ticks;
 };
 
+/* Reads a small file into a NUL-terminated @buffer. Returns the length, 0 if it cannot. */
+size_t proc_read_file(const char *path, char *buffer, size_t size);
+
 /* False, with @stat zeroed, if there is no such process. */
 bool proc_read_stat(pid_t pid, struct proc_stat *stat);
 /* Empty if it is not known. */

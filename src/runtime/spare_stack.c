@@ -1,10 +1,10 @@
-#include "results/spare_stack.h"
+#include "runtime/spare_stack.h"
 
 #include <locale.h>
 
 #include "base/arch.h"
 #include "base/macros.h"
-#include "results/lock.h"
+#include "runtime/lock.h"
 
 /* Pages that are never touched cost nothing. */
 static _Alignas(16) char stack[256 * 1024];
