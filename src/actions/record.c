@@ -9,6 +9,7 @@
 
 #include "actions/thread.h"
 #include "results/store.h"
+#include "results/writer.h"
 
 _Static_assert(RECORD_VALUES == OP_MAX_FIELDS, "a record holds every field");
 

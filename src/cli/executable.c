@@ -1,5 +1,6 @@
 #include "cli/executable.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/arch.h"
+#include "cli/message.h"
 
 #define MAX_INTERPRETERS 5
 #define SCRIPT_LINE_BYTES 256
@@ -184,4 +186,10 @@ void executable_inspect(struct executable *executable, const char *command)
 	}
 	if (!executable->obstacle)
 		executable->obstacle = privilege_of(executable->path);
+}
+
+int executable_failed(const char *program, int error)
+{
+	tell("cannot run '%s': %s", program, strerror(error));
+	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }

@@ -5,6 +5,9 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
 struct executable {
 	char path[PATH_MAX];  /* of a script, its interpreter's */
 	const char *obstacle; /* what keeps a preload out, to follow "is"; or NULL */
@@ -16,5 +19,8 @@ void executable_inspect(struct executable *executable, const char *command);
 
 /* Looks for a program in a list like PATH. */
 bool executable_find_in(const char *folders, const char *name, char path[PATH_MAX]);
+
+/* Says that exec failed with @error, and returns the status that env(1) would exit with. */
+int executable_failed(const char *program, int error);
 
 #endif

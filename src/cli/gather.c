@@ -2,6 +2,7 @@
 
 #include "cli/callers.h"
 #include "cli/message.h"
+#include "results/reader/finish.h"
 #include "results/reader/read.h"
 
 void gather_results(struct job *job, const char *const *paths, size_t count)

@@ -10,12 +10,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/executable.h"
 #include "cli/message.h"
 #include "cli/open_mpi.h"
 #include "cli/reach.h"
 
-#define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
 #define EXIT_SIGNAL_BASE 128
 
 /* The command gets the signal state that lfi was started with. */
@@ -84,15 +83,9 @@ static int execute(const struct launch *launch)
 	return errno;
 }
 
-int launch_failed(const char *program, int error)
-{
-	tell("cannot run '%s': %s", program, strerror(error));
-	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-}
-
 int launch_in_place(const struct launch *launch)
 {
-	return launch_failed(launch->command[0], execute(launch));
+	return executable_failed(launch->command[0], execute(launch));
 }
 
 /* @failure closes on exec, so the parent reads an error number from it, or nothing. */
@@ -119,13 +112,13 @@ int launch_start(const struct launch *launch, pid_t *child)
 	if (*child == 0)
 		become_command(launch, failure[1]);
 	if (*child < 0) {
-		launch_failed(launch->command[0], errno);
+		executable_failed(launch->command[0], errno);
 		status = EXIT_LFI_FAILED;
 	}
 	close(failure[1]);
 	if (*child > 0 && read(failure[0], &error, sizeof(error)) > 0) {
 		waitpid(*child, NULL, 0);
-		status = launch_failed(launch->command[0], error);
+		status = executable_failed(launch->command[0], error);
 	}
 	close(failure[0]);
 	return status;

@@ -29,9 +29,6 @@ int launch_start(const struct launch *launch, pid_t *child);
 /* Replaces this process with the command. Returns only on failure, as launch_start() does. */
 int launch_in_place(const struct launch *launch);
 
-/* Says that exec failed with @error, and returns the status that env(1) would exit with. */
-int launch_failed(const char *program, int error);
-
 /* Returns the child's wait status. */
 int launch_wait(pid_t child);
 

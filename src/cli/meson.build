@@ -24,6 +24,7 @@ cli_sources = files(
   'sweep/command.c',
   'sweep/descendants.c',
   'sweep/describe.c',
+  'sweep/report.c',
   'sweep/report_json.c',
   'sweep/report_text.c',
   'sweep/sweep.c',

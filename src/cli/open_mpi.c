@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "cli/executable.h"
-#include "cli/launch.h"
 #include "cli/message.h"
 #include "cli/preload.h"
 #include "cli/reach.h"
@@ -151,5 +150,5 @@ int open_mpi_become_rank(char **command)
 	if (rank && strcmp(rank, "0") == 0)
 		reach_warn(program);
 	execvp(program, command);
-	return launch_failed(command[0], errno);
+	return executable_failed(command[0], errno);
 }

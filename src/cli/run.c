@@ -14,7 +14,7 @@
 #include "cli/ranks.h"
 #include "cli/reach.h"
 #include "cli/runs.h"
-#include "output/format.h"
+#include "output/report.h"
 #include "output/unicode.h"
 #include "results/layout.h"
 #include "rules/default_file.h"

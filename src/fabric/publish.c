@@ -13,6 +13,7 @@
 #include "fabric/process.h"
 #include "output/summary.h"
 #include "results/store.h"
+#include "results/writer.h"
 #include "rules/keys.h"
 #include "runtime/lock.h"
 #include "runtime/proc.h"

@@ -4,19 +4,12 @@
 #include <rdma/fi_errno.h>
 
 #include "fabric/process.h"
+#include "loader/attach_state.h"
 #include "loader/forward.h"
 #include "loader/lookup.h"
 #include "loader/mapping.h"
 #include "loader/real.h"
 #include "results/writer.h"
-
-/* Until it is decided, calls that reach the exports are intercepted: constructors make some. */
-static enum {
-	UNDECIDED,
-	STARTED,
-	WAITING, /* dlopen() loaded lfi, and nobody has attached */
-	STOPPED
-} state;
 
 static struct got_set *const sets[] = { &forward_set, &lookup_set };
 
@@ -44,7 +37,7 @@ int attach_start(void)
 		return 0;
 	if (!real_make_lfi_global())
 		return -FI_ENOMEM;
-	RELAXED_STORE(&state, STARTED);
+	RELAXED_STORE(&attach_state, ATTACH_STARTED);
 	result = switch_sets(got_start);
 	lookup_complain_of_unsure_slots();
 	return mapping_start() ?: result;
@@ -54,7 +47,7 @@ int attach_stop(void)
 {
 	int result;
 
-	RELAXED_STORE(&state, STOPPED);
+	RELAXED_STORE(&attach_state, ATTACH_STOPPED);
 	result = switch_sets(got_stop);
 	return mapping_stop() ?: result;
 }
@@ -77,10 +70,10 @@ void attach_at_load(void)
 {
 	KEEP_ERRNO();
 
-	if (!process_is_active() || RELAXED_LOAD(&state) != UNDECIDED)
+	if (!process_is_active() || RELAXED_LOAD(&attach_state) != ATTACH_UNDECIDED)
 		return;
 	if (!real_lfi_is_global()) {
-		RELAXED_STORE(&state, WAITING);
+		RELAXED_STORE(&attach_state, ATTACH_WAITING);
 		return;
 	}
 	got_expect(GOT_GLOBAL_FIRST);
@@ -88,16 +81,11 @@ void attach_at_load(void)
 	got_expect(GOT_ORDER_UNKNOWN);
 }
 
-bool attach_is_stopped(void)
-{
-	return RELAXED_LOAD(&state) >= WAITING;
-}
-
 /* libfabric's functions stay as they are, or only their later calls would be counted. */
 bool attach_for_hook(void)
 {
-	if (RELAXED_LOAD(&state) != WAITING || !process_is_active())
-		return RELAXED_LOAD(&state) != STOPPED;
+	if (RELAXED_LOAD(&attach_state) != ATTACH_WAITING || !process_is_active())
+		return RELAXED_LOAD(&attach_state) != ATTACH_STOPPED;
 	if (!real_make_lfi_global() || mapping_start())
 		complain_of_patching();
 	return true;

@@ -20,8 +20,6 @@ void attach_or_complain(void);
 /* For the constructor: attaches, unless it was dlopen() that loaded lfi. */
 void attach_at_load(void);
 
-bool attach_is_stopped(void);
-
 /* Readies what plugins and the mem family need under FI_HOOK=lfi. False after attach_stop(). */
 bool attach_for_hook(void);
 

@@ -3,7 +3,7 @@
 #define LFI_LOADER_FORWARD_H
 
 #include "fabric/exports.h"
-#include "loader/attach.h"
+#include "loader/attach_state.h"
 #include "loader/got/got.h"
 
 /* Name, type, parameters and arguments. */

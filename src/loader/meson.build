@@ -10,6 +10,7 @@ got_sources = files(
 loader_sources = got_sources + files(
   'api.c',
   'attach.c',
+  'attach_state.c',
   'entry.c',
   'forward.c',
   'hook.c',

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "output/escape.h"
-#include "output/format.h"
-#include "results/reader/traffic.h"
+#include "output/report.h"
 
 /* A spreadsheet runs a cell that starts like a formula, quoted or not. */
 static void write_text(FILE *stream, const char *text)

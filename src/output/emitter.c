@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "output/text/units.h"
 #include "output/warnings.h"
-#include "results/reader/traffic.h"
 
 #define REPORT_FORMAT 1
 

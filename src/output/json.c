@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "output/emitter.h"
-#include "output/format.h"
+#include "output/report.h"
 #include "output/unicode.h"
 
 /* What lies deeper stays on one line, so that an op is a line for grep and diff. */

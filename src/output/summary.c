@@ -1,7 +1,8 @@
 #include "output/summary.h"
 
-#include "output/format.h"
+#include "output/report.h"
 #include "output/unicode.h"
+#include "results/reader/finish.h"
 #include "results/reader/parse.h"
 
 char *summary_of(read_fn *read, void *from)

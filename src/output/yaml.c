@@ -4,7 +4,7 @@
 #include <yaml.h>
 
 #include "output/emitter.h"
-#include "output/format.h"
+#include "output/report.h"
 #include "output/text/units.h"
 #include "output/unicode.h"
 

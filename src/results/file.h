@@ -3,9 +3,21 @@
 #define LFI_RESULTS_FILE_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
-#include "results/writer.h"
+#include "base/macros.h"
+#include "results/layout.h"
+
+struct writer_process {
+	const char *folder; /* absolute */
+	const char *program;
+	const char *host;
+	const char *cmdline;
+	int32_t rank;
+	uint32_t job_size;
+	bool is_picked; /* see RESULT_PICKED */
+};
 
 struct result_file {
 	char path[PATH_MAX];

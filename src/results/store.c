@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "results/file.h"
 #include "runtime/proc.h"
 #include "runtime/spare_stack.h"
 

@@ -6,8 +6,8 @@
 #ifndef LFI_RESULTS_STORE_H
 #define LFI_RESULTS_STORE_H
 
+#include "results/file.h"
 #include "results/source.h"
-#include "results/writer.h"
 
 /* Chunks are written by different threads, so none shares a cache line with another. */
 #define CHUNK_ALIGNMENT 64

@@ -6,17 +6,7 @@
 #include <stddef.h>
 
 #include "base/macros.h"
-#include "results/layout.h"
-
-struct writer_process {
-	const char *folder; /* absolute */
-	const char *program;
-	const char *host;
-	const char *cmdline;
-	int32_t rank;
-	uint32_t job_size;
-	bool is_picked; /* see RESULT_PICKED */
-};
+#include "results/file.h"
 
 /* With @strict, a failure of lfi's own ends the process. */
 void writer_set_strict(bool strict);

@@ -10,10 +10,4 @@ void draft_set(struct load *load, struct span name, struct span value);
 /* Checks the keys against one another. Does nothing if no rule is open. */
 void draft_end(struct load *load);
 
-/* Reports an empty @value, or a key that was set on @earlier_line already (0: it was not). */
-bool may_assign(struct load *load, const char *name, struct span value, uint32_t earlier_line);
-/* Reports @problem, unless that is NULL. */
-void report_bad_value(struct load *load, const char *name, struct span value, const char *problem,
-		      const char *help);
-
 #endif

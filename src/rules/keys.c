@@ -2,6 +2,8 @@
 
 #include "actions/action.h"
 #include "base/errors.h"
+#include "rules/plugin_key.h"
+#include "rules/selector_keys.h"
 
 #define MAX_ERROR_NUMBER 4095
 #define UNUSED __attribute__((unused))
@@ -135,13 +137,6 @@ static const char *parse_after(struct load *load UNUSED, struct rule *rule, stru
 static const char *parse_for(struct load *load UNUSED, struct rule *rule, struct span value)
 {
 	return parse_above_zero(parse_duration, value, &rule->for_ns);
-}
-
-const char *check_path(struct span path)
-{
-	if (path.start[0] == '~' || path.start[0] == '$')
-		return "lfi expands neither ~ nor variables";
-	return NULL;
 }
 
 static const char *parse_to(struct load *load, struct rule *rule, struct span value)

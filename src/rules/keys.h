@@ -2,13 +2,7 @@
 #ifndef LFI_RULES_KEYS_H
 #define LFI_RULES_KEYS_H
 
-#include "rules/load.h"
-
-/*
- * Stores @value, which is not empty, in @rule. Returns NULL or what is wrong with the value.
- * A parser that can say more, such as the nearest name, reports by itself and returns NULL.
- */
-typedef const char *key_parser(struct load *load, struct rule *rule, struct span value);
+#include "rules/assign.h"
 
 struct key {
 	char name[16];
@@ -26,15 +20,5 @@ extern const size_t key_count;
 
 /* NULL for an unknown name. */
 const struct key *key_named(struct span name);
-
-/* NULL, or why @path would not name the file that its author has in mind. */
-const char *check_path(struct span path);
-
-/* The parsers in selector_keys.c. */
-key_parser parse_program_key, parse_provider_key, parse_endpoint_key, parse_ops_key;
-key_parser parse_rank_key, parse_host_key, parse_domain_key, parse_cmdline_key, parse_env_key;
-
-/* In plugin_key.c. */
-key_parser parse_plugin_key;
 
 #endif

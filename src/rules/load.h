@@ -4,7 +4,7 @@
 
 #include "base/suggest.h"
 #include "base/value.h"
-#include "rules/config.h"
+#include "rules/config_data.h"
 
 #define MAX_KEYS 64
 #define MAX_SETTINGS 8

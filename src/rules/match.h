@@ -3,31 +3,13 @@
 #ifndef LFI_RULES_MATCH_H
 #define LFI_RULES_MATCH_H
 
-#include "rules/config.h"
-
-struct identity {
-	const char *program;
-	const char *host;
-	const char *cmdline; /* the arguments, joined by spaces */
-	int32_t rank;	     /* -1 for none */
-};
+#include "rules/selectors.h"
 
 /* Whether each rule that @applies has a rank or host selector. */
 bool config_picks_ranks(const struct config *config, const bool *applies);
 
 /* Whether any rule looks at identity.cmdline, which costs a file read. */
 bool config_needs_cmdline(const struct config *config);
-
-/* These return NULL for a match, or else the name of the first selector that does not. */
-const char *rule_rejects_process(const struct rule *rule, const struct identity *identity);
-/* "" stands for no provider, which only `*` and lists of exclusions match. */
-const char *rule_rejects_provider(const struct rule *rule, const char *provider);
-/* Likewise for no domain, and for ENDPOINT_NONE. */
-const char *rule_rejects_domain(const struct rule *rule, const char *domain);
-const char *rule_rejects_endpoint(const struct rule *rule, enum endpoint_type type);
-
-/* What the rule asks of the selector so named, such as "tcp,!rxm"; NULL if it takes anything. */
-const char *rule_selector_text(const struct rule *rule, const char *name);
 
 /* What the rules select for one provider and endpoint type. */
 struct selection {

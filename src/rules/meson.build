@@ -1,4 +1,5 @@
 rules_sources = files(
+  'assign.c',
   'config.c',
   'default_file.c',
   'draft.c',

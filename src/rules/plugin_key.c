@@ -1,11 +1,10 @@
-/* plugin=PATH. A plugin runs with the program's rights, so whoever can change it has them too. */
+#include "rules/plugin_key.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "rules/keys.h"
 
 /* The config's owner chooses the plugin anyway. */
 static bool is_trusted(const struct load *load, uid_t owner)

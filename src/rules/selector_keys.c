@@ -1,7 +1,7 @@
-/* Checks the values of the keys that select processes, objects and ops. */
+#include "rules/selector_keys.h"
+
 #include <stdlib.h>
 
-#include "rules/keys.h"
 #include "rules/op_names.h"
 #include "rules/selectors.h"
 #include "rules/warnings.h"

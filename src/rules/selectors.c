@@ -4,8 +4,6 @@
 #include <locale.h>
 #include <stdlib.h>
 
-#include "rules/match.h"
-
 bool list_next(struct span *rest, struct list_item *item)
 {
 	if (!rest->start)

@@ -3,7 +3,7 @@
 #define LFI_RULES_SELECTORS_H
 
 #include "base/value.h"
-#include "rules/config.h"
+#include "rules/config_data.h"
 
 enum selector {
 	SELECTOR_PROGRAM,
@@ -33,6 +33,24 @@ bool list_next(struct span *rest, struct list_item *item);
 
 /* Whether @subject has an including item, or the list has none, and it has no excluding one. */
 bool selector_takes(const struct rule *rule, enum selector selector, struct span subject);
+
+struct identity {
+	const char *program;
+	const char *host;
+	const char *cmdline; /* the arguments, joined by spaces */
+	int32_t rank;	     /* -1 for none */
+};
+
+/* These return NULL for a match, or else the name of the first selector that does not. */
+const char *rule_rejects_process(const struct rule *rule, const struct identity *identity);
+/* "" stands for no provider, which only `*` and lists of exclusions match. */
+const char *rule_rejects_provider(const struct rule *rule, const char *provider);
+/* Likewise for no domain, and for ENDPOINT_NONE. */
+const char *rule_rejects_domain(const struct rule *rule, const char *domain);
+const char *rule_rejects_endpoint(const struct rule *rule, enum endpoint_type type);
+
+/* What the rule asks of the selector so named, such as "tcp,!rxm"; NULL if it takes anything. */
+const char *rule_selector_text(const struct rule *rule, const char *name);
 
 /* Without the optional "ofi_". */
 struct span layer_name(struct span layer);

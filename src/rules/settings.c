@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "rules/draft.h"
 #include "rules/keys.h"
 
 struct setting {

@@ -2,6 +2,7 @@
 #include "fuzz.h"
 #include "output/format.h"
 #include "output/log/writer.h"
+#include "results/reader/finish.h"
 #include "results/reader/read.h"
 
 static void write_reports(FILE *stream, const struct job *job)

@@ -13,6 +13,7 @@
 #include "cli/reach.h"
 #include "cli/sweep/descendants.h"
 #include "cli/sweep/describe.h"
+#include "cli/sweep/report.h"
 
 struct request {
 	struct sweep sweep;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/sweep/describe.h"
+#include "cli/sweep/report.h"
 #include "output/emitter.h"
 
 #define SWEEP_FORMAT 1

@@ -4,6 +4,7 @@
 
 #include "cli/check.h"
 #include "cli/sweep/describe.h"
+#include "cli/sweep/report.h"
 #include "output/warnings.h"
 
 #define MAX_LISTED_RANGES 8

@@ -7,7 +7,7 @@
 #include "output/text/totals.h"
 #include "output/unicode.h"
 #include "results/reader/array.h"
-#include "results/reader/traffic.h"
+#include "results/reader/waiting.h"
 
 struct drawing {
 	struct page page;

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "output/text/totals.h"
 #include "results/reader/array.h"
+#include "results/reader/finish.h"
 #include "results/reader/read.h"
 
 /* A new file may get the inode of one that was removed. */

@@ -1,5 +1,6 @@
 #include "loader/got/target.h"
 
+#include "base/macros.h"
 #include "loader/got/needs.h"
 #include "loader/got/scope.h"
 

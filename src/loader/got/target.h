@@ -2,8 +2,8 @@
 #ifndef LFI_LOADER_GOT_TARGET_H
 #define LFI_LOADER_GOT_TARGET_H
 
-#include "loader/got/got.h"
 #include "loader/got/image.h"
+#include "loader/got/symbol.h"
 
 enum target_kind {
 	TARGET_DEFINITION, /* what some object exports under that name */

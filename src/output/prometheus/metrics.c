@@ -3,10 +3,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "output/format.h"
 #include "output/prometheus/series.h"
+#include "output/report.h"
 #include "output/text/units.h"
-#include "results/reader/traffic.h"
 
 /* All series of a histogram have the same bounds, so that they can be summed: powers of 4. */
 #define BOUND_BITS 2

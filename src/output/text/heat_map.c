@@ -4,7 +4,6 @@
 
 #include "base/heap.h"
 #include "output/text/table.h"
-#include "results/reader/traffic.h"
 
 /* A cell is two columns wide, which a terminal shows as a square. */
 #define MAX_BINS 40

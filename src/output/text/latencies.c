@@ -3,7 +3,6 @@
 #include "base/heap.h"
 #include "output/text/table.h"
 #include "results/reader/array.h"
-#include "results/reader/traffic.h"
 
 static int compare_latencies(const void *left, const void *right)
 {

@@ -3,7 +3,7 @@
 #define LFI_OUTPUT_TEXT_PAGE_H
 
 #include "base/text.h"
-#include "output/format.h"
+#include "output/report.h"
 #include "output/text/units.h"
 
 #define PAGE_WIDTH 100

@@ -3,7 +3,6 @@
 #include "base/heap.h"
 #include "output/text/table.h"
 #include "results/reader/array.h"
-#include "results/reader/traffic.h"
 
 #define MAX_ROWS 12
 

@@ -3,7 +3,7 @@
 #include "base/heap.h"
 #include "output/text/table.h"
 #include "results/reader/array.h"
-#include "results/reader/traffic.h"
+#include "results/reader/waiting.h"
 
 /* With the overview above it, the table fits a terminal of 24 lines. */
 #define MAX_ROWS 12

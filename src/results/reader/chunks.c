@@ -4,6 +4,7 @@
 
 #include "base/heap.h"
 #include "results/reader/array.h"
+#include "results/reader/traffic.h"
 #include "results/reader/view.h"
 
 #define CAUSE_STRING "it is damaged: a string has no end"

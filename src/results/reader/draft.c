@@ -186,8 +186,6 @@ bool draft_commit(struct draft *draft)
 			return false;
 	array_sort(draft->process.ops, draft->process.op_count, sizeof(struct process_op),
 		   compare_process_ops);
-	if (!draft_commit_traffic(draft))
-		return false;
 	for (size_t i = 0; i < draft->rule_count; i++)
 		if (!commit_rule(draft, &draft->rules[i]))
 			return false;
@@ -210,7 +208,6 @@ void draft_free(struct draft *draft)
 		times_free(&draft->rules[i].delays.achieved);
 		heap_free(draft->rules[i].origin.frames);
 	}
-	draft_free_traffic(&draft->traffic);
 	heap_free(draft->rules);
 	heap_free(draft->channels);
 	heap_free(draft->coverage);

@@ -84,8 +84,4 @@ struct draft_op *draft_add_op(struct draft *draft, uint32_t channel, uint32_t nu
 bool draft_commit(struct draft *draft);
 void draft_free(struct draft *draft);
 
-/* The parts of those two that deal with draft->traffic. */
-bool draft_commit_traffic(struct draft *draft);
-void draft_free_traffic(struct draft_traffic *traffic);
-
 #endif

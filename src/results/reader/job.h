@@ -1,7 +1,7 @@
 /*
  * The merged results of some processes. Start from a zeroed struct job, add files with read.h, then
- * call job_finish(). The job owns every string, and equal strings are one pointer. They hold
- * whatever bytes the files held.
+ * call job_finish() of finish.h. The job owns every string, and equal strings are one pointer. They
+ * hold whatever bytes the files held.
  */
 #ifndef LFI_RESULTS_READER_JOB_H
 #define LFI_RESULTS_READER_JOB_H
@@ -12,6 +12,7 @@
 #include <sys/types.h>
 
 #include "ops/ops.h"
+#include "results/layout_track.h"
 #include "results/reader/times.h"
 
 /* Either string is empty for a call that has none. */
@@ -88,6 +89,49 @@ struct process_objects {
 	uint64_t busy;
 };
 
+#define NO_FI_ADDR UINT64_MAX
+
+/* The other end of a call. */
+struct remote {
+	uint64_t fi_addr;	       /* NO_FI_ADDR for any, or on a connected endpoint */
+	const char *address;	       /* NULL if it is not known */
+	const struct process *process; /* set by job_finish(), if just one can have the address */
+};
+
+struct process_pending {
+	const char *op;
+	struct job_channel channel;
+	struct remote peer;
+	uint32_t flags; /* enum pending_flag */
+	int32_t tid;
+	uint64_t tag;
+	uint64_t ignore;
+	uint64_t bytes;
+	uint64_t context;
+	uint64_t posted_ns;
+	uint64_t age_ns;   /* set by job_finish() */
+	bool age_at_least; /* its process died, some time after it was last seen alive */
+};
+
+struct process_latency {
+	const char *op;
+	struct job_channel channel;
+	struct times times; /* without a total, so without a mean */
+};
+
+struct process_peer {
+	struct job_channel channel;
+	struct remote remote;
+	uint64_t calls;
+	uint64_t bytes;
+};
+
+/* An address of one of the process's endpoints. */
+struct process_name {
+	const char *provider;
+	const char *address;
+};
+
 enum process_state {
 	PROCESS_EXITED,
 	PROCESS_RUNNING,
@@ -124,7 +168,7 @@ struct process {
 	const char **warnings;
 	size_t warning_count;
 
-	/* traffic.h has the types. */
+	/* From `track` and `count by=peer`. */
 	bool is_tracked;
 	uint64_t alive_ns;
 	uint64_t untracked;		 /* posts that found the table full */
@@ -169,11 +213,6 @@ struct job_rule *job_rule(struct job *job, const char *name, const char *place,
 /* Notes that @channel, whose strings are the job's, is in use. False if memory ran out. */
 bool job_note_channel(struct job *job, struct job_channel channel);
 void job_skip(struct job *job, const char *path, const char *cause);
-/*
- * Sorts the processes by rank, host and pid, drops those read twice, sums the rules, and works out
- * ages and peers.
- */
-void job_finish(struct job *job);
 void job_free(struct job *job);
 
 bool process_warn(struct job *job, struct process *process, const char *message);
@@ -183,6 +222,18 @@ const char *process_state_name(enum process_state state);
 void outcomes_add(struct outcomes *sum, const struct outcomes *more);
 int compare_channels(const struct job_channel *a, const struct job_channel *b);
 int compare_ops(const struct process_op *a, const struct process_op *b);
+
+/* -1 if it is not known. */
+static inline int32_t remote_rank(const struct remote *remote)
+{
+	return remote->process ? remote->process->rank : -1;
+}
+
+/* A multi-receive buffer stays posted for as long as it has room: its age means nothing. */
+static inline bool pending_is_idle(const struct process_pending *pending)
+{
+	return pending->flags & PENDING_MULTI_RECV;
+}
 
 /* A live file's counters are read at different moments, so a difference may fall below zero. */
 static inline uint64_t less_or_zero(uint64_t value, uint64_t less)

@@ -1,9 +1,9 @@
-/* Finds the process that owns an address, among the names of the job's endpoints. */
+#include "results/reader/join.h"
+
 #include <string.h>
 
 #include "base/heap.h"
 #include "results/reader/array.h"
-#include "results/reader/traffic.h"
 
 struct owner {
 	const char *provider;

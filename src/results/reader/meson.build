@@ -2,6 +2,7 @@ reader_sources = files(
   'array.c',
   'chunks.c',
   'draft.c',
+  'finish.c',
   'job.c',
   'join.c',
   'parse.c',

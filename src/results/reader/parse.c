@@ -9,6 +9,7 @@
 
 #include "base/heap.h"
 #include "results/reader/draft.h"
+#include "results/reader/traffic.h"
 
 #define CAUSE_TRUNCATED "it is truncated"
 /* The members from here on were appended later. */
@@ -118,7 +119,7 @@ static const char *read_chunks(struct draft *draft, const struct source *source,
 		    draft->job, &draft->process,
 		    "the result file could not grow in time, so some results are missing or out of date"))
 		return CAUSE_NO_MEMORY;
-	return draft_commit(draft) ? NULL : CAUSE_NO_MEMORY;
+	return draft_commit_traffic(draft) && draft_commit(draft) ? NULL : CAUSE_NO_MEMORY;
 }
 
 const char *parse_source(struct job *job, read_fn *read, void *from)
@@ -144,6 +145,7 @@ const char *parse_source(struct job *job, read_fn *read, void *from)
 	};
 	draft.offset = header.header_size;
 	cause = read_chunks(&draft, &source, header.used - header.header_size);
+	draft_free_traffic(&draft.traffic);
 	draft_free(&draft);
 	return cause;
 }

@@ -34,6 +34,4 @@ struct view {
 /* Returns NULL, or what is wrong with the chunk. */
 typedef const char *add_chunk_fn(struct draft *draft, const struct view *view);
 
-add_chunk_fn add_shape, add_tracking, add_pending, add_latencies, add_peer, add_name;
-
 #endif

@@ -1,11 +1,11 @@
-/* The ages of outstanding operations, and the order in which people want to see them. */
+#include "results/reader/waiting.h"
+
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/heap.h"
 #include "results/reader/array.h"
-#include "results/reader/traffic.h"
 
 static uint64_t last_moment(const struct process *process, uint64_t now)
 {

@@ -9,6 +9,7 @@
 
 #include "../unit.h"
 #include "results/store.h"
+#include "results/writer.h"
 
 #define CHUNKS 3000
 

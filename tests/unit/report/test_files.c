@@ -11,6 +11,8 @@
 
 #include "output/summary.h"
 #include "results/file.h"
+#include "results/reader/finish.h"
+#include "runtime/proc.h"
 #include "sample.h"
 
 static union sample sample;

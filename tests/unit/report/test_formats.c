@@ -5,6 +5,7 @@
 #include "output/format.h"
 #include "output/text/units.h"
 #include "output/unicode.h"
+#include "results/reader/finish.h"
 #include "sample.h"
 
 static union sample sample;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "output/format.h"
+#include "results/reader/finish.h"
 #include "sample.h"
 
 static union sample sample;

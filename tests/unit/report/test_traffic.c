@@ -5,7 +5,7 @@
 
 #include "output/format.h"
 #include "results/layout_record.h"
-#include "results/reader/traffic.h"
+#include "results/reader/finish.h"
 #include "sample.h"
 
 #define TAGGED_RECEIVE (PENDING_RECEIVE | PENDING_HAS_TAG)

@@ -10,6 +10,7 @@
 
 #include <cmocka.h>
 
+#include "rules/config.h"
 #include "rules/match.h"
 
 /* @file only names the text, and so chooses between INI and YAML. Warnings are wanted. */
