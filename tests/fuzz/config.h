@@ -3,6 +3,7 @@
 #define LFI_TESTS_FUZZ_CONFIG_H
 
 #include "fuzz.h"
+#include "rules/config.h"
 #include "rules/match.h"
 
 /* Loads, checks, and matches against a process. The caller frees @config. */
