@@ -7,9 +7,14 @@ import shutil
 import statistics
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 COUNTED_ROUNDS = 10_240  # a multiple of the batch in which lfi issues tickets
+CALLS = 3  # in a round
+# The cost of the calls of the clock's slow path, in callgrind's output.
+CLOCK_SETTING = re.compile(r"^cfn=stopwatch_set\b.*\ncalls=.*\n\S+ (\d+)", re.MULTILINE)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -18,9 +23,18 @@ class Case:
     hook: str | None = None  # one of libfabric's own
     arguments: tuple[str, ...] = ()
     rounds: int = 20_000  # in a timed batch
+    reads_clock: bool = False  # the program itself does, around each call
+    closes: bool = False  # what is counted is the closing of the endpoint
 
     def bare(self) -> "Case":
-        return Case(arguments=self.arguments)
+        return Case(arguments=self.arguments, closes=self.closes,
+                    rounds=self.rounds if self.arguments else Case.rounds)
+
+
+class Run(NamedTuple):
+    output: str
+    profile: str  # what the wrapper wrote to the file of that name
+    result_bytes: int
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,7 +42,7 @@ class Spread:
     """The median of some samples, and half the distance between their quartiles."""
 
     median: float
-    spread: float
+    spread: float = 0
 
     @classmethod
     def of(cls, samples: list[float]) -> "Spread":
@@ -36,13 +50,19 @@ class Spread:
         return cls(middle, (high - low) / 2)
 
     def __format__(self, spec: str) -> str:
-        return f"{self.median:{spec}} ± {self.spread:{spec}}"
+        return f"{self.median:{spec}}" + (f" ± {self.spread:{spec}}" if self.spread else "")
+
+
+def with_bare(cases: list[Case]) -> list[Case]:
+    return list(dict.fromkeys(each for case in cases for each in [case.bare(), case]))
 
 
 class Bench:
-    def __init__(self, build: Path, fabric: Path | None, scratch: Path) -> None:
+    def __init__(self, build: Path, library: Path | None, fabric: Path | None,
+                 scratch: Path) -> None:
         self.programs = build / "tests/bench/overhead"
-        self.library = build / "src/loader/liblfi.so"
+        self.command = build / "src/cli/lfi"
+        self.library = library or build / "src/loader/liblfi.so"
         self.fabric = fabric
         self.scratch = scratch
         self.consumer = Path(shutil.copy(self.programs / "libconsumer.so", scratch))
@@ -61,59 +81,70 @@ class Bench:
                           "LFI_OUTPUT": folder, "LFI_SUMMARY": "no", "LFI_STRICT": "yes"}
         return variables
 
-    def rounds(self, case: Case, *more: str, wrapper: tuple[str, ...] = ()) -> tuple[str, str, int]:
-        """Returns the program's output, the end of its messages, and the result file's size."""
+    def rounds(self, case: Case, *more: str, wrapper: tuple[str, ...] = ()) -> Run:
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
-            with open(f"{folder}/messages", "ab") as messages:
+            messages, profile = Path(folder, "messages"), Path(folder, "profile")
+            with messages.open("wb") as stderr:
                 done = subprocess.run(
                     [*wrapper, self.programs / "rounds", "provider=shm", *case.arguments, *more],
                     env=self.variables(case, folder), cwd=folder, timeout=300, text=True,
-                    stdout=subprocess.PIPE, stderr=messages)
-            tail = Path(folder, "messages").read_bytes()[-2000:].decode(errors="replace")
+                    stdout=subprocess.PIPE, stderr=stderr)
             if done.returncode:
+                tail = messages.read_text(errors="replace")[-2000:]
                 raise RuntimeError(f"{case} failed:\n{tail}")
             sizes = [path.stat().st_size for path in Path(folder).glob("*.lfi")]
             if bool(sizes) != (case.rules is not None):
                 raise RuntimeError(f"{case} left {len(sizes)} result files")
-            return done.stdout, tail, sum(sizes)
+            return Run(done.stdout, profile.read_text() if wrapper else "", sum(sizes))
 
     def instructions(self, case: Case) -> float:
-        """Per round."""
-        callgrind = ("valgrind", "--tool=callgrind", "--toggle-collect=measured_rounds",
-                     "--callgrind-out-file=/dev/null")
-        rounds = 256 if case.hook == "trace" else COUNTED_ROUNDS
-        _, messages, _ = self.rounds(case, f"rounds={rounds}", wrapper=callgrind)
+        """Per round, or for the close; without the clock's slow path.
+
+        That is subtracted: a toggle on it would switch collection on during the warm-up.
+        """
+        function = "measured_close" if case.closes else "measured_rounds"
+        callgrind = ("valgrind", "--tool=callgrind", f"--toggle-collect={function}",
+                     "--compress-strings=no", "--callgrind-out-file=profile")
+        rounds = min(case.rounds, COUNTED_ROUNDS)
+        profile = self.rounds(case, f"rounds={rounds}", wrapper=callgrind).profile
+        total = int(re.findall(r"^totals: (\d+)", profile, re.MULTILINE)[-1])
+        total -= sum(map(int, CLOCK_SETTING.findall(profile)))
         threads = 2 if "threads=2" in case.arguments else 1
-        return int(re.findall(r"Collected : (\d+)", messages)[-1]) / rounds / threads
+        return total if case.closes else total / rounds / threads
+
+    def all_instructions(self, cases: list[Case]) -> dict[Case, float]:
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            everything = with_bare(cases)
+            return dict(zip(everything, pool.map(self.instructions, everything)))
+
+    def system_calls(self, case: Case) -> float:
+        """Per call of libfabric, from the difference between a long run and a short one."""
+        strace = ("strace", "-f", "-c", "-U", "calls", "-o", "profile")
+        few, many = (self.rounds(case, f"rounds={rounds}", wrapper=strace).profile.split()[-2]
+                     for rounds in [1, 501])
+        return (int(many) - int(few)) / (2 * 500 * CALLS)  # the warm-up is a batch too
 
     def time(self, case: Case) -> float:
-        return float(self.rounds(case, f"rounds={case.rounds}", "batches=21")[0].split()[0])
+        arguments = f"rounds={case.rounds}", "batches=21", f"clock={case.reads_clock:d}"
+        return float(self.rounds(case, *arguments).output.split()[0])
 
-    def added_times(self, cases: list[Case], turns: int) -> dict[Case, Spread]:
-        """Nanoseconds per round over the bare run of the same turn; a bare case gives its own."""
-        everything = list(dict.fromkeys([*(case.bare() for case in cases), *cases]))
-        samples: dict[Case, list[float]] = {case: [] for case in everything}
-        for _ in range(turns):
-            times = {case: self.time(case) for case in everything}
-            for case, time in times.items():
-                samples[case].append(time - (times[case.bare()] if case != case.bare() else 0))
-        return {case: Spread.of(values) for case, values in samples.items()}
+    def all_times(self, cases: list[Case], turns: int) -> list[dict[Case, float]]:
+        """Nanoseconds per round, for each turn."""
+        return [{case: self.time(case) for case in with_bare(cases)} for _ in range(turns)]
 
     def memory(self, case: Case, turns: int) -> tuple[Spread, int]:
         """KiB resident over the bare run, and the result file's KiB."""
         added = []
         for _ in range(turns):
-            bare = self.rounds(case.bare())[0]
-            output, _, size = self.rounds(case)
-            added.append(float(output.split()[1]) - float(bare.split()[1]))
-        return Spread.of(added), size // 1024
+            bare, run = self.rounds(case.bare()), self.rounds(case)
+            added.append(float(run.output.split()[1]) - float(bare.output.split()[1]))
+        return Spread.of(added), run.result_bytes // 1024
 
     def starts(self, config: str, turns: int) -> tuple[Spread, Spread]:
         """Microseconds for a process under an empty preload, and lfi's ratio to that."""
         path = self.scratch / "start.conf"
         path.write_text(config)
-        subprocess.run([self.library.parent / "../cli/lfi", "check", path], check=True,
-                       stdout=subprocess.DEVNULL)
+        subprocess.run([self.command, "check", path], check=True, stdout=subprocess.DEVNULL)
         output = subprocess.check_output(
             [self.programs / "starts", self.programs / "empty", str(turns),
              self.programs / "libnothing.so", self.library], env={"LFI_CONFIG": str(path)})

@@ -1,5 +1,5 @@
 overhead_programs = [
-  executable('rounds', 'rounds.c', dependencies: [fixture, threads]),
+  executable('rounds', 'rounds.c', dependencies: [fixture, internal]),
   executable('starts', 'starts.c', dependencies: fixture),
   executable('empty', 'empty.c'),
   shared_module('nothing', 'empty.c'),

@@ -1,10 +1,14 @@
 /*
  * Repeats fi_trecv, fi_tinject and fi_cq_read on one shm endpoint, and prints the median time of a
- * round in nanoseconds and the resident memory in KiB. callgrind counts measured_rounds().
+ * round in nanoseconds and the resident memory in KiB. callgrind counts measured_rounds(), or
+ * measured_close(), which closes that endpoint.
  *
  *   rounds=, batches=   rounds in a batch, and timed batches after one to warm up
  *   threads=            each has a fabric of its own
  *   outstanding=        receives left posted on a second endpoint
+ *   standing=           receives left posted on the round's own endpoint
+ *   null_contexts=1     those, and the round's receive, have no context
+ *   clock=1             reads the processor's counter before and after each call
  *   endpoints=          further endpoints that are merely open
  */
 #include <pthread.h>
@@ -13,6 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arch.h"
 #include "fixture/fixture.h"
 
 #define MAX_THREADS 8
@@ -25,20 +30,31 @@ struct worker {
 	double ns[MAX_BATCHES];
 };
 
-static uint64_t rounds, batches;
+static uint64_t rounds, batches, standing;
+static bool has_contexts, reads_clock;
 static pthread_barrier_t start;
 
-static inline __attribute__((always_inline)) void run(const struct peer *peer, uint64_t count)
+static inline __attribute__((always_inline)) void run(const struct peer *peer, bool is_clocked)
 {
+	void *const context = has_contexts ? peer->buffer : NULL;
 	struct fi_cq_tagged_entry entry;
 	uint64_t message = 0;
 	ssize_t failed = 0;
 
-	while (count--) {
-		failed |= fi_trecv(peer->ep, peer->buffer, sizeof(message), peer->descriptor,
-				   FI_ADDR_UNSPEC, 1, 0, peer->buffer);
-		failed |= fi_tinject(peer->ep, &message, sizeof(message), peer->address, 1);
-		failed |= fi_cq_read(peer->cq, &entry, 1) - 1;
+#define CALL(call)                    \
+	do {                          \
+		if (is_clocked)       \
+			arch_ticks(); \
+		failed |= (call);     \
+		if (is_clocked)       \
+			arch_ticks(); \
+	} while (0)
+
+	for (uint64_t count = rounds; count; count--) {
+		CALL(fi_trecv(peer->ep, peer->buffer, sizeof(message), peer->descriptor,
+			      FI_ADDR_UNSPEC, 1, 0, context));
+		CALL(fi_tinject(peer->ep, &message, sizeof(message), peer->address, 1));
+		CALL(fi_cq_read(peer->cq, &entry, 1) - 1);
 	}
 	if (failed)
 		die("a round failed");
@@ -47,7 +63,24 @@ static inline __attribute__((always_inline)) void run(const struct peer *peer, u
 void measured_rounds(const struct peer *peer);
 __attribute__((noinline)) void measured_rounds(const struct peer *peer)
 {
-	run(peer, rounds);
+	if (reads_clock)
+		run(peer, true);
+	else
+		run(peer, false);
+}
+
+void measured_close(const struct peer *peer);
+__attribute__((noinline)) void measured_close(const struct peer *peer)
+{
+	CHECK(fi_close(&peer->ep->fid));
+}
+
+/* With a tag that nobody sends. */
+static void leave_posted(const struct peer *peer, uint64_t count)
+{
+	for (uint64_t i = 1; i <= count; i++)
+		CHECK(fi_trecv(peer->ep, peer->buffer, 8, peer->descriptor, FI_ADDR_UNSPEC, 2, 0,
+			       has_contexts ? peer->buffer + 8 * i : NULL));
 }
 
 static void warm_up(struct fixture *fixture)
@@ -57,7 +90,8 @@ static void warm_up(struct fixture *fixture)
 	CHECK(fi_trecv(peer->ep, peer->buffer, 8, peer->descriptor, FI_ADDR_UNSPEC, 1, 0, NULL));
 	CHECK(RETRY(fixture, fi_tinject(peer->ep, peer->buffer + 8, 8, peer->address, 1)));
 	fixture_wait(fixture, peer, 1);
-	run(peer, rounds);
+	leave_posted(peer, standing);
+	run(peer, false);
 }
 
 static void *work(void *argument)
@@ -111,6 +145,9 @@ int main(int argc, char **argv)
 
 	rounds = argument_number("rounds", 10000);
 	batches = argument_number("batches", 1);
+	standing = argument_number("standing", 0);
+	has_contexts = !argument_number("null_contexts", 0);
+	reads_clock = argument_number("clock", 0);
 	arguments_done();
 	if (threads > MAX_THREADS || batches > MAX_BATCHES || endpoints > MAX_ENDPOINTS)
 		die("too many");
@@ -118,10 +155,7 @@ int main(int argc, char **argv)
 		fixture_open(&workers[i].fixture, &options);
 	for (uint64_t i = 0; i < endpoints; i++)
 		CHECK(fi_endpoint(first->domain, first->info, &idle[i], NULL));
-	for (uint64_t i = 0; i < outstanding; i++)
-		CHECK(fi_trecv(first->peers[1].ep, first->peers[1].buffer, 8,
-			       first->peers[1].descriptor, FI_ADDR_UNSPEC, 2, 0,
-			       first->peers[1].buffer + 8 * i));
+	leave_posted(&first->peers[1], outstanding);
 
 	pthread_barrier_init(&start, NULL, threads);
 	for (uint64_t i = 1; i < threads; i++)
@@ -132,6 +166,9 @@ int main(int argc, char **argv)
 	qsort(workers[0].ns, batches, sizeof(double), compare_times);
 	printf("%.2f %ld\n", workers[0].ns[batches / 2], resident_kib());
 
+	measured_close(&first->peers[0]);
+	/* fixture_close() expects one. */
+	CHECK(fi_endpoint(first->domain, first->info, &first->peers[0].ep, NULL));
 	for (uint64_t i = 0; i < endpoints; i++)
 		CHECK(fi_close(&idle[i]->fid));
 	for (uint64_t i = 0; i < threads; i++)
