@@ -208,7 +208,7 @@ static __attribute__((noinline)) struct peer_chunk *meet(struct peers *peers, ui
 							 uint32_t channel)
 {
 	KEEP_ERRNO();
-	const struct peer_chunk fixed = { .book = peers->number,
+	const struct peer_chunk fixed = { .peer_map = peers->number,
 					  .channel = channel,
 					  .peer = fi_addr };
 

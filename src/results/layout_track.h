@@ -27,8 +27,8 @@ struct pending_slot {
 	uint64_t posted_ns; /* wall clock. Written last, and 0 while the slot is free. */
 	uint16_t op;	    /* see struct shape_chunk */
 	uint16_t channel;
-	uint32_t flags; /* enum pending_flag */
-	uint32_t book;	/* with `peer`, names a struct peer_chunk; 0 for none */
+	uint32_t flags;	   /* enum pending_flag */
+	uint32_t peer_map; /* with `peer`, names a struct peer_chunk; 0 for none */
 	int32_t tid;
 	uint64_t peer; /* the fi_addr_t; all ones for any or none */
 	uint64_t tag;
@@ -58,13 +58,13 @@ struct latencies_chunk {
 };
 
 /*
- * One address of one address book: an address vector, or a connected endpoint, whose one peer is
- * all ones. If an fi_addr_t is removed and given out again, a later chunk has the same book and
+ * One address of one peer map: an address vector, or a connected endpoint, whose one peer is
+ * all ones. If an fi_addr_t is removed and given out again, a later chunk has the same peer map and
  * peer. String: the address, spelled as in struct name_chunk; empty if it is not known.
  */
 struct peer_chunk {
 	struct chunk chunk;
-	uint32_t book; /* from 1 */
+	uint32_t peer_map; /* from 1 */
 	uint32_t channel;
 	uint64_t peer;
 	uint64_t calls; /* successful sends, RMA and atomics towards it, under `by=peer` */
@@ -73,8 +73,8 @@ struct peer_chunk {
 
 /*
  * An address of one of this process's endpoints. String: HOST:PORT for an IP address, the text
- * after "://" for a textual one, and else its bytes in hex, or "#" and a digest if they are over 256.
- * It may be unique only on its host.
+ * after "://" for a textual one, and else its bytes in hex, or "#" and a digest if they are over
+ * 256. It may be unique only on its host.
  */
 struct name_chunk {
 	struct chunk chunk;

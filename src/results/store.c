@@ -167,7 +167,7 @@ static void enter_next(void)
 	pad(HEADER_BYTES - sizeof(struct result_header));
 }
 
-struct request {
+struct room_request {
 	size_t size;
 	const char *why;
 };
@@ -175,7 +175,7 @@ struct request {
 /* The file is kept a segment ahead, so that a failure to grow costs nothing until that is full. */
 static void make_room(void *data)
 {
-	struct request *request = data;
+	struct room_request *request = data;
 
 	if (store.entered == store.count && request->size <= store.room)
 		add_shared(0);
@@ -191,7 +191,7 @@ static void make_room(void *data)
 
 void *store_room(size_t size, const char **why)
 {
-	struct request request = { size, NULL };
+	struct room_request request = { size, NULL };
 
 	if (size > store.room || store.entered == store.count || writes_privately())
 		on_spare_stack(make_room, &request);

@@ -1,13 +1,13 @@
 #include "rules/words.h"
 
 /* Follows a text, one character at a time. */
-struct quoting {
+struct quote_state {
 	char open;     /* the quote to be closed, or 0 */
 	char previous; /* 0 at the start */
 };
 
 /* Whether @c opens or closes a quotation. In the middle of a word, as in o'brien, it does not. */
-static bool is_quote_mark(struct quoting *quoting, char c)
+static bool is_quote_mark(struct quote_state *quoting, char c)
 {
 	const char previous = quoting->previous;
 
@@ -25,7 +25,7 @@ static bool is_quote_mark(struct quoting *quoting, char c)
 
 const char *cut_comment(char *line, char *marker)
 {
-	struct quoting quoting = { 0 };
+	struct quote_state quoting = { 0 };
 
 	for (char *c = line; *c; c++) {
 		if ((*c == '#' || *c == ';') && !quoting.open && (c == line || is_blank(c[-1]))) {
@@ -40,7 +40,7 @@ const char *cut_comment(char *line, char *marker)
 
 char *take_piece(char **rest)
 {
-	struct quoting quoting = { 0 };
+	struct quote_state quoting = { 0 };
 	char *piece = *rest;
 
 	*rest = NULL;
@@ -70,7 +70,7 @@ static bool list_continues(char previous, const char *next)
 
 static struct span take(char **rest, bool ends_at_blank)
 {
-	struct quoting quoting = { 0 };
+	struct quote_state quoting = { 0 };
 	char *const start = skip_blanks(*rest);
 	char *in = start;
 	size_t length = 0;
@@ -101,7 +101,7 @@ struct span unquote(char *text)
 
 bool quotes_are_closed(struct load *load, const char *text)
 {
-	struct quoting quoting = { 0 };
+	struct quote_state quoting = { 0 };
 
 	for (text = strpbrk(text, "\"'") ? text : ""; *text; text++)
 		is_quote_mark(&quoting, *text);

@@ -4,7 +4,7 @@
 #include "loader/got/needs.h"
 #include "loader/got/scope.h"
 
-struct question {
+struct classification {
 	const char *name;
 	const void *address;
 	enum target_kind answer;
@@ -12,7 +12,7 @@ struct question {
 
 static bool classify_in(const struct image *image, void *data)
 {
-	struct question *question = data;
+	struct classification *question = data;
 	const Elf64_Sym *symbol;
 
 	if (!image_holds(image, question->address))
@@ -27,7 +27,7 @@ static bool classify_in(const struct image *image, void *data)
 
 enum target_kind target_classify(const char *name, const void *address)
 {
-	struct question question = { name, address, TARGET_FOREIGN };
+	struct classification question = { name, address, TARGET_FOREIGN };
 
 	scope_each(classify_in, &question);
 	return question.answer;

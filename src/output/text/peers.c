@@ -6,7 +6,7 @@
 
 #define MAX_ROWS 12
 
-struct pair {
+struct peer_link {
 	const struct process *from;
 	const struct process_peer *to;
 };
@@ -31,28 +31,28 @@ void text_add_remote(struct text *text, const struct remote *remote, const char 
 
 static int compare_pairs(const void *left, const void *right)
 {
-	const struct pair *a = left, *b = right;
+	const struct peer_link *a = left, *b = right;
 
 	if (a->to->bytes != b->to->bytes)
 		return COMPARE(b->to->bytes, a->to->bytes);
 	return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->to, b->to);
 }
 
-static struct pair *find_pairs(struct page *page, bool all, size_t *count)
+static struct peer_link *find_pairs(struct page *page, bool all, size_t *count)
 {
-	struct pair *pairs = NULL;
+	struct peer_link *pairs = NULL;
 
 	for (size_t i = 0; i < page->job->process_count; i++) {
 		const struct process *from = &page->job->processes[i];
 
 		for (size_t j = 0; j < from->peer_count; j++) {
-			struct pair *added;
+			struct peer_link *added;
 
 			if (!all && from->rank >= 0 && remote_rank(&from->peers[j].remote) >= 0)
 				continue;
 			added = ARRAY_APPEND(pairs, *count);
 			if (added)
-				*added = (struct pair){ from, &from->peers[j] };
+				*added = (struct peer_link){ from, &from->peers[j] };
 			else
 				page->out_of_memory = true;
 		}
@@ -74,7 +74,7 @@ void print_peers(struct page *page)
 						 { "calls", COLUMN_NUMBER },
 						 { "bytes", COLUMN_NUMBER } } };
 	size_t count = 0, shown = 0;
-	struct pair *pairs = find_pairs(page, lists_all, &count);
+	struct peer_link *pairs = find_pairs(page, lists_all, &count);
 
 	if (has_map)
 		print_heat_map(page);

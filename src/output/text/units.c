@@ -4,7 +4,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 
-struct unit {
+struct display_unit {
 	uint64_t size;
 	const char *suffix;
 };
@@ -26,9 +26,9 @@ struct label as_hex(uint64_t value)
 }
 
 /* Rounds down, so that a value never shows as a whole one of the next unit. */
-static struct label in_units(uint64_t value, const struct unit *units, size_t count)
+static struct label in_units(uint64_t value, const struct display_unit *units, size_t count)
 {
-	const struct unit *unit = &units[count - 1];
+	const struct display_unit *unit = &units[count - 1];
 	struct label label = { "" };
 	struct text text = TEXT_IN(label.text);
 	uint64_t tenths;
@@ -47,7 +47,7 @@ static struct label in_units(uint64_t value, const struct unit *units, size_t co
 
 static struct label as_count_exact_below(uint64_t value, uint64_t limit)
 {
-	static const struct unit units[] = {
+	static const struct display_unit units[] = {
 		{ 1000, "k" },		{ 1000000, "M" },	   { 1000000000, "G" },
 		{ 1000000000000, "T" }, { 1000000000000000, "P" },
 	};
@@ -79,7 +79,7 @@ struct label as_rough_count(uint64_t value)
 
 struct label as_bytes(uint64_t bytes)
 {
-	static const struct unit units[] = {
+	static const struct display_unit units[] = {
 		{ 1, " B" },	     { BIT(10), " KiB" }, { BIT(20), " MiB" }, { BIT(30), " GiB" },
 		{ BIT(40), " TiB" }, { BIT(50), " PiB" }, { BIT(60), " EiB" },
 	};
@@ -89,7 +89,7 @@ struct label as_bytes(uint64_t bytes)
 
 struct label as_duration(uint64_t ns)
 {
-	static const struct unit units[] = {
+	static const struct display_unit units[] = {
 		{ 1, " ns" },	    { NS_PER_US, " us" },      { NS_PER_MS, " ms" },
 		{ NS_PER_S, " s" }, { 60 * NS_PER_S, " min" }, { 3600 * NS_PER_S, " h" },
 	};

@@ -13,7 +13,7 @@
 
 #define MAX_MASK_WORDS ((UINT16_MAX + 1) / 64)
 
-static uint64_t tail_word(const struct view *view, size_t index)
+static uint64_t tail_word(const struct chunk_view *view, size_t index)
 {
 	uint64_t word;
 
@@ -21,7 +21,7 @@ static uint64_t tail_word(const struct view *view, size_t index)
 	return word;
 }
 
-static const char *add_process(struct draft *draft, const struct view *view)
+static const char *add_process(struct process_draft *draft, const struct chunk_view *view)
 {
 	struct process *process = &draft->process;
 	const char **const members[] = { &process->program, &process->host, &process->boot_id,
@@ -37,7 +37,7 @@ static const char *add_process(struct draft *draft, const struct view *view)
 	return NULL;
 }
 
-static const char *add_rule(struct draft *draft, const struct view *view)
+static const char *add_rule(struct process_draft *draft, const struct chunk_view *view)
 {
 	const size_t name = strlen(view->strings[0]) + 1, place = strlen(view->strings[1]) + 1;
 	const size_t actions = strlen(view->strings[2]) + 1;
@@ -59,7 +59,7 @@ static const char *add_rule(struct draft *draft, const struct view *view)
 	return NULL;
 }
 
-static const char *add_channel(struct draft *draft, const struct view *view)
+static const char *add_channel(struct process_draft *draft, const struct chunk_view *view)
 {
 	struct job_channel *channel;
 
@@ -73,7 +73,7 @@ static const char *add_channel(struct draft *draft, const struct view *view)
 	return channel->provider && channel->endpoint ? NULL : CAUSE_NO_MEMORY;
 }
 
-static const char *add_counts(struct draft *draft, const struct view *view)
+static const char *add_counts(struct process_draft *draft, const struct chunk_view *view)
 {
 	const struct counts_chunk *counts = &view->counts;
 	struct outcomes outcomes = { .again = counts->again,
@@ -104,7 +104,7 @@ static const char *add_counts(struct draft *draft, const struct view *view)
 	return NULL;
 }
 
-static const char *add_coverage(struct draft *draft, const struct view *view)
+static const char *add_coverage(struct process_draft *draft, const struct chunk_view *view)
 {
 	if (view->coverage.channel >= draft->channel_count)
 		return CAUSE_CHANNEL;
@@ -121,7 +121,7 @@ static const char *add_coverage(struct draft *draft, const struct view *view)
 	return NULL;
 }
 
-static const char *add_objects(struct draft *draft, const struct view *view)
+static const char *add_objects(struct process_draft *draft, const struct chunk_view *view)
 {
 	struct process_objects *objects;
 
@@ -140,12 +140,12 @@ static const char *add_objects(struct draft *draft, const struct view *view)
 	return objects->kind ? NULL : CAUSE_NO_MEMORY;
 }
 
-static const char *add_warning(struct draft *draft, const struct view *view)
+static const char *add_warning(struct process_draft *draft, const struct chunk_view *view)
 {
 	return process_warn(draft->job, &draft->process, view->strings[0]) ? NULL : CAUSE_NO_MEMORY;
 }
 
-static const char *add_delays(struct draft *draft, const struct view *view)
+static const char *add_delays(struct process_draft *draft, const struct chunk_view *view)
 {
 	struct delays *delays;
 
@@ -173,7 +173,7 @@ static const char *add_frame(struct job *job, struct origin *origin, const char 
 	return frame->path ? NULL : CAUSE_NO_MEMORY;
 }
 
-static const char *add_origin(struct draft *draft, const struct view *view)
+static const char *add_origin(struct process_draft *draft, const struct chunk_view *view)
 {
 	const char *text = view->strings[0], *cause = NULL;
 	struct origin *origin;
@@ -215,7 +215,7 @@ bool chunk_is_known(uint16_t type)
 }
 
 /* Strings that an older writer did not have read as empty. */
-static bool split_strings(struct view *view, size_t count)
+static bool split_strings(struct chunk_view *view, size_t count)
 {
 	size_t offset = 0;
 
@@ -231,11 +231,11 @@ static bool split_strings(struct view *view, size_t count)
 	return true;
 }
 
-const char *draft_add_chunk(struct draft *draft, const struct chunk *chunk,
+const char *draft_add_chunk(struct process_draft *draft, const struct chunk *chunk,
 			    const struct chunk *later)
 {
-	const size_t known_size = offsetof(struct view, tail);
-	struct view view;
+	const size_t known_size = offsetof(struct chunk_view, tail);
+	struct chunk_view view;
 
 	memset(&view, 0, sizeof(view));
 	memcpy(&view, chunk, chunk->fixed_size < known_size ? chunk->fixed_size : known_size);

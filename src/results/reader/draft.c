@@ -15,14 +15,14 @@ static int compare_draft_ops(const void *left, const void *right)
 					: COMPARE(a->number, b->number);
 }
 
-struct draft_op *draft_find_op(const struct draft *draft, uint32_t channel, uint32_t number)
+struct draft_op *draft_find_op(const struct process_draft *draft, uint32_t channel, uint32_t number)
 {
 	const struct draft_op key = { .channel = channel, .number = number };
 
 	return set_find(draft->op_set, &key, compare_draft_ops);
 }
 
-struct draft_op *draft_add_op(struct draft *draft, uint32_t channel, uint32_t number,
+struct draft_op *draft_add_op(struct process_draft *draft, uint32_t channel, uint32_t number,
 			      const char *name)
 {
 	const struct draft_op new = { .channel = channel,
@@ -49,7 +49,7 @@ static const struct op_info *find_info(const struct draft_op *op)
 	return NULL;
 }
 
-static bool commit_op(struct draft *draft, const struct draft_op *op)
+static bool commit_op(struct process_draft *draft, const struct draft_op *op)
 {
 	uint32_t size_count = op->has_size ? SIZE_BUCKETS : 0;
 	struct process_op *added;
@@ -83,7 +83,7 @@ static int compare_coverage(const void *left, const void *right)
 }
 
 /* An op counts once for a rule, however many chunks say that the rule covers it. */
-static void apply_coverage(struct draft *draft)
+static void apply_coverage(struct process_draft *draft)
 {
 	uint64_t seen = 0;
 
@@ -105,7 +105,7 @@ static void apply_coverage(struct draft *draft)
 	}
 }
 
-static bool commit_rule(struct draft *draft, struct draft_rule *rule)
+static bool commit_rule(struct process_draft *draft, struct draft_rule *rule)
 {
 	const struct rule_chunk *tickets = &rule->chunk;
 	const uint64_t covered = rule->covered.ok + rule->covered.errors;
@@ -138,7 +138,7 @@ static bool commit_rule(struct draft *draft, struct draft_rule *rule)
 	return true;
 }
 
-uint32_t draft_first_channel_like(const struct draft *draft, uint32_t channel)
+uint32_t draft_first_channel_like(const struct process_draft *draft, uint32_t channel)
 {
 	uint32_t first = 0;
 
@@ -148,7 +148,7 @@ uint32_t draft_first_channel_like(const struct draft *draft, uint32_t channel)
 }
 
 /* Coverage tells the domains apart, and so must have been applied. */
-static bool merge_domains(struct draft *draft)
+static bool merge_domains(struct process_draft *draft)
 {
 	for (size_t i = 0; i < draft->op_count; i++) {
 		struct draft_op *op = draft->ops[i], *sum;
@@ -174,7 +174,7 @@ static int compare_process_ops(const void *a, const void *b)
 	return compare_ops(a, b);
 }
 
-bool draft_commit(struct draft *draft)
+bool draft_commit(struct process_draft *draft)
 {
 	struct process *added;
 
@@ -200,7 +200,7 @@ bool draft_commit(struct draft *draft)
 	return true;
 }
 
-void draft_free(struct draft *draft)
+void draft_free(struct process_draft *draft)
 {
 	process_free(&draft->process);
 	for (size_t i = 0; i < draft->rule_count; i++) {

@@ -48,7 +48,7 @@ struct draft_traffic {
 	size_t peer_count;
 };
 
-struct draft {
+struct process_draft {
 	struct job *job;
 	struct process process;
 	uint64_t offset; /* of the chunk being read */
@@ -69,19 +69,20 @@ bool chunk_is_known(uint16_t type);
  * Takes in a known chunk, whose sizes were checked. @later is a second reading of a CHUNK_PENDING,
  * and else @chunk. Returns NULL, or what is wrong with it.
  */
-const char *draft_add_chunk(struct draft *draft, const struct chunk *chunk,
+const char *draft_add_chunk(struct process_draft *draft, const struct chunk *chunk,
 			    const struct chunk *later);
 
 /* The first channel with the same provider and endpoint type. */
-uint32_t draft_first_channel_like(const struct draft *draft, uint32_t channel);
+uint32_t draft_first_channel_like(const struct process_draft *draft, uint32_t channel);
 
 /* NULL if there is none. */
-struct draft_op *draft_find_op(const struct draft *draft, uint32_t channel, uint32_t number);
+struct draft_op *draft_find_op(const struct process_draft *draft, uint32_t channel,
+			       uint32_t number);
 /* NULL if memory ran out. */
-struct draft_op *draft_add_op(struct draft *draft, uint32_t channel, uint32_t number,
+struct draft_op *draft_add_op(struct process_draft *draft, uint32_t channel, uint32_t number,
 			      const char *name);
 /* Moves the process to the end of the job's. False if memory ran out. */
-bool draft_commit(struct draft *draft);
-void draft_free(struct draft *draft);
+bool draft_commit(struct process_draft *draft);
+void draft_free(struct process_draft *draft);
 
 #endif

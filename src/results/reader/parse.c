@@ -53,7 +53,7 @@ static const char *read_header(const struct source *source, struct result_header
 									       : CAUSE_TRUNCATED;
 }
 
-static const char *read_twice(struct draft *draft, const struct source *source,
+static const char *read_twice(struct process_draft *draft, const struct source *source,
 			      const struct chunk *first)
 {
 	struct chunk *later = heap_resize(NULL, 1, first->size);
@@ -67,7 +67,7 @@ static const char *read_twice(struct draft *draft, const struct source *source,
 	return cause;
 }
 
-static const char *read_chunk(struct draft *draft, const struct source *source,
+static const char *read_chunk(struct process_draft *draft, const struct source *source,
 			      const struct chunk *head)
 {
 	const size_t rest = head->size - sizeof(*head);
@@ -90,13 +90,14 @@ static const char *read_chunk(struct draft *draft, const struct source *source,
 	return cause;
 }
 
-static bool is_of_another_run(const struct draft *draft)
+static bool is_of_another_run(const struct process_draft *draft)
 {
 	return draft->job->run_id && draft->process.run_id &&
 	       strcmp(draft->job->run_id, draft->process.run_id) != 0;
 }
 
-static const char *read_chunks(struct draft *draft, const struct source *source, uint64_t left)
+static const char *read_chunks(struct process_draft *draft, const struct source *source,
+			       uint64_t left)
 {
 	while (left) {
 		struct chunk head;
@@ -126,7 +127,7 @@ const char *parse_source(struct job *job, read_fn *read, void *from)
 {
 	const struct source source = { read, from };
 	struct result_header header = { 0 };
-	struct draft draft = { .job = job };
+	struct process_draft draft = { .job = job };
 	const char *cause = read_header(&source, &header);
 
 	if (cause)

@@ -26,12 +26,12 @@ struct draft_latency {
 };
 
 struct draft_peer {
-	uint32_t book;
+	uint32_t peer_map;
 	uint64_t offset;
 	struct process_peer peer;
 };
 
-const char *add_shape(struct draft *draft, const struct view *view)
+const char *add_shape(struct process_draft *draft, const struct chunk_view *view)
 {
 	struct draft_shape *shape = ARRAY_APPEND(draft->traffic.shapes, draft->traffic.shape_count);
 
@@ -41,7 +41,7 @@ const char *add_shape(struct draft *draft, const struct view *view)
 	return shape->name ? NULL : CAUSE_NO_MEMORY;
 }
 
-const char *add_tracking(struct draft *draft, const struct view *view)
+const char *add_tracking(struct process_draft *draft, const struct chunk_view *view)
 {
 	char message[160];
 
@@ -58,7 +58,7 @@ const char *add_tracking(struct draft *draft, const struct view *view)
 	return process_warn(draft->job, &draft->process, message) ? NULL : CAUSE_NO_MEMORY;
 }
 
-const char *add_pending(struct draft *draft, const struct view *view)
+const char *add_pending(struct process_draft *draft, const struct chunk_view *view)
 {
 	const size_t size = view->pending.slot_size;
 
@@ -79,7 +79,7 @@ const char *add_pending(struct draft *draft, const struct view *view)
 	return NULL;
 }
 
-const char *add_latencies(struct draft *draft, const struct view *view)
+const char *add_latencies(struct process_draft *draft, const struct chunk_view *view)
 {
 	struct draft_latency *latency;
 
@@ -94,7 +94,7 @@ const char *add_latencies(struct draft *draft, const struct view *view)
 	return NULL;
 }
 
-const char *add_peer(struct draft *draft, const struct view *view)
+const char *add_peer(struct process_draft *draft, const struct chunk_view *view)
 {
 	const char *address = job_string(draft->job, view->strings[0]);
 	struct draft_peer *added;
@@ -104,7 +104,7 @@ const char *add_peer(struct draft *draft, const struct view *view)
 	added = ARRAY_APPEND(draft->traffic.peers, draft->traffic.peer_count);
 	if (!added || !address)
 		return CAUSE_NO_MEMORY;
-	added->book = view->peer.book;
+	added->peer_map = view->peer.peer_map;
 	added->offset = draft->offset;
 	added->peer = (struct process_peer){ .channel = draft->channels[view->peer.channel],
 					     .remote = { .fi_addr = view->peer.peer,
@@ -114,7 +114,7 @@ const char *add_peer(struct draft *draft, const struct view *view)
 	return NULL;
 }
 
-const char *add_name(struct draft *draft, const struct view *view)
+const char *add_name(struct process_draft *draft, const struct chunk_view *view)
 {
 	struct process_name *name;
 
@@ -147,8 +147,8 @@ static int compare_entries(const void *left, const void *right)
 {
 	const struct draft_peer *a = left, *b = right;
 
-	return a->book != b->book ? COMPARE(a->book, b->book)
-				  : COMPARE(a->peer.remote.fi_addr, b->peer.remote.fi_addr);
+	return a->peer_map != b->peer_map ? COMPARE(a->peer_map, b->peer_map)
+					  : COMPARE(a->peer.remote.fi_addr, b->peer.remote.fi_addr);
 }
 
 static int compare_peers(const void *left, const void *right)
@@ -160,7 +160,7 @@ static int compare_peers(const void *left, const void *right)
 }
 
 /* Lists those that were called, and leaves in the draft the latest holder of each fi_addr_t. */
-static bool commit_peers(struct draft *draft)
+static bool commit_peers(struct process_draft *draft)
 {
 	struct draft_traffic *traffic = &draft->traffic;
 	size_t kept = 0;
@@ -186,7 +186,8 @@ static bool commit_peers(struct draft *draft)
 
 static struct remote remote_of(const struct draft_traffic *traffic, const struct pending_slot *slot)
 {
-	const struct draft_peer key = { .book = slot->book, .peer.remote.fi_addr = slot->peer };
+	const struct draft_peer key = { .peer_map = slot->peer_map,
+					.peer.remote.fi_addr = slot->peer };
 	const struct draft_peer *found = NULL;
 
 	if (traffic->peer_count)
@@ -202,7 +203,7 @@ static int compare_slots(const void *left, const void *right)
 	return COMPARE(a->posted_ns, b->posted_ns);
 }
 
-static bool commit_pending(struct draft *draft)
+static bool commit_pending(struct process_draft *draft)
 {
 	struct draft_traffic *traffic = &draft->traffic;
 
@@ -239,7 +240,7 @@ static int compare_latencies(const void *left, const void *right)
 	return a->channel != b->channel ? COMPARE(a->channel, b->channel) : COMPARE(a->op, b->op);
 }
 
-static bool commit_latencies(struct draft *draft)
+static bool commit_latencies(struct process_draft *draft)
 {
 	struct draft_traffic *traffic = &draft->traffic;
 	const struct draft_latency *last = NULL;
@@ -263,7 +264,7 @@ static bool commit_latencies(struct draft *draft)
 	return true;
 }
 
-bool draft_commit_traffic(struct draft *draft)
+bool draft_commit_traffic(struct process_draft *draft)
 {
 	array_sort(draft->traffic.shapes, draft->traffic.shape_count, sizeof(struct draft_shape),
 		   compare_shapes);

@@ -7,7 +7,7 @@
 add_chunk_fn add_shape, add_tracking, add_pending, add_latencies, add_peer, add_name;
 
 /* Moves it into draft->process, before draft_commit(). False if memory ran out. */
-bool draft_commit_traffic(struct draft *draft);
+bool draft_commit_traffic(struct process_draft *draft);
 void draft_free_traffic(struct draft_traffic *traffic);
 
 #endif

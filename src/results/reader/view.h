@@ -9,7 +9,7 @@
 #define CAUSE_CHANNEL "it is damaged: a chunk names a channel that does not precede it"
 #define MAX_STRINGS 5
 
-struct view {
+struct chunk_view {
 	union {
 		struct rule_chunk rule;
 		struct channel_chunk channel;
@@ -32,6 +32,6 @@ struct view {
 };
 
 /* Returns NULL, or what is wrong with the chunk. */
-typedef const char *add_chunk_fn(struct draft *draft, const struct view *view);
+typedef const char *add_chunk_fn(struct process_draft *draft, const struct chunk_view *view);
 
 #endif

@@ -22,7 +22,9 @@ static void start(int32_t rank, const char *host, const char *address)
 
 static void add_peer(uint64_t fi_addr, const char *address, uint64_t bytes)
 {
-	const struct peer_chunk peer = { .book = 1, .peer = fi_addr, .calls = 1, .bytes = bytes };
+	const struct peer_chunk peer = {
+		.peer_map = 1, .peer = fi_addr, .calls = 1, .bytes = bytes
+	};
 
 	sample_chunk(&sample, CHUNK_PEER, &peer, sizeof(peer), address, strlen(address) + 1);
 }
@@ -53,7 +55,7 @@ static char *written(const struct job *job, report_fn *write)
 static void test_the_dead_age_until_their_last_poll_and_idle_buffers_fold(void **state)
 {
 	const struct pending_slot slots[] = {
-		{ .posted_ns = 700, .flags = TAGGED_RECEIVE, .tag = 42, .book = 1, .peer = 3 },
+		{ .posted_ns = 700, .flags = TAGGED_RECEIVE, .tag = 42, .peer_map = 1, .peer = 3 },
 		{ .posted_ns = 0, .tag = 99 },
 		{ .posted_ns = 100, .flags = PENDING_RECEIVE | PENDING_MULTI_RECV },
 		{ .posted_ns = 200, .flags = PENDING_RECEIVE, .peer = NO_FI_ADDR },
