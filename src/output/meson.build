@@ -5,7 +5,9 @@ output_sources = files(
   'line.c',
   'log/lines.c',
   'log/perfetto.c',
+  'process_totals.c',
   'summary.c',
+  'totals.c',
   'unicode.c',
   'warnings.c',
   'text/calls.c',
@@ -22,7 +24,6 @@ output_sources = files(
   'text/rules.c',
   'text/sizes.c',
   'text/table.c',
-  'text/totals.c',
   'text/units.c',
 )
 output = declare_dependency(

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "output/text/table.h"
-#include "output/text/totals.h"
+#include "output/totals.h"
 #include "output/unicode.h"
 #include "results/reader/array.h"
 #include "results/reader/waiting.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "output/text/totals.h"
+#include "output/totals.h"
 #include "results/reader/array.h"
 #include "results/reader/finish.h"
 #include "results/reader/read.h"

@@ -2,25 +2,7 @@
 
 #include "base/heap.h"
 #include "output/text/table.h"
-#include "output/text/totals.h"
-
-/* An op that only a newer lfi knows may well move data. */
-static bool deserves_a_row(const struct op_total *total)
-{
-	const struct op_info *info = total->op->info;
-
-	return !info || info->family <= FAMILY_cntr || total->outcomes.injected;
-}
-
-static void fold_setup_ops(struct op_totals *totals)
-{
-	bool any_row = false;
-
-	for (size_t i = 0; i < totals->count; i++)
-		any_row |= deserves_a_row(&totals->items[i]);
-	for (size_t i = 0; any_row && i < totals->count; i++)
-		totals->items[i].is_folded = !deserves_a_row(&totals->items[i]);
-}
+#include "output/totals.h"
 
 static void add_channel_caption(struct text_table *table, const struct job_channel *channel)
 {
@@ -95,12 +77,8 @@ static void print_folded(struct page *page, const struct op_totals *totals)
 	if (!list.start)
 		return;
 	for_each_op(op) {
-		struct outcomes sum = { 0 };
+		const struct outcomes sum = total_folded(totals, op);
 
-		for (size_t i = 0; i < totals->count; i++)
-			if (totals->items[i].is_folded &&
-			    totals->items[i].op->info == &op_infos[op])
-				outcomes_add(&sum, &totals->items[i].outcomes);
 		if (sum.ok || sum.again || sum.errors)
 			mention_op(&list, op_infos[op].name, &sum);
 	}
@@ -113,7 +91,7 @@ static void print_folded(struct page *page, const struct op_totals *totals)
 
 void print_calls(struct page *page)
 {
-	struct op_totals totals = total_ops(page);
+	struct op_totals totals;
 	struct text_table table = {
 		.page = page,
 		.heading = "Calls",
@@ -127,6 +105,7 @@ void print_calls(struct page *page)
 			     { "most in", COLUMN_WORD } },
 	};
 
+	page->out_of_memory |= !total_ops(page->job, &totals);
 	if (!page->options.all)
 		fold_setup_ops(&totals);
 	add_channels(&table, &totals, true);

@@ -54,6 +54,8 @@ size_t print_waiting(struct page *page, struct waiting_list *list, struct waitin
 void print_overview(struct page *page);
 void print_pending(struct page *page, enum pending_place place);
 void print_calls(struct page *page);
+struct op_totals;
+void print_sizes(struct page *page, const struct op_totals *totals); /* a part of the calls */
 void print_latencies(struct page *page);
 void print_processes(struct page *page);
 void print_peers(struct page *page);

@@ -2,53 +2,10 @@
 
 #include "base/heap.h"
 #include "output/text/table.h"
-#include "results/reader/array.h"
 #include "results/reader/waiting.h"
 
 /* With the overview above it, the table fits a terminal of 24 lines. */
 #define MAX_ROWS 12
-
-struct row {
-	const struct process_pending *oldest;
-	const struct process **processes;
-	size_t process_count;
-	size_t count;
-	bool has_many_peers;
-};
-
-static bool is_alike(const struct process_pending *a, const struct process_pending *b)
-{
-	return a->op == b->op && a->flags == b->flags && a->tag == b->tag &&
-	       a->ignore == b->ignore && a->bytes == b->bytes;
-}
-
-static int compare_pointers(const void *a, const void *b)
-{
-	return COMPARE(*(const struct process *const *)a, *(const struct process *const *)b);
-}
-
-/*
- * Takes from @items the first and those like it, so that 199 ranks in a barrier do not hide the one
- * that never got there.
- */
-static void take_alike(struct row *row, struct waiting *items, size_t count)
-{
-	size_t found = 0;
-
-	for (struct waiting *item = items; item < items + count; item++) {
-		if (!item->count || !is_alike(row->oldest, item->oldest))
-			continue;
-		row->has_many_peers |= item->oldest->peer.fi_addr != row->oldest->peer.fi_addr ||
-				       item->oldest->peer.address != row->oldest->peer.address;
-		row->processes[found++] = item->process;
-		row->count += item->count;
-		item->count = 0;
-	}
-	array_sort((void *)row->processes, found, sizeof(void *), compare_pointers);
-	for (size_t i = 0; i < found; i++)
-		if (!i || row->processes[i] != row->processes[row->process_count - 1])
-			row->processes[row->process_count++] = row->processes[i];
-}
 
 static struct label age_label(const struct process_pending *pending)
 {
@@ -70,7 +27,7 @@ static const char *remark_on(const struct process_pending *pending)
 	return pending_is_idle(pending) ? "multi-receive" : NULL;
 }
 
-static void add_row(struct text_table *table, const struct row *row)
+static void add_row(struct text_table *table, const struct waiting_group *row)
 {
 	const struct process_pending *pending = row->oldest;
 	const bool has_tag = pending->flags & PENDING_HAS_TAG;
@@ -109,12 +66,13 @@ size_t print_waiting(struct page *page, struct waiting_list *list, struct waitin
 	size_t left_out = 0;
 
 	for (size_t i = 0; processes && i < list->count; i++) {
-		struct row row = { .oldest = list->items[i].oldest, .processes = processes };
+		struct waiting_group row = { .oldest = list->items[i].oldest,
+					     .processes = processes };
 
 		if (is_crowded && table.row_count == layout.max_rows) {
 			left_out += list->items[i].count;
 		} else if (list->items[i].count) {
-			take_alike(&row, &list->items[i], is_crowded ? list->count - i : 1);
+			waiting_take_alike(&row, &list->items[i], is_crowded ? list->count - i : 1);
 			add_row(&table, &row);
 		}
 	}

@@ -1,6 +1,6 @@
 /* Size histograms. The variants of a call share one, as programs pick the variant by size. */
 #include "output/text/table.h"
-#include "output/text/totals.h"
+#include "output/totals.h"
 
 #define BAR_WIDTH 40
 #define EIGHTHS 8

@@ -125,3 +125,34 @@ bool job_list_waiting(const struct job *job, bool all, struct waiting_list *list
 	array_sort(list->items, list->count, sizeof(*list->items), all ? by_age : by_interest);
 	return true;
 }
+
+static bool is_alike(const struct process_pending *a, const struct process_pending *b)
+{
+	return a->op == b->op && a->flags == b->flags && a->tag == b->tag &&
+	       a->ignore == b->ignore && a->bytes == b->bytes;
+}
+
+static int compare_pointers(const void *a, const void *b)
+{
+	return COMPARE(*(const struct process *const *)a, *(const struct process *const *)b);
+}
+
+void waiting_take_alike(struct waiting_group *group, struct waiting *items, size_t count)
+{
+	size_t found = 0;
+
+	for (struct waiting *item = items; item < items + count; item++) {
+		if (!item->count || !is_alike(group->oldest, item->oldest))
+			continue;
+		group->has_many_peers |=
+			item->oldest->peer.fi_addr != group->oldest->peer.fi_addr ||
+			item->oldest->peer.address != group->oldest->peer.address;
+		group->processes[found++] = item->process;
+		group->count += item->count;
+		item->count = 0;
+	}
+	array_sort((void *)group->processes, found, sizeof(void *), compare_pointers);
+	for (size_t i = 0; i < found; i++)
+		if (!i || group->processes[i] != group->processes[group->process_count - 1])
+			group->processes[group->process_count++] = group->processes[i];
+}

@@ -25,6 +25,21 @@ struct waiting_list {
  */
 bool job_list_waiting(const struct job *job, bool all, struct waiting_list *list);
 
+/* Like operations of several processes. */
+struct waiting_group {
+	const struct process_pending *oldest;
+	const struct process **processes; /* the caller gives room for one per item */
+	size_t process_count;
+	size_t count;
+	bool has_many_peers;
+};
+
+/*
+ * Takes from @items those that are like @group->oldest, so that 199 ranks in a barrier do not hide
+ * the one that never got there.
+ */
+void waiting_take_alike(struct waiting_group *group, struct waiting *items, size_t count);
+
 /* For job_finish(). */
 void job_set_ages(struct job *job);
 
