@@ -9,7 +9,7 @@
 #define AREA_BYTES ((size_t)256 * 1024)
 
 /* Precedes each block that is not malloc()'s. */
-struct head {
+struct block_header {
 	_Alignas(max_align_t) size_t size;
 };
 
@@ -24,7 +24,7 @@ void heap_avoid_malloc(void)
 
 void *heap_allocate(size_t count, size_t size)
 {
-	struct head *head;
+	struct block_header *head;
 	size_t needed;
 
 	if (!avoids_malloc)
@@ -39,7 +39,7 @@ void *heap_allocate(size_t count, size_t size)
 	}
 	if (needed > room)
 		return NULL;
-	head = (struct head *)area;
+	head = (struct block_header *)area;
 	head->size = size;
 	area += needed;
 	room -= needed;
@@ -54,7 +54,7 @@ void *heap_resize(void *memory, size_t count, size_t size)
 		return reallocarray(memory, count, size);
 	moved = heap_allocate(count, size);
 	if (moved && memory)
-		memcpy(moved, memory, MIN(count * size, ((struct head *)memory - 1)->size));
+		memcpy(moved, memory, MIN(count * size, ((struct block_header *)memory - 1)->size));
 	return moved;
 }
 

@@ -11,9 +11,9 @@
 
 enum kind {
 	LAUNCHER,
-	/* A script or a lone task may have its variables too, so there may be no other rank. */
+	/* A script or a single task may have these variables too, so they do not prove a job. */
 	RANK_ONLY,
-	/* Many launchers set these. Where srun did, its own variables say more. */
+	/* Many launchers set these variables. If srun set them, its own are more exact. */
 	PROTOCOL,
 	SRUN,
 };
@@ -121,10 +121,10 @@ static uint32_t size_from(const struct launcher *launcher, int32_t rank)
 }
 
 /*
- * Numbers that a script may have set cannot stand for those of a larger job, nor for those of an
- * equal one unless torchrun itself has set them.
+ * A script may have set the rank and size in @stray. So another launcher's numbers win if its job
+ * is larger, or if it is as large and torchrun did not set those in @stray.
  */
-static bool gives_way(const struct job_place *stray, int32_t rank, uint32_t size)
+static bool is_overruled(const struct job_place *stray, int32_t rank, uint32_t size)
 {
 	const uint32_t own = MAX(stray->size, (uint32_t)stray->rank + 1);
 	const uint32_t other = MAX(size, (uint32_t)rank + 1);
@@ -146,7 +146,7 @@ struct job_place job_place_from_environment(void)
 			continue;
 		size = size_from(launcher, rank);
 		if (place.rank < 0 || (may_be_stray && launcher->kind != RANK_ONLY &&
-				       gives_way(&place, rank, size))) {
+				       is_overruled(&place, rank, size))) {
 			place.rank = rank;
 			place.size = size;
 			may_be_stray = launcher->kind == RANK_ONLY;

@@ -56,7 +56,7 @@ int write_quietly(int fd, const char *bytes, size_t length)
 	sigset_t fatal, previous, pending;
 	int error, cancel_state;
 
-	/* write() is a cancellation point, and the call that lfi rides on may not be one. */
+	/* write() is a cancellation point, but the intercepted call may not be one. */
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	sigemptyset(&fatal);
 	sigaddset(&fatal, SIGPIPE);
@@ -78,7 +78,10 @@ void say_init(void)
 	stderr_at_start = fstat(STDERR_FILENO, &first_stderr) ? STDERR_CLOSED : STDERR_OPEN;
 }
 
-/* A terminal, or a log that is appended to, may be a redirection; all else may be the program's. */
+/*
+ * If descriptor 2 has changed since the start, it may now be a data file of the program. Only a
+ * terminal or a file in append mode is taken for a redirected stderr.
+ */
 static bool stderr_is_for_messages(void)
 {
 	struct stat now;

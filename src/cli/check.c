@@ -36,7 +36,7 @@ void rule_options_apply(const struct rule_options *options, struct config_source
 		sources->file = options->file;
 	if (options->lines) {
 		sources->lines = options->lines;
-		/* The name that the library gives them, and so the report. */
+		/* The library names them so too, so messages agree with the report. */
 		sources->lines_label = "LFI_RULES";
 	}
 }

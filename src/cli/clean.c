@@ -44,10 +44,11 @@ static bool remove_file(struct cleaning *cleaning, int folder, const char *path,
 	return true;
 }
 
-/* A draft has no lock in its first moment, and its pid may be of another namespace. */
-static void clean_draft(struct cleaning *cleaning, int folder, const char *path, const char *name)
+/* A temporary file has no lock in its first moment, and its pid may be of another namespace. */
+static void clean_temporary(struct cleaning *cleaning, int folder, const char *path,
+			    const char *name)
 {
-	const pid_t maker = file_draft_maker(name);
+	const pid_t maker = file_temporary_pid(name);
 	struct proc_stat process;
 	struct stat file;
 	const char *cause;
@@ -63,7 +64,7 @@ static void clean_draft(struct cleaning *cleaning, int folder, const char *path,
 	fclose(stream);
 }
 
-/* Returns whether the file is gone. What cannot be read may not be lfi's, so it stays. */
+/* Returns whether the file is gone. An unreadable file may not be lfi's, so it is kept. */
 static bool clean_file(struct cleaning *cleaning, int folder, const char *path, const char *name)
 {
 	struct job job = { 0 };
@@ -111,7 +112,7 @@ static void clean_folder(struct cleaning *cleaning, DIR *folder, const char *pat
 		fail(cleaning, path);
 	rewinddir(folder);
 	for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-		clean_draft(cleaning, dirfd(folder), path, entry->d_name);
+		clean_temporary(cleaning, dirfd(folder), path, entry->d_name);
 	if (emptied && *cleaning->default_folder)
 		forget_latest_run(path);
 	/* This fails, as it should, if the folder holds anything else. */

@@ -129,7 +129,7 @@ static void inspect_segments(struct executable *executable, struct bytes file, s
 		    memmem(segment.start, segment.size, LIBFABRIC_MARK, sizeof(LIBFABRIC_MARK)))
 			executable->holds_libfabric = true;
 	}
-	/* What has a soname and no loader is the loader. */
+	/* The dynamic loader has no interpreter either, but it has a soname. */
 	if (headers.size && !has_loader && !dynamic_value(dynamic, DT_SONAME))
 		executable->obstacle = "linked fully statically";
 }
@@ -151,7 +151,7 @@ static void inspect_elf(struct executable *executable, struct bytes file)
 			part_of(file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr)));
 }
 
-/* The loader ignores LD_PRELOAD only where the exec really gains something. */
+/* The loader ignores LD_PRELOAD only if the exec changes the ids or adds capabilities. */
 static const char *privilege_of(const char *path)
 {
 	const mode_t set_gid = S_ISGID | S_IXGRP;

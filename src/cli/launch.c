@@ -124,7 +124,10 @@ int launch_start(const struct launch *launch, pid_t *child)
 	return status;
 }
 
-/* A key signals the whole process group, and a second SIGINT makes mpirun skip its clean-up. */
+/*
+ * Ctrl-C signals the whole process group. Passing it on would give mpirun a second SIGINT, which
+ * makes it skip its clean-up.
+ */
 static bool child_got_it_too(const siginfo_t *signal, pid_t child)
 {
 	return (signal->si_signo == SIGINT || signal->si_signo == SIGQUIT) &&

@@ -38,7 +38,7 @@ static struct title title_of(const struct process *process)
 	return title;
 }
 
-/* What was overwritten before the first look at a file is no fault of the follower's. */
+/* Overwrites from before the first reading are not blamed on following too slowly. */
 static void add_file(struct log *log, struct log_file *file)
 {
 	timeline_add(&log->timeline, &file->recording);

@@ -13,9 +13,9 @@
 #include "cli/preload.h"
 #include "cli/reach.h"
 
-#define CARRIER "OMPI_"
+#define COPY_PREFIX "OMPI_"
 #define OURS "LFI_"
-#define FOLDER_MARK CARRIER "OUTPUT_INODE_OF_LFI"
+#define FOLDER_MARK COPY_PREFIX "OUTPUT_INODE_OF_LFI"
 #define AGENT_ARGUMENTS " run " OPEN_MPI_RANK_OPTION
 #define NAME_SIZE 256
 /* Open MPI splits the agent at spaces, and passes it through a remote shell. */
@@ -45,15 +45,17 @@ static bool copy_variables(const char *from, const char *to, bool overwrite)
 	return true;
 }
 
-/* Those of an outer `lfi run` would bring back a variable that this one has removed. */
-static void remove_carriers(void)
+/*
+ * The OMPI_LFI_* copies of an outer `lfi run` would restore a variable that this one has removed.
+ */
+static void remove_copies(void)
 {
 	for (size_t i = 0; environ[i];) {
 		const char *entry = environ[i];
 		char name[NAME_SIZE];
 
 		snprintf(name, sizeof(name), "%.*s", (int)strcspn(entry, "="), entry);
-		if (starts_with(name, CARRIER OURS))
+		if (starts_with(name, COPY_PREFIX OURS))
 			unsetenv(name);
 		i += environ[i] == entry;
 	}
@@ -99,14 +101,14 @@ bool open_mpi_forward(void)
 	for (size_t i = 0; i < ARRAY_SIZE(agents); i++)
 		if (!add_agent(agents[i], self))
 			return false;
-	remove_carriers();
+	remove_copies();
 	mark_folder(getenv("LFI_OUTPUT"), mark);
-	return copy_variables("", CARRIER, true) && setenv(FOLDER_MARK, mark, 1) == 0;
+	return copy_variables("", COPY_PREFIX, true) && setenv(FOLDER_MARK, mark, 1) == 0;
 }
 
 static void warn_of_unshared_folder(void)
 {
-	const char *folder = getenv(CARRIER "LFI_OUTPUT"), *wanted = getenv(FOLDER_MARK);
+	const char *folder = getenv(COPY_PREFIX "LFI_OUTPUT"), *wanted = getenv(FOLDER_MARK);
 	const char *local_rank = getenv("OMPI_COMM_WORLD_LOCAL_RANK");
 	char mark[NAME_SIZE], host[HOST_NAME_MAX + 1] = "";
 
@@ -139,7 +141,7 @@ int open_mpi_become_rank(char **command)
 	const char *rank = getenv("OMPI_COMM_WORLD_RANK");
 	/* A variable that the user gave with -x stays. */
 	const bool is_ready = preload && setenv("LD_PRELOAD", preload, 1) == 0 &&
-			      copy_variables(CARRIER, "", false) && reach_arrange(program);
+			      copy_variables(COPY_PREFIX, "", false) && reach_arrange(program);
 
 	free(preload);
 	if (!is_ready) {

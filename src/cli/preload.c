@@ -106,7 +106,10 @@ char *preload_value(void)
 		tell("out of memory");
 		return NULL;
 	}
-	/* lfi goes last, since a sanitizer's runtime wants to be first. Two would count twice. */
+	/*
+	 * lfi goes last, since a sanitizer's runtime must be first. A second copy of lfi would
+	 * count every call twice.
+	 */
 	while (*rest) {
 		const size_t length = strcspn(rest, SEPARATORS);
 

@@ -67,7 +67,9 @@ static bool let_asan_start(void)
 	       set_joined("ASAN_OPTIONS", ASAN_ANY_ORDER, ':', present);
 }
 
-/* Its other items are single libraries, after a plus. With those alone, the default folder stays.
+/*
+ * An item of FI_PROVIDER_PATH that starts with a plus is one library. If there are only such items,
+ * libfabric still searches its default folder.
  */
 static bool names_a_folder(const char *search)
 {

@@ -123,7 +123,7 @@ static bool make_absolute(const char *path, char absolute[PATH_MAX])
 }
 
 /* Loads the rules again as the command's processes will, so that they have the same names. */
-static bool settle_rules(struct run *run)
+static bool reload_rules(struct run *run)
 {
 	struct config_sources *sources = &run->sources;
 
@@ -256,7 +256,7 @@ static int run_main(int argc, char **argv)
 	if (argc > 2 && strcmp(argv[1], OPEN_MPI_RANK_OPTION) == 0)
 		return open_mpi_become_rank(argv + 2);
 	run.role = find_role(run.id);
-	if (parse_options(&run, argc, argv) && check_rules(&run) && settle_rules(&run))
+	if (parse_options(&run, argc, argv) && check_rules(&run) && reload_rules(&run))
 		preload = preload_value();
 	if (preload && prepare_output(&run))
 		status = run_and_report(&run, preload);

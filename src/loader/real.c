@@ -55,7 +55,10 @@ static int copy_nth_path(struct dl_phdr_info *info, size_t size, void *data)
 	return 1;
 }
 
-/* For a caller that a tail call hides. dlopen() inside dl_iterate_phdr() can deadlock. */
+/*
+ * Searches every object, for when a tail call hides the caller. They are taken one at a time, since
+ * dlopen() inside dl_iterate_phdr() can deadlock.
+ */
 static void *look_everywhere(const struct wanted *wanted)
 {
 	struct nth_module nth;
@@ -142,7 +145,10 @@ static bool was_loaded_before(const void *first, const void *second)
 	return pair.is_in_order;
 }
 
-/* RTLD_DEEPBIND, and whether a library came with the program, decide the other cases. */
+/*
+ * In the other cases the answer depends on RTLD_DEEPBIND, and on whether a library was loaded with
+ * the program.
+ */
 static bool is_certain(const void *handle, const void *caller, const void *own, const void *global)
 {
 	if (!global)
@@ -168,7 +174,10 @@ void *real_predict(void *handle, const char *name, const char *version, const vo
 	void *own = look_in_dependencies(asker.path, &wanted);
 	void *global = first ? look_in_dependencies(module_at(first).path, &wanted) : NULL;
 
-	/* An object that defines the function is libfabric or an interposer: lfi is before it. */
+	/*
+	 * A caller that defines the function is libfabric or an interposer. The call has already
+	 * passed lfi, so it is not redirected.
+	 */
 	if (range_holds(&asker.range, own) || range_holds(&asker.range, first))
 		return NULL;
 	if (!own && handle == RTLD_DEFAULT && binds_to_lfi(&wanted))

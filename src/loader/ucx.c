@@ -16,7 +16,7 @@ static struct got_set walk_set = { .symbols = &walk_symbol, .count = 1 };
 static struct got_set *guarded;
 static size_t guarded_count;
 
-static void retake_slot(const struct image *image, const char *name, void **slot)
+static void repatch_slot(const struct image *image, const char *name, void **slot)
 {
 	for (struct got_set *set = guarded; set < guarded + guarded_count; set++) {
 		void *held = RELAXED_LOAD(slot), *replacement = held;
@@ -28,7 +28,7 @@ static void retake_slot(const struct image *image, const char *name, void **slot
 }
 
 /* An object that is not relocated yet holds no address in UCX, so there is no need to wait. */
-static bool retake_image(const struct image *image, void *ucx)
+static bool repatch_image(const struct image *image, void *ucx)
 {
 	for (size_t table = 0; table < ARRAY_SIZE(image->relocations); table++) {
 		for (size_t i = 0; i < image->relocations[table].count; i++) {
@@ -40,16 +40,16 @@ static bool retake_image(const struct image *image, void *ucx)
 			if ((type == ARCH_JUMP_SLOT || type == ARCH_GLOB_DAT) &&
 			    used->st_shndx == SHN_UNDEF && range_holds(ucx, RELAXED_LOAD(slot)) &&
 			    !(image_holds(image, *slot) && arch_is_lazy_stub(*slot)))
-				retake_slot(image, image->strings + used->st_name, slot);
+				repatch_slot(image, image->strings + used->st_name, slot);
 		}
 	}
 	return false;
 }
 
-static void retake(uint64_t loads, void *ucx)
+static void repatch(uint64_t loads, void *ucx)
 {
 	(void)loads;
-	scope_each(retake_image, ucx);
+	scope_each(repatch_image, ucx);
 }
 
 /* UCX patches from within dl_iterate_phdr(), and tells nobody. */
@@ -60,7 +60,7 @@ static int walk(size_t index, visit_fn *visit, void *data)
 	struct module walker = module_at((const void *)visit);
 
 	if (!strncmp(basename(walker.path), UCX_FILE, strlen(UCX_FILE)))
-		scope_hold(retake, &walker.range);
+		scope_hold(repatch, &walker.range);
 	return result;
 }
 

@@ -59,7 +59,10 @@ static bool needs_a_fabric(const struct job *job)
 	return !job->rule_count;
 }
 
-/* A fabric has no endpoint type, so its provider is named alone only if nothing else has one. */
+/*
+ * The channel of a fabric has no endpoint type. It is left out if the same provider has a channel
+ * with one.
+ */
 static void name_channels(struct text *text, const struct job *job)
 {
 	for (size_t i = 0; i < job->channel_count; i++) {

@@ -14,7 +14,7 @@
 #include "results/folder.h"
 
 #define NAME_PART_BYTES 65
-#define DRAFT_SUFFIX ".part"
+#define TEMPORARY_SUFFIX ".part"
 #define DIGITS "0123456789"
 #define MAX_NAMESAKES 10000
 /* Far from the numbers that programs get or choose, and below the usual limit of 1024. */
@@ -33,20 +33,23 @@ static void make_name_part(char part[NAME_PART_BYTES], const char *text)
 	}
 }
 
-static int length_without_draft_suffix(const char *name)
+static int length_without_temporary_suffix(const char *name)
 {
-	return (int)(strlen(name) - strlen(DRAFT_SUFFIX));
+	return (int)(strlen(name) - strlen(TEMPORARY_SUFFIX));
 }
 
-/* Whoever holds a draft's name is the only one who can take the final one. */
-static int create_draft(int folder, const char *name)
+/*
+ * Creating the temporary name with O_EXCL also reserves the final one, so no other process can take
+ * that before the rename.
+ */
+static int create_temporary(int folder, const char *name)
 {
 	const int fd =
 		openat(folder, name, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0600);
 	char final[NAME_MAX];
 	struct stat other;
 
-	snprintf(final, sizeof(final), "%.*s", length_without_draft_suffix(name), name);
+	snprintf(final, sizeof(final), "%.*s", length_without_temporary_suffix(name), name);
 	if (fd < 0 || fstatat(folder, final, &other, AT_SYMLINK_NOFOLLOW))
 		return fd;
 	close(fd);
@@ -55,7 +58,7 @@ static int create_draft(int folder, const char *name)
 	return -1;
 }
 
-/* A name is taken after an exec, or when a pid comes round again. */
+/* The name may exist already, after an exec or when a pid is reused. */
 static int create_in(int folder, const struct writer_process *process, char *name, size_t size)
 {
 	char program[NAME_PART_BYTES], host[NAME_PART_BYTES], serial[16] = "";
@@ -64,9 +67,9 @@ static int create_in(int folder, const struct writer_process *process, char *nam
 	make_name_part(program, process->program);
 	make_name_part(host, process->host);
 	for (int attempt = 1; attempt <= MAX_NAMESAKES; attempt++) {
-		snprintf(name, size, "%s.%s.%d%s" RESULT_SUFFIX DRAFT_SUFFIX, program, host,
+		snprintf(name, size, "%s.%s.%d%s" RESULT_SUFFIX TEMPORARY_SUFFIX, program, host,
 			 getpid(), serial);
-		fd = create_draft(folder, name);
+		fd = create_temporary(folder, name);
 		if (fd >= 0 || errno != EEXIST)
 			break;
 		snprintf(serial, sizeof(serial), ".%d", attempt);
@@ -163,7 +166,7 @@ void *file_create(struct result_file *file, const struct writer_process *process
 	} else {
 		snprintf(file->path, sizeof(file->path), "%s/%s", process->folder, name);
 		memory = start(file, fd, &header, size, why);
-		file->is_draft = memory;
+		file->is_temporary = memory;
 		if (memory) {
 			keep_open(file, fd);
 			keep_apart((char *)memory + size);
@@ -176,17 +179,18 @@ void *file_create(struct result_file *file, const struct writer_process *process
 	return memory;
 }
 
-const char *file_reveal(struct result_file *file)
+const char *file_rename_to_final(struct result_file *file)
 {
 	char final[PATH_MAX];
 
-	if (!file->is_draft)
+	if (!file->is_temporary)
 		return NULL;
-	snprintf(final, sizeof(final), "%.*s", length_without_draft_suffix(file->path), file->path);
+	snprintf(final, sizeof(final), "%.*s", length_without_temporary_suffix(file->path),
+		 file->path);
 	if (rename(file->path, final))
 		return strerror(errno);
 	memcpy(file->path, final, sizeof(final));
-	file->is_draft = false;
+	file->is_temporary = false;
 	return NULL;
 }
 
@@ -233,7 +237,7 @@ void file_forget(struct result_file *file)
 }
 
 /* Programs and hosts may have dots and digits in their names, so each place is tried. */
-pid_t file_draft_maker(const char *name)
+pid_t file_temporary_pid(const char *name)
 {
 	char own[HOST_NAME_MAX + 1] = "", host[NAME_PART_BYTES];
 	size_t length;
@@ -250,7 +254,7 @@ pid_t file_draft_maker(const char *name)
 		pid = strtol(dot + 2 + length, &rest, 10);
 		if (*rest == '.' && strspn(rest + 1, DIGITS))
 			rest += 1 + strspn(rest + 1, DIGITS);
-		if (pid > 0 && pid <= INT_MAX && !strcmp(rest, RESULT_SUFFIX DRAFT_SUFFIX))
+		if (pid > 0 && pid <= INT_MAX && !strcmp(rest, RESULT_SUFFIX TEMPORARY_SUFFIX))
 			return (pid_t)pid;
 	}
 	return 0;

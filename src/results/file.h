@@ -23,9 +23,9 @@ struct result_file {
 	char path[PATH_MAX];
 	dev_t device;
 	ino_t inode;
-	size_t size;   /* 0 until there is a file */
-	int kept_fd;   /* 0 for none. The program may have closed it, or put another file there. */
-	bool is_draft; /* it is new, and has a name that readers pass over */
+	size_t size; /* 0 until there is a file */
+	int kept_fd; /* 0 for none. The program may have closed it, or put another file there. */
+	bool is_temporary; /* it is new, and has a name that readers pass over */
 };
 
 /* Both map @size new bytes, or return NULL and the cause in @why, and leave nothing behind. */
@@ -33,13 +33,13 @@ void *file_create(struct result_file *file, const struct writer_process *process
 		  struct result_header header, size_t size, const char **why);
 void *file_extend(struct result_file *file, size_t size, const char **why);
 
-/* Gives a draft its final name. Returns NULL or why it failed. */
-const char *file_reveal(struct result_file *file);
+/* Gives a temporary file its final name. Returns NULL or why it failed. */
+const char *file_rename_to_final(struct result_file *file);
 
 /* Lets go of the file, but not of its mappings. */
 void file_forget(struct result_file *file);
 
-/* The pid in @name if that is a draft's name from this host, and else 0. */
-pid_t file_draft_maker(const char *name);
+/* The pid in @name if that is a temporary name from this host, and else 0. */
+pid_t file_temporary_pid(const char *name);
 
 #endif

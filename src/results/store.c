@@ -30,7 +30,7 @@ static struct {
 	struct result_header header; /* as it would be if the file held everything */
 	struct segment segments[MAX_SEGMENTS];
 	size_t count;
-	size_t entered; /* all, or all but those that are kept in reserve */
+	size_t entered; /* how many are in use; the rest are in reserve */
 	char *free;	/* in the last that was entered */
 	size_t room;
 } store;
@@ -95,7 +95,7 @@ const char *store_save(void)
 		return NULL;
 	RELEASE(&file_header()->size, store.file.size);
 	RELEASE(&file_header()->used, MIN(store.header.used, end));
-	return file_reveal(&store.file);
+	return file_rename_to_final(&store.file);
 }
 
 /* Makes room in the file for the private segments. Returns NULL, or why some are left. */

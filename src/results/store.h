@@ -34,7 +34,9 @@ read_fn store_read;
 
 /* The rest need the spare stack. Those that return a string give NULL, or why they failed. */
 
-/* Starts anew. The file is made for the first chunk, and is a draft until store_save(). */
+/*
+ * Starts anew. The file is made for the first chunk, and has a temporary name until store_save().
+ */
 void store_open(const struct writer_process *process);
 
 /* Grows the file by room for a chunk of @size, and for the counts that follow it. */

@@ -57,7 +57,7 @@ void default_file_follow(const char *self, const char *folder)
 	static bool asked;
 	KEEP_ERRNO();
 
-	/* Whoever starts a set-uid program must not choose its rules with a link. */
+	/* A set-uid program never follows a move, or a link could choose its rules. */
 	if (LFI_IS_MOVABLE && !__atomic_test_and_set(&asked, __ATOMIC_RELAXED) &&
 	    !getauxval(AT_SECURE) && has_moved(self, folder))
 		RELEASE(&chosen, moved);

@@ -117,8 +117,8 @@ static bool comment_may_be_layer(struct load *load, struct span key, const char 
 	return true;
 }
 
-/* Deals with anything but a key in a section. Returns whether the line is one. */
-static bool sort_line(struct ini_file *file, char *line)
+/* Handles every line other than a key in a section. Returns whether it is such a key. */
+static bool classify_line(struct ini_file *file, char *line)
 {
 	struct load *load = file->load;
 	char marker = 0;
@@ -165,7 +165,7 @@ static char *next_line(char *buffer, int size, void *stream)
 		char *line = take_line(&file->rest);
 
 		load->line++;
-		if (!line_fits(load, strlen(line)) || !sort_line(file, line))
+		if (!line_fits(load, strlen(line)) || !classify_line(file, line))
 			continue;
 		const struct span key = leading_key(file->line);
 		const int room = size - (int)sizeof("=\r\n");

@@ -17,7 +17,7 @@ bool descendants_adopt(void)
 {
 	char self[32] = "";
 
-	/* The ids of another namespace's /proc would name strangers here. */
+	/* If /proc is that of another pid namespace, its ids mean other processes here. */
 	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 ||
 	    strtol(self, NULL, 10) != getpid()) {
 		tell("a sweep needs the /proc of its own PID namespace, to end a run that hangs");

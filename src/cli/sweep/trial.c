@@ -34,7 +34,7 @@ static bool any_was_delivered(const struct job *job)
 	return false;
 }
 
-/* Beside a fault that was delivered, one that was not has no part in the outcome. */
+/* If any process got its fault, those whose fault was never delivered are not listed as sites. */
 static void add_share(struct trial *trial, const struct process_rule *share, int32_t rank,
 		      bool any_delivered)
 {
@@ -52,7 +52,7 @@ static void add_share(struct trial *trial, const struct process_rule *share, int
 		trial->sites[trial->site_count++] = site;
 }
 
-/* MPICH's launcher has no such status for a rank's crash, but prints this. */
+/* The status of MPICH's launcher does not tell that a rank crashed, but its output does. */
 static int signal_in_output(const char *output)
 {
 	static const char mark[] = "(signal ";

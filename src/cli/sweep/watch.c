@@ -133,7 +133,7 @@ static void end_descendants(struct watch *watch)
 	watch->is_stopping = true;
 	if (!reap(watch) || all_end_after(watch, SIGTERM, GRACE_NS))
 		return;
-	/* Again and again, since they may still be forking. */
+	/* The signal is repeated, since the processes may still be forking. */
 	for (int round = 0; round < MAX_KILL_ROUNDS; round++)
 		if (all_end_after(watch, SIGKILL, KILL_ROUND_NS))
 			return;

@@ -25,7 +25,7 @@ static void add_remark(struct text *text, uint64_t count, const char *what)
 	text_add(text, what);
 }
 
-static void head_outstanding(struct drawing *drawing, const struct waiting_list *list)
+static void write_outstanding_heading(struct drawing *drawing, const struct waiting_list *list)
 {
 	const struct job *job = drawing->page.job;
 	uint64_t untracked = 0;
@@ -55,7 +55,7 @@ static void print_outstanding_pane(struct drawing *drawing)
 		drawing->page.out_of_memory = true;
 		return;
 	}
-	head_outstanding(drawing, &list);
+	write_outstanding_heading(drawing, &list);
 	add_remark(&drawing->heading, print_waiting(&drawing->page, &list, layout),
 		   " more not listed");
 	free(list.items);

@@ -161,7 +161,7 @@ static void press(struct view *view, const struct frame *frame, int key)
 
 bool view_show(struct view *view, const struct frame *frame, uint64_t deadline_ns)
 {
-	/* Any other input would be readable for ever once it has ended. */
+	/* Only a terminal is polled: at the end of a file or pipe, poll() would never block. */
 	struct pollfd input = { .fd = isatty(STDIN_FILENO) ? STDIN_FILENO : -1, .events = POLLIN };
 
 	while (!was_interrupted() && !(input.revents & (POLLHUP | POLLERR))) {

@@ -76,7 +76,7 @@ static int patch(const struct pass *pass, const struct image *image, struct got_
 	if (held && !is_variable(relocation) && image_holds(image, held) && arch_is_lazy_stub(held))
 		target = target_predict(
 			image, symbol, image_wanted_version(image, ELF64_R_SYM(relocation->r_info)),
-			(struct arrival){ expected_order, pass->old_images });
+			(struct load_order){ expected_order, pass->old_images });
 	if (!target)
 		return 0;
 	kind = target_classify(symbol->name, target);

@@ -215,7 +215,7 @@ static bool is_sealed(const struct image *image, void **slot)
 	return segment_at(image, PT_GNU_RELRO, (uintptr_t)slot | ((uintptr_t)getpagesize() - 1));
 }
 
-/* The kernel adds 0 atomically, and fails where a write of ours would crash. */
+/* Has the kernel add 0 to the slot, which gives an error where our own write would crash. */
 static bool is_writable(void **slot)
 {
 	return syscall(SYS_futex, slot, FUTEX_WAKE_OP_PRIVATE, 0, NULL, slot,

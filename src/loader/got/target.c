@@ -37,7 +37,7 @@ struct definitions {
 	const struct image *user;
 	const struct got_symbol *symbol;
 	const char *version;
-	struct arrival arrival;
+	struct load_order loaded;
 	size_t count;
 	void *first;
 	void *global;
@@ -64,8 +64,8 @@ static bool look_from_opened(const struct image *image, void *data)
 {
 	struct definitions *found = data;
 
-	if (found->arrival.old_images) {
-		found->arrival.old_images--;
+	if (found->loaded.old_images) {
+		found->loaded.old_images--;
 		return false;
 	}
 	if (!needs_include(image, found->user->dynamic))
@@ -79,7 +79,7 @@ static bool look_from_program(const struct image *program, void *data)
 	struct definitions *found = data;
 
 	if (needs_include(program, found->user->dynamic))
-		found->arrival.order = GOT_GLOBAL_FIRST;
+		found->loaded.order = GOT_GLOBAL_FIRST;
 	return true;
 }
 
@@ -90,9 +90,9 @@ static void *choose(struct definitions *found)
 	/* A program's own PLT entry hides the global definition. The C library always has one. */
 	if (!found->global && !has_copies)
 		found->global = found->first;
-	if (!has_copies && (found->count == 1 || found->arrival.order == GOT_GLOBAL_FIRST))
+	if (!has_copies && (found->count == 1 || found->loaded.order == GOT_GLOBAL_FIRST))
 		return found->global;
-	if (found->arrival.order == GOT_OWN_FIRST) {
+	if (found->loaded.order == GOT_OWN_FIRST) {
 		scope_each(look_from_opened, found);
 		return found->own ? found->own : found->global;
 	}
@@ -102,14 +102,14 @@ static void *choose(struct definitions *found)
 	if (found->count == 1)
 		return found->global;
 	scope_each(look_from_program, found);
-	return found->arrival.order == GOT_GLOBAL_FIRST ? found->global : NULL;
+	return found->loaded.order == GOT_GLOBAL_FIRST ? found->global : NULL;
 }
 
 void *target_predict(const struct image *user, struct got_symbol *symbol, const char *version,
-		     struct arrival arrival)
+		     struct load_order loaded)
 {
 	struct definitions found = {
-		.user = user, .symbol = symbol, .version = version, .arrival = arrival
+		.user = user, .symbol = symbol, .version = version, .loaded = loaded
 	};
 	void *chosen;
 

@@ -14,13 +14,13 @@ enum target_kind {
 enum target_kind target_classify(const char *name, const void *address);
 
 /* How the objects that are being patched were loaded. */
-struct arrival {
+struct load_order {
 	enum got_order order;
 	size_t old_images; /* how many came before them */
 };
 
 /* What the loader would put in a lazy slot of @user if lfi were absent. NULL if that is unsure. */
 void *target_predict(const struct image *user, struct got_symbol *symbol, const char *version,
-		     struct arrival arrival);
+		     struct load_order loaded);
 
 #endif

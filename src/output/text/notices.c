@@ -12,7 +12,7 @@ struct notice {
 };
 
 /* Counts a warning, and says whether there is room for it. */
-static bool admit(struct page *page, size_t *count)
+static bool count_notice(struct page *page, size_t *count)
 {
 	if (!*count)
 		page_print(page, "\n");
@@ -80,7 +80,7 @@ static void print_notices(struct page *page)
 		for (; next < count && notices[next].message == message; next++)
 			sources[source_count++] = notices[next].process;
 		text_add_processes(&where, sources, source_count);
-		if (admit(page, &printed))
+		if (count_notice(page, &printed))
 			page_paragraph(page, "warning: ", "%s: %s", text_string(&where), message);
 	}
 	print_folded_count(page, printed);
@@ -97,7 +97,7 @@ void print_warnings(struct page *page)
 		page->out_of_memory = true;
 	/* A site's config can have hundreds of rules for other programs. */
 	for (size_t i = 0; i < warnings.count; i++)
-		if (admit(page, &count))
+		if (count_notice(page, &count))
 			print_with_hints(page, warnings.messages[i]);
 	print_folded_count(page, count);
 	print_notices(page);

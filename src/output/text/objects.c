@@ -12,7 +12,7 @@ struct leftover {
 
 typedef uint64_t count_fn(const struct process *process, const struct process_objects *objects);
 
-/* One that died or still runs has had no chance to close anything. */
+/* Only exited processes count: the others have had no chance to close their objects. */
 static uint64_t count_open(const struct process *process, const struct process_objects *objects)
 {
 	return process->state == PROCESS_EXITED ? less_or_zero(objects->opened, objects->closed)

@@ -65,7 +65,7 @@ const char *job_read_file(struct job *job, int folder, const char *name, bool fo
 	if (job->process_count > index) {
 		job->processes[index].device = file.st_dev;
 		job->processes[index].inode = file.st_ino;
-		settle_state(job, &job->processes[index], fileno(stream));
+		process_find_state(job, &job->processes[index], fileno(stream));
 	}
 	fclose(stream);
 	return cause;

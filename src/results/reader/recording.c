@@ -147,11 +147,14 @@ static bool refresh_state(struct recording *recording)
 	if (!read_at(recording, 0, &header, sizeof(header)))
 		return false;
 	recording->process->state = header.flags & RESULT_EXITED ? PROCESS_EXITED : PROCESS_DIED;
-	settle_state(&recording->job, recording->process, fileno(recording->stream));
+	process_find_state(&recording->job, recording->process, fileno(recording->stream));
 	return true;
 }
 
-/* In this order, the head of an ended process is final, and every record before it has a shape. */
+/*
+ * Reads the state, then the head, then the shapes. That way the head of an ended process is final,
+ * and every record before the head has its shape.
+ */
 bool recording_refresh(struct recording *recording)
 {
 	if (recording->failure || !refresh_state(recording))
@@ -189,7 +192,7 @@ bool recording_read(struct recording *recording, uint64_t first, size_t count,
 {
 	uint64_t head;
 
-	/* Only a head that is read afterwards covers all that may have overwritten them. */
+	/* The head is read after the records, so that it shows any write that overwrote them. */
 	if (recording->failure || !read_records(recording, first, count, block->records) ||
 	    !read_head(recording, &head))
 		return false;
@@ -245,7 +248,7 @@ const char *recording_open_file(struct recording *recording, const char *path)
 		return cause;
 	recording->process->device = file.st_dev;
 	recording->process->inode = file.st_ino;
-	settle_state(&recording->job, recording->process, fileno(stream));
+	process_find_state(&recording->job, recording->process, fileno(stream));
 	return NULL;
 }
 

@@ -46,7 +46,7 @@ static bool has_exited_since(int fd)
 	       (header.flags & RESULT_EXITED);
 }
 
-void settle_state(struct job *job, struct process *process, int fd)
+void process_find_state(struct job *job, struct process *process, int fd)
 {
 	char host[HOST_NAME_MAX + 1] = "";
 
@@ -54,7 +54,9 @@ void settle_state(struct job *job, struct process *process, int fd)
 	process->elsewhere = strcmp(host, process->host) != 0;
 	if (process->state == PROCESS_EXITED)
 		return;
-	/* One that exits while it is being read did not die: the counts are from when it ran. */
+	/*
+	 * A process that exited during the read is shown as running, as its counts are from then.
+	 */
 	if (is_running(process, fd) || has_exited_since(fd))
 		process->state = PROCESS_RUNNING;
 	else if (process->elsewhere &&

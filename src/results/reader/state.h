@@ -5,6 +5,6 @@
 #include "results/reader/job.h"
 
 /* Sets the state and `elsewhere` of a process that was just parsed from @fd. */
-void settle_state(struct job *job, struct process *process, int fd);
+void process_find_state(struct job *job, struct process *process, int fd);
 
 #endif

@@ -68,7 +68,10 @@ const char *add_pending(struct process_draft *draft, const struct chunk_view *vi
 		struct pending_slot slot = { 0 }, *added;
 
 		memcpy(&slot, view->tail + at, MIN(size, sizeof(slot)));
-		/* A slot that changed was copied half old and half new, and is done with anyway. */
+		/*
+		 * A slot that changed between the two readings may be torn, and its operation has
+		 * ended.
+		 */
 		if (!slot.posted_ns || memcmp(view->tail + at, view->later_tail + at, size) != 0)
 			continue;
 		added = ARRAY_APPEND(draft->traffic.slots, draft->traffic.slot_count);
