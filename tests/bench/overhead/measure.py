@@ -84,10 +84,14 @@ class Bench:
     def rounds(self, case: Case, *more: str, wrapper: tuple[str, ...] = ()) -> Run:
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
             messages, profile = Path(folder, "messages"), Path(folder, "profile")
+            variables = self.variables(case, folder)
+            if wrapper:
+                clock = self.programs / "libstopped_clock.so"
+                variables["LD_PRELOAD"] = f"{variables.get('LD_PRELOAD', '')} {clock}"
             with messages.open("wb") as stderr:
                 done = subprocess.run(
                     [*wrapper, self.programs / "rounds", "provider=shm", *case.arguments, *more],
-                    env=self.variables(case, folder), cwd=folder, timeout=300, text=True,
+                    env=variables, cwd=folder, timeout=300, text=True,
                     stdout=subprocess.PIPE, stderr=stderr)
             if done.returncode:
                 tail = messages.read_text(errors="replace")[-2000:]

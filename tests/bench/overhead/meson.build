@@ -3,6 +3,7 @@ overhead_programs = [
   executable('starts', 'starts.c', dependencies: fixture),
   executable('empty', 'empty.c'),
   shared_module('nothing', 'empty.c'),
+  shared_module('stopped_clock', 'stopped_clock.c'),
   shared_module('consumer', 'consumer.c', dependencies: internal),
 ]
 benchmark('overhead', find_program('run.py'), timeout: 900,
