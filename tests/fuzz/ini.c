@@ -2,7 +2,7 @@
 #include "config.h"
 #include "rules/prefilter.h"
 
-static void check_glance(const struct config *config, struct span text, const char *program)
+static void check_prefilter(const struct config *config, struct span text, const char *program)
 {
 	const struct identity identity = identity_named(program);
 
@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 
 	load_checked_file(&config, "fuzz.conf", bytes, length);
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
-		check_glance(&config, (struct span){ (const char *)bytes, length }, programs[i]);
+		check_prefilter(&config, (struct span){ (const char *)bytes, length }, programs[i]);
 	config_free(&config);
 	return 0;
 }

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "output/summary.h"
-#include "results/file.h"
 #include "results/reader/finish.h"
 #include "runtime/proc.h"
 #include "sample.h"
