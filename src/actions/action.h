@@ -1,11 +1,54 @@
-/* The list of actions. An action knows nothing of ops tables or parsers. */
+/* What an action is. It knows nothing of ops tables or parsers, and sees one call at a time. */
 #ifndef LFI_ACTIONS_ACTION_H
 #define LFI_ACTIONS_ACTION_H
 
 #include "actions/rule.h"
+#include "ops/call.h"
+#include "results/event.h"
+#include "results/layout.h"
 
-struct call;
-struct live_rule;
+/* What an action needs of the rest of the library, for the ops that its rule selects. */
+enum need {
+	NEED_SHIMS = 1 << 0,
+	NEED_HOOKS = 1 << 1,	   /* the consumers see the call */
+	NEED_HIDING = 1 << 2,	   /* later rules do not see it */
+	NEED_FAULT = 1 << 3,	   /* it changes what the program sees, so some calls are spared */
+	NEED_STALLING = 1 << 4,	   /* it sleeps, for a time that runs from the call's start */
+	NEED_FOLLOWING = 1 << 5,   /* posts enter the pending table */
+	NEED_ALTERING = 1 << 6,	   /* it sets call->fault */
+	NEED_WITHHOLDING = 1 << 7, /* it may keep a post from the provider */
+	NEED_PEER_NAMES = 1 << 8,
+	NEED_ASKED_NAMES = 1 << 9, /* the provider may be asked for those */
+	NEED_UNMAPS = 1 << 10,	   /* the `mem` ops tell it which pages go */
+	NEED_TURN = 1 << 11,	   /* it has a before(); the list adds this one */
+};
+
+struct needs {
+	uint32_t flags;	       /* enum need */
+	uint32_t observations; /* enum observation */
+};
+
+/* A rule that applies to this process, with its state here. */
+struct live_rule {
+	const struct rule *rule;
+	struct rule_chunk *state; /* NULL until there is a result file */
+	struct needs needs;
+	/* The rule's gate: what a shim needs to pass it by. See trigger.h. */
+	uint32_t gate_checks;
+	uint64_t size_first, size_span, peer_first, peer_span, tag, tag_mask;
+	uint64_t shut_until_ticks; /* until then the window is known to be shut; see arch_ticks() */
+
+	uint64_t armed_ns;	/* monotonic clock, for the window of an armed=no rule */
+	uint64_t next_chance;	/* the next ordinal that `probability` lets fire */
+	uint64_t recalled;	/* quiet tickets that were taken back, and are issued next */
+	uint32_t switches_seen; /* rule_chunk.switched, when armed_ns was set */
+	bool starts_disarmed;
+	bool wants_origin;
+
+	/* Each belongs to one action, which makes it when it is first needed. */
+	struct log_sink *sink;
+	struct delays_chunk *delays;
+};
 
 enum verdict {
 	VERDICT_PASS,	/* go on to the provider */
@@ -13,54 +56,37 @@ enum verdict {
 	VERDICT_IGNORE, /* go on to the provider, past the later rules */
 };
 
+/* Any member but the name and needs() may be NULL. */
 struct action {
 	const char *name;
-	const char *alias; /* or NULL */
-	bool is_fault;	   /* it changes what the program sees */
+	const char *alias;
+	const char *options;	     /* the keys that it takes, each between spaces */
+	const char *required_option; /* one of those */
+	struct needs (*needs)(const struct rule *rule);
 	/* Whether it can act on @op, with this rule's options. NULL: on any. */
 	bool (*works_on)(const struct rule *rule, enum op op);
-	/* It takes any ops, but does nothing unless one of them is such an op. NULL: any will do.
-	 */
+	/* It takes any ops, but does nothing unless one of them is such an op. */
 	bool (*needs_one_of)(enum op op);
-	/* These run on the program's threads, several at once. Either may be NULL. */
+	/* Whether observe() has anything to do for @op. NULL: for any. */
+	bool (*observes)(enum op op);
+
+	/* These run only in a process where some rule has the action. */
+	void (*start)(void);
+	void (*publish)(void); /* for each new result file, on the spare stack */
+	void (*object_closed)(struct object *object);
+
+	/* These run on the program's threads, several at once: the rule's turn, when it fires. */
 	enum verdict (*before)(struct live_rule *rule, struct call *call);
 	void (*after)(struct live_rule *rule, struct call *call);
+	/* Once for a finished call with OBSERVE_END, however many rules have asked. */
+	void (*observe)(struct call *call);
 };
 
-extern const struct action *const actions[ACTION_ID_COUNT];
-extern const struct action count_action, delay_action, fail_action, drop_action, record_action,
-	track_action;
-
-/* enum observation */
-uint32_t rule_observations(const struct rule *rule);
-
-bool rule_is_fault(const struct rule *rule);
-
-/* Such a rule needs lfi to stand between the program and its completion queues. */
-static inline bool rule_alters_completions(const struct rule *rule)
+/* The call's marks, with those that follow from its op. */
+static inline uint16_t call_marks(const struct call *call)
 {
-	return rule->via == VIA_COMPLETION || rule_has(rule, ACTION_DROP);
-}
-
-/* Under such a rule, the provider may never see a post. */
-static inline bool rule_takes_posts_away(const struct rule *rule)
-{
-	return rule_has(rule, ACTION_FAIL) || rule_has(rule, ACTION_DROP);
-}
-
-/* Such a rule needs no ticket: what it matched follows from the counts. */
-static inline bool rule_only_observes(const struct rule *rule)
-{
-	const uint32_t observing = BIT(ACTION_COUNT) | BIT(ACTION_RECORD) | BIT(ACTION_TRACK);
-
-	return (rule->actions & observing) && !(rule->actions & ~(observing | BIT(ACTION_HOOK))) &&
-	       !rule->conditions;
-}
-
-/* Such a rule is settled when the masks are compiled, and has nothing to do at a call. */
-static inline bool rule_is_static(const struct rule *rule)
-{
-	return !rule->conditions && !(rule->actions & ~(BIT(ACTION_IGNORE) | BIT(ACTION_HOOK)));
+	return call->marks | (op_infos[call->op].traits & OP_INFALLIBLE ? MARK_PLAIN_RESULT : 0) |
+	       (op_infos[call->op].traits & OP_SETS_ERRNO ? MARK_SYSTEM_CALL : 0);
 }
 
 #endif

@@ -1,7 +1,8 @@
 #include "actions/count.h"
 
-#include "actions/thread.h"
 #include "base/text.h"
+#include "objects/peers.h"
+#include "results/layout_track.h"
 #include "results/writer.h"
 
 static struct counts_chunk *create_counts(const struct call *call)
@@ -31,3 +32,34 @@ void count_call(const struct call *call)
 	if (call->marks & MARK_INJECTED)
 		(*counts)->injected++;
 }
+
+static struct needs count_needs(const struct rule *rule)
+{
+	if (!rule->by_peer)
+		return (struct needs){ NEED_SHIMS, OBSERVE_COUNT };
+	return (struct needs){ NEED_SHIMS | NEED_PEER_NAMES | NEED_ASKED_NAMES,
+			       OBSERVE_COUNT | OBSERVE_END };
+}
+
+static bool is_transmit(enum op op)
+{
+	return op_infos[op].traits & OP_POST & ~OP_RECV;
+}
+
+static void count_by_peer(struct call *call)
+{
+	struct peer_chunk *chunk = call->result >= 0 ? peers_meet(call) : NULL;
+
+	if (!chunk)
+		return;
+	RELAXED_ADD(&chunk->calls, 1);
+	RELAXED_ADD(&chunk->bytes, call->hot.bytes);
+}
+
+const struct action count_action = {
+	.name = "count",
+	.options = " by ",
+	.needs = count_needs,
+	.observes = is_transmit,
+	.observe = count_by_peer,
+};

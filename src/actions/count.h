@@ -4,7 +4,7 @@
 
 #include <rdma/fi_errno.h>
 
-#include "actions/call.h"
+#include "actions/action.h"
 
 /* Only the thread that owns @counts calls this. @sized and @fallible are the op's constants. */
 static ALWAYS_INLINE void count_outcome(struct counts_chunk *counts, int64_t result, uint64_t bytes,

@@ -1,11 +1,9 @@
-#include "actions/delay.h"
-
+/* The `delay` action. */
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "actions/action.h"
 #include "actions/random.h"
-#include "actions/thread.h"
 #include "base/clock.h"
 #include "results/writer.h"
 #include "runtime/lock.h"
@@ -43,7 +41,8 @@ static struct delays_chunk *delays_of(struct live_rule *live)
 	return live->delays;
 }
 
-void delay_achieved(struct live_rule *live, uint64_t ns)
+/* Notes how long one delay really was. */
+static void delay_achieved(struct live_rule *live, uint64_t ns)
 {
 	struct delays_chunk *delays = ACQUIRE(&live->delays);
 
@@ -99,8 +98,9 @@ static enum verdict delay_before(struct live_rule *live, struct call *call)
 		stall(live, call);
 		call->marks |= MARK_DELAYED;
 	} else {
-		call->fate.hold_ns += draw_time(live->rule, call->thread);
-		call->fate.held_by = live;
+		call->fault->hold_ns += draw_time(live->rule, call->thread);
+		call->fault->note_hold = delay_achieved;
+		call->fault->held_by = live;
 	}
 	return VERDICT_PASS;
 }
@@ -110,9 +110,19 @@ static bool can_delay(const struct rule *rule, enum op op)
 	return rule->via == VIA_CALL || op_completes(op);
 }
 
+static struct needs delay_needs(const struct rule *rule)
+{
+	const uint32_t means =
+		rule->via == VIA_CALL ? NEED_STALLING : NEED_FOLLOWING | NEED_ALTERING;
+
+	return (struct needs){ NEED_SHIMS | NEED_FAULT | means, 0 };
+}
+
 const struct action delay_action = {
 	.name = "delay",
-	.is_fault = true,
+	.options = " time jitter via ",
+	.required_option = "time",
+	.needs = delay_needs,
 	.works_on = can_delay,
 	.before = delay_before,
 };

@@ -1,5 +1,5 @@
+/* The `drop` action. */
 #include "actions/action.h"
-#include "actions/call.h"
 
 /* A read that seemed to succeed would leave the program with data that nobody sent. */
 static bool can_drop(const struct rule *rule, enum op op)
@@ -9,14 +9,25 @@ static bool can_drop(const struct rule *rule, enum op op)
 
 static enum verdict drop_before(struct live_rule *live, struct call *call)
 {
-	if (call->fate.kind == FATE_NORMAL)
-		call->fate.kind = live->rule->completes ? FATE_DROPPED : FATE_STUCK;
+	if (!fault_decides_outcome(call->fault)) {
+		call->fault->is_withheld = true;
+		call->fault->never_completes = !live->rule->completes;
+	}
 	return VERDICT_PASS;
+}
+
+static struct needs drop_needs(const struct rule *rule)
+{
+	(void)rule;
+	return (struct needs){
+		NEED_SHIMS | NEED_FAULT | NEED_FOLLOWING | NEED_ALTERING | NEED_WITHHOLDING, 0
+	};
 }
 
 const struct action drop_action = {
 	.name = "drop",
-	.is_fault = true,
+	.options = " completes ",
+	.needs = drop_needs,
 	.works_on = can_drop,
 	.before = drop_before,
 };

@@ -1,5 +1,5 @@
+/* The `fail-inject` action. */
 #include "actions/action.h"
-#include "actions/call.h"
 
 static bool can_fail(const struct rule *rule, enum op op)
 {
@@ -13,10 +13,9 @@ static enum verdict fail_before(struct live_rule *live, struct call *call)
 	if (call->answered_by)
 		return VERDICT_PASS;
 	if (live->rule->via == VIA_COMPLETION) {
-		if (call->fate.kind == FATE_NORMAL) {
-			call->fate.kind = FATE_FAILS;
-			call->fate.failed_by = live;
-			call->fate.error = live->rule->error;
+		if (!fault_decides_outcome(call->fault)) {
+			call->fault->error = live->rule->error;
+			call->fault->undelivered = &live->state->undelivered;
 		}
 		return VERDICT_PASS;
 	}
@@ -25,10 +24,18 @@ static enum verdict fail_before(struct live_rule *live, struct call *call)
 	return VERDICT_ANSWER;
 }
 
+static struct needs fail_needs(const struct rule *rule)
+{
+	const uint32_t means = rule->via == VIA_CALL ? 0 : NEED_FOLLOWING | NEED_ALTERING;
+
+	return (struct needs){ NEED_SHIMS | NEED_FAULT | NEED_WITHHOLDING | means, 0 };
+}
+
 const struct action fail_action = {
 	.name = "fail-inject",
 	.alias = "fail",
-	.is_fault = true,
+	.options = " error via ",
+	.needs = fail_needs,
 	.works_on = can_fail,
 	.before = fail_before,
 };

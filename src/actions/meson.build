@@ -1,17 +1,21 @@
 actions_sources = files(
-  'action.c',
   'count.c',
   'delay.c',
   'drop.c',
   'fail.c',
-  'log.c',
-  'observe.c',
+  'hook.c',
+  'ignore.c',
+  'list.c',
+  'log/log.c',
+  'log/sink.c',
   'record.c',
-  'sink.c',
-  'stopwatch.c',
-  'thread.c',
+  'shapes.c',
+  'track/intervals.c',
+  'track/regions.c',
+  'track/slots.c',
+  'track/track.c',
   'trigger.c',
 )
 actions = declare_dependency(
-  link_with: static_library('actions', actions_sources, dependencies: [output], kwargs: layer),
-  dependencies: [output])
+  link_with: static_library('actions', actions_sources, dependencies: [pending], kwargs: layer),
+  dependencies: [pending])

@@ -1,18 +1,10 @@
-/* Repeatable randomness. */
+/* The seeded choices of a rule. */
 #ifndef LFI_ACTIONS_RANDOM_H
 #define LFI_ACTIONS_RANDOM_H
 
-#include "actions/call.h"
-
-#define RANDOM_STEP UINT64_C(0x9e3779b97f4a7c15) /* 2^64 over the golden ratio */
-
-/* SplitMix64's finaliser: each input bit flips about half of the output bits. */
-static inline uint64_t random_mix(uint64_t value)
-{
-	value = (value ^ (value >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-	value = (value ^ (value >> 27)) * UINT64_C(0x94d049bb133111eb);
-	return value ^ (value >> 31);
-}
+#include "actions/rule.h"
+#include "base/random.h"
+#include "runtime/facts.h"
 
 /* Users rely on a seed failing the same calls in every release, so these three must not change. */
 static inline uint64_t random_stream(const struct rule *rule)

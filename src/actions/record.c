@@ -1,5 +1,4 @@
-#include "actions/record.h"
-
+/* The `record` action: calls go to a ring in the result file. */
 #include <inttypes.h>
 #include <rdma/fi_eq.h>
 #include <rdma/fi_errno.h>
@@ -7,9 +6,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "actions/thread.h"
+#include "actions/action.h"
+#include "actions/shapes.h"
+#include "objects/object.h"
+#include "results/layout_record.h"
 #include "results/store.h"
 #include "results/writer.h"
+#include "runtime/facts.h"
 
 _Static_assert(RECORD_VALUES == OP_MAX_FIELDS, "a record holds every field");
 
@@ -17,6 +20,19 @@ _Static_assert(RECORD_VALUES == OP_MAX_FIELDS, "a record holds every field");
 #define LARGEST_SHRUNK_RING ((uint64_t)1024 * 1024)
 #define SMALLEST_SHRUNK_RING ((uint64_t)64 * 1024)
 
+#define RECORD_RUN_COUNT 8
+
+/* A thread's latest records, if they are of calls that a program repeats while it waits. */
+struct record_runs {
+	int32_t tid; /* the next thread that gets this state starts its own */
+	uint32_t count;
+	struct record_run {
+		struct record *record;
+		uint64_t stamp;
+	} runs[RECORD_RUN_COUNT];
+};
+
+static struct thread_area runs_area = { .size = sizeof(struct record_runs) };
 static struct ring_chunk *ring;
 static uint64_t capacity;
 
@@ -50,44 +66,16 @@ static uint64_t reserve_ring(uint64_t asked)
 	return 0;
 }
 
-void record_open(uint64_t bytes)
+static void record_publish(void)
 {
 	struct ring_chunk fixed = { .record_size = sizeof(struct record) };
 
-	capacity = fixed.capacity = (uint32_t)(reserve_ring(bytes) / sizeof(struct record));
+	shapes_publish();
+	capacity = fixed.capacity =
+		(uint32_t)(reserve_ring(this_process.ring_bytes) / sizeof(struct record));
 	ring = capacity ? writer_append(CHUNK_RING, &fixed, sizeof(fixed), NULL,
 					capacity * sizeof(struct record))
 			: NULL;
-}
-
-static void publish_shape(uint16_t op, const struct event_shape *shape)
-{
-	struct shape_chunk chunk = { .op = op, .field_count = shape->field_count };
-	const char *strings[1 + OP_MAX_FIELDS] = { shape->name };
-
-	for (size_t i = 0; i < shape->field_count; i++) {
-		chunk.styles[i] = shape->fields[i]->style;
-		strings[1 + i] = shape->fields[i]->label;
-	}
-	writer_append_strings(CHUNK_SHAPE, &chunk, sizeof(chunk), strings, 1 + shape->field_count);
-}
-
-void record_publish_shapes(void)
-{
-	const struct field_info *fields = field_infos;
-	const struct event_shape completion = {
-		"completion",
-		5,
-		{ &fields[FIELD_fid], &fields[FIELD_context], &fields[FIELD_post_flags],
-		  &fields[FIELD_bytes], &fields[FIELD_tag] },
-	};
-
-	for_each_op(op) {
-		const struct event_shape shape = event_shape_of(op);
-
-		publish_shape(op, &shape);
-	}
-	publish_shape(RECORD_COMPLETION, &completion);
 }
 
 /* The ring is shared by threads, and readers tell a whole record by its stamp. */
@@ -120,6 +108,8 @@ __attribute__((no_sanitize("thread"))) static bool repeat(const struct record_ru
 
 static void fold(struct record_runs *runs, const struct record *record)
 {
+	if (runs->tid != record->tid)
+		*runs = (struct record_runs){ .tid = record->tid };
 	for (uint32_t i = 0; i < runs->count && i < RECORD_RUN_COUNT; i++) {
 		if (repeat(&runs->runs[i], record))
 			return;
@@ -214,38 +204,63 @@ static ALWAYS_INLINE void describe_call(struct record *record, const struct call
 	memcpy(record->values, call->values, sizeof(record->values));
 }
 
-void record_post(const struct call *call)
+static __attribute__((noinline)) void record_any(const struct call *call, struct record_runs *runs)
 {
-	struct record record;
-
-	if (unlikely(!ring))
-		return;
-	describe_call(&record, call);
-	call->thread->record_runs.count = 0;
-	append(&record);
-}
-
-void record_call(const struct call *call, size_t entry_size)
-{
-	struct thread *thread = call->thread;
-	const bool has_entries = call->result > 0 && entry_size && call_field(call, FIELD_entries);
+	const size_t entry_size = call->hot.entries ? call->object->entry_size : 0;
+	const bool has_entries = call->result > 0 && entry_size;
 	const bool has_completions = has_entries && call->op != OP_cq_readerr;
 	struct record record;
 
-	if (!ring || (!has_completions && is_empty_poll(call)))
+	if (!has_completions && is_empty_poll(call))
 		return;
 	describe_call(&record, call);
 	if (!has_completions) {
 		record.marks = call_marks(call);
 		fields_resolve(call->op, record.values, call->result);
 		if (is_waiting(call)) {
-			fold(&thread->record_runs, &record);
+			fold(runs, &record);
 			return;
 		}
 	}
-	thread->record_runs.count = 0;
+	runs->count = 0;
 	if (has_entries)
 		append_with_completions(&record, call, entry_size);
 	else
 		append(&record);
 }
+
+static void record_observe(struct call *call)
+{
+	struct record_runs *runs = thread_area_of(call->thread, &runs_area);
+	struct record record;
+
+	if (unlikely(!ring))
+		return;
+	if (!(op_infos[call->op].traits & OP_POST) || call->result ||
+	    (call->hot.post_flags & FI_PEEK)) {
+		record_any(call, runs);
+		return;
+	}
+	describe_call(&record, call);
+	runs->count = 0;
+	append(&record);
+}
+
+static struct needs record_needs(const struct rule *rule)
+{
+	(void)rule;
+	return (struct needs){ NEED_SHIMS, OBSERVE_COUNT | OBSERVE_DETAILS | OBSERVE_END };
+}
+
+static void record_start(void)
+{
+	thread_area_add(&runs_area);
+}
+
+const struct action record_action = {
+	.name = "record",
+	.needs = record_needs,
+	.start = record_start,
+	.publish = record_publish,
+	.observe = record_observe,
+};

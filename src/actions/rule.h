@@ -9,19 +9,6 @@
 
 #define MAX_RULES 4096
 
-enum action_id {
-	ACTION_COUNT,
-	ACTION_LOG,
-	ACTION_DELAY,
-	ACTION_FAIL,
-	ACTION_DROP,
-	ACTION_RECORD,
-	ACTION_TRACK,
-	ACTION_HOOK,
-	ACTION_IGNORE,
-	ACTION_ID_COUNT
-};
-
 enum via {
 	VIA_CALL,
 	VIA_COMPLETION,
@@ -58,7 +45,7 @@ struct rule {
 	struct selectors *selectors;
 	/* Less the ops that lack a filtered field, and those that an action cannot work on. */
 	struct op_mask ops;
-	uint32_t actions; /* BIT(enum action_id) */
+	uint32_t actions; /* BIT(number of the action); see list.h */
 
 	uint32_t conditions; /* enum rule_condition; a member without its bit holds its default */
 	struct range size;   /* default: all */
@@ -100,11 +87,6 @@ static inline bool rule_names_only_memory(const struct rule *rule)
 			return false;
 	}
 	return rule_names_memory(rule);
-}
-
-static inline bool rule_has(const struct rule *rule, enum action_id action)
-{
-	return rule->actions & BIT(action);
 }
 
 #endif

@@ -1,35 +1,37 @@
 #include "actions/trigger.h"
 
-#include "actions/action.h"
 #include "actions/random.h"
-#include "actions/stopwatch.h"
 #include "base/clock.h"
 #include "runtime/lock.h"
+#include "runtime/stopwatch.h"
 
 #define MAX_BATCH 1024
 
-struct gate gate_of(const struct live_rule *live)
+void trigger_init(struct live_rule *live, const struct rule *rule, struct needs needs)
 {
-	const struct rule *rule = live->rule;
+	const bool only_observes = needs.observations && !(needs.flags & (NEED_TURN | NEED_HOOKS));
 
-	return (struct gate){
-		.state = live->state,
-		.has_filters = rule->conditions & (IF_SIZE | IF_TAG | IF_PEER),
+	*live = (struct live_rule){
+		.rule = rule,
+		.needs = needs,
+		.gate_checks =
+			(rule->conditions & (IF_SIZE | IF_TAG | IF_PEER) ? GATE_FILTERS : 0) |
+			(rule->conditions & BY_CLOCK ? GATE_WINDOW : 0) |
+			(only_observes && !(rule->conditions & BY_NUMBER) ? GATE_OBSERVES : 0),
 		.size_first = rule->size.first,
 		.size_span = rule->size.last - rule->size.first,
 		.peer_first = rule->peer.first,
 		.peer_span = rule->peer.last - rule->peer.first,
 		.tag = rule->tag,
 		.tag_mask = rule->tag_mask,
+		.starts_disarmed = !rule->armed,
 	};
 }
 
 static bool passes_filters(const struct live_rule *live, const struct call *call)
 {
-	const struct gate gate = gate_of(live);
-
-	return !gate_keeps_out(&gate, op_infos[call->op].field_set, call_field(call, FIELD_bytes),
-			       call_field(call, FIELD_peer), call_field(call, FIELD_tag));
+	return !filters_keep_out(live, op_infos[call->op].field_set, call->hot.bytes,
+				 call->hot.peer, call->hot.tag);
 }
 
 /* A rule that waits to be armed starts its clock at its first call after that. */
@@ -61,11 +63,11 @@ static bool in_window(struct live_rule *live)
 	return false;
 }
 
-static bool is_spared(const struct rule *rule, const struct call *call)
+static bool is_spared(const struct live_rule *live, const struct call *call)
 {
 	return is_spared_by_faults(op_infos[call->op].traits, call_field(call, FIELD_count),
 				   call_field(call, FIELD_post_flags)) &&
-	       rule_is_fault(rule);
+	       (live->needs.flags & NEED_FAULT);
 }
 
 /* How many ordinals from @ordinal on `when` passes over, at most MAX_BATCH. */
@@ -103,13 +105,6 @@ static enum ticket take_spare(struct rule_chunk *state)
 	return trigger_take_spare(&state->spare_quiet) ? TICKET_QUIET : TICKET_NONE;
 }
 
-static enum ticket issue_firing(struct rule_chunk *state)
-{
-	RELAXED_ADD(&state->issued, 1);
-	RELAXED_ADD(&state->issued_firing, 1);
-	return TICKET_FIRING;
-}
-
 /* How many of the tickets that are issued next are quiet. The caller holds the lock. */
 static uint64_t quiet_ahead(struct live_rule *live)
 {
@@ -134,7 +129,7 @@ static enum ticket issue_by_number(struct live_rule *live)
 	quiet = quiet_ahead(live);
 	live->recalled = 0;
 	if (!quiet)
-		return issue_firing(state);
+		return trigger_issue_firing(state);
 	RELAXED_ADD(&state->issued, quiet);
 	RELAXED_ADD(&state->spare_quiet, quiet - 1);
 	return TICKET_QUIET;
@@ -146,12 +141,13 @@ enum ticket trigger_take(struct live_rule *live, const struct call *call)
 	enum ticket ticket;
 
 	if (!live->state || ACQUIRE(&live->state->disarmed) || !passes_filters(live, call) ||
-	    is_spared(rule, call) || ((rule->conditions & BY_CLOCK) && !in_window(live)))
+	    is_spared(live, call) || ((rule->conditions & BY_CLOCK) && !in_window(live)))
 		return TICKET_NONE;
 	ticket = take_spare(live->state);
 	if (ticket != TICKET_NONE)
 		return ticket;
-	return (rule->conditions & BY_NUMBER) ? issue_by_number(live) : issue_firing(live->state);
+	return (rule->conditions & BY_NUMBER) ? issue_by_number(live)
+					      : trigger_issue_firing(live->state);
 }
 
 /* It must not start the clock of a rule that has just been armed. */
@@ -178,7 +174,7 @@ bool trigger_may_fire_next(struct live_rule *live)
 	return !quiet_ahead(live);
 }
 
-/* Another thread has issued a batch meanwhile, which a gated shim would use up first. */
+/* Another thread has issued a batch meanwhile, which the composed shim would use up first. */
 static void recall_quiet(struct live_rule *live)
 {
 	RESULTS_LOCKED();

@@ -11,7 +11,7 @@
 
 #include <rdma/fabric.h>
 
-#include "actions/call.h"
+#include "actions/action.h"
 
 enum ticket {
 	TICKET_NONE, /* a filter or the window kept the call out */
@@ -24,6 +24,9 @@ static inline bool ticket_fires(enum ticket ticket)
 {
 	return ticket >= TICKET_FIRING;
 }
+
+/* Sets up @live for @rule, which has these @needs. It has no state in the result file yet. */
+void trigger_init(struct live_rule *live, const struct rule *rule, struct needs needs);
 
 enum ticket trigger_take(struct live_rule *live, const struct call *call);
 void trigger_hand_back(struct live_rule *live, enum ticket ticket);
@@ -43,23 +46,28 @@ static ALWAYS_INLINE bool trigger_take_spare(uint64_t *spares)
 	return false;
 }
 
-/* What a shim needs to pass by a rule that does not fire, without running it. */
-struct gate {
-	struct rule_chunk *state;
-	bool has_filters;
-	uint64_t size_first, size_span, peer_first, peer_span, tag, tag_mask;
+/* What live_rule.gate_checks holds. With none, a call only takes a quiet ticket. */
+enum gate_check {
+	GATE_FILTERS = 1 << 0,
+	GATE_WINDOW = 1 << 1,
+	GATE_OBSERVES = 1 << 2, /* it fires on every call that gets this far, and only observes */
 };
 
-struct gate gate_of(const struct live_rule *live);
-
 /* @fields are the op's: a rule has no filter on one that the op lacks. */
-static ALWAYS_INLINE bool gate_keeps_out(const struct gate *gate, uint64_t fields, uint64_t bytes,
-					 uint64_t peer, uint64_t tag)
+static ALWAYS_INLINE bool filters_keep_out(const struct live_rule *live, uint64_t fields,
+					   uint64_t bytes, uint64_t peer, uint64_t tag)
 {
-	return gate->has_filters &&
-	       (((fields & BIT(FIELD_bytes)) && bytes - gate->size_first > gate->size_span) ||
-		((fields & BIT(FIELD_tag)) && (tag & gate->tag_mask) != gate->tag) ||
-		((fields & BIT(FIELD_peer)) && peer - gate->peer_first > gate->peer_span));
+	return (live->gate_checks & GATE_FILTERS) &&
+	       (((fields & BIT(FIELD_bytes)) && bytes - live->size_first > live->size_span) ||
+		((fields & BIT(FIELD_tag)) && (tag & live->tag_mask) != live->tag) ||
+		((fields & BIT(FIELD_peer)) && peer - live->peer_first > live->peer_span));
+}
+
+static ALWAYS_INLINE enum ticket trigger_issue_firing(struct rule_chunk *state)
+{
+	RELAXED_ADD(&state->issued, 1);
+	RELAXED_ADD(&state->issued_firing, 1);
+	return TICKET_FIRING;
 }
 
 /* Probes, deferred posts and reads that only drive progress have no failure to imitate. */

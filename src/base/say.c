@@ -82,7 +82,7 @@ void say_init(void)
  * If descriptor 2 has changed since the start, it may now be a data file of the program. Only a
  * terminal or a file in append mode is taken for a redirected stderr.
  */
-static bool stderr_is_for_messages(void)
+bool stderr_is_for_messages(void)
 {
 	struct stat now;
 

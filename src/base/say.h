@@ -16,7 +16,10 @@ int write_quietly(int fd, const char *bytes, size_t length);
  */
 void say_init(void);
 
-/* Writes to stderr, unless descriptor 2 has become something that is not meant for messages. */
+/* False once descriptor 2 has become something that is not meant for messages. */
+bool stderr_is_for_messages(void);
+
+/* Writes to stderr, if it is for messages. */
 int say_bytes(const char *bytes, size_t length);
 
 /* One line on stderr, after "lfi: ". */

@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "actions/action.h"
-#include "actions/call.h"
+#include "actions/list.h"
 #include "cli/check.h"
 #include "cli/message.h"
 #include "rules/match.h"
@@ -202,7 +201,7 @@ static void note_providers(struct answer *answer, const char *list)
 
 static void print_slots(const struct selection *selection)
 {
-	const struct op_mask *hookable = &selection->by_action[ACTION_HOOK];
+	const struct op_mask *hookable = &selection->hookable;
 
 	if (op_mask_is_empty(&selection->shimmed) && op_mask_is_empty(hookable))
 		puts("  none");
@@ -236,7 +235,7 @@ static bool needs_peer_names(const struct answer *answer)
 {
 	for (size_t i = 0; i < answer->config.rule_count; i++) {
 		if (!op_mask_is_empty(&answer->rule_ops[i]) &&
-		    (rule_observations(&answer->config.rules[i]) & (OBSERVE_PEER | OBSERVE_TRACK)))
+		    rule_has_need(&answer->config.rules[i], NEED_PEER_NAMES))
 			return true;
 	}
 	return false;
@@ -323,7 +322,7 @@ static bool takes_domain(const struct question *question, const struct rule *rul
 {
 	if (question->domain)
 		return !rule_rejects_domain(rule, question->domain);
-	return !rule_has(rule, ACTION_IGNORE) || !rule_selector_text(rule, "domain");
+	return !rule_has_need(rule, NEED_HIDING) || !rule_selector_text(rule, "domain");
 }
 
 static void print_answer(const struct question *question, struct answer *answer)

@@ -1,5 +1,5 @@
-#include "fabric/consumers.h"
-#include "fabric/process.h"
+#include "intercept/consumers.h"
+#include "intercept/process.h"
 #include "loader/attach.h"
 
 __attribute__((visibility("default"))) int lfi_register_sized(const struct lfi_hooks *hooks,

@@ -3,7 +3,7 @@
 #include <lfi/lfi.h>
 #include <rdma/fi_errno.h>
 
-#include "fabric/process.h"
+#include "intercept/process.h"
 #include "loader/attach_state.h"
 #include "loader/forward.h"
 #include "loader/lookup.h"

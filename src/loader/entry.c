@@ -6,8 +6,8 @@
  * that probes for libfabric with dlsym() does not mistake lfi for it.
  */
 #include "base/asan.h"
-#include "fabric/process.h"
-#include "fabric/publish.h"
+#include "intercept/process.h"
+#include "intercept/publish.h"
 #include "loader/attach.h"
 #include "loader/forward.h"
 #include "loader/real.h"

@@ -2,7 +2,7 @@
 #ifndef LFI_LOADER_FORWARD_H
 #define LFI_LOADER_FORWARD_H
 
-#include "fabric/exports.h"
+#include "intercept/exports.h"
 #include "loader/attach_state.h"
 #include "loader/got/got.h"
 

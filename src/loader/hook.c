@@ -1,7 +1,7 @@
 #include "loader/hook.h"
 
-#include "fabric/hooked.h"
-#include "fabric/process.h"
+#include "intercept/hooked.h"
+#include "intercept/process.h"
 #include "loader/attach.h"
 
 __attribute__((visibility("default"))) void lfi_hook_fabric(struct fid_fabric *fabric,

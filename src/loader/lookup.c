@@ -7,6 +7,7 @@
 #include "loader/forward.h"
 #include "loader/real.h"
 #include "results/writer.h"
+#include "runtime/fork.h"
 
 enum {
 	SYMBOL_DLSYM,
@@ -85,16 +86,11 @@ static void forget_openings(void)
 }
 
 /* A child may inherit the lock of dl_iterate_phdr() from a thread that it does not have. */
-static void forget_openings_at_fork(void)
-{
-	pthread_atfork(NULL, NULL, forget_openings);
-}
-
 static void note_opening(void)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static struct fork_handler handler = { .in_child = forget_openings };
 
-	pthread_once(&once, forget_openings_at_fork);
+	fork_watch(&handler);
 	has_opened = true;
 	RELAXED_STORE(&anyone_has_opened, true);
 }

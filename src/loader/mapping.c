@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "fabric/memory/memory.h"
+#include "intercept/memory/memory.h"
 #include "loader/got/got.h"
 #include "loader/got/own.h"
 #include "loader/ucx.h"
@@ -43,24 +43,21 @@ static struct got_set sets[SYMBOL_COUNT];
 		return pass_##symbol(index, __builtin_return_address(0), UNWRAP args); \
 	}
 
-#define DEFINE(symbol, id, ret, params, args)                                     \
-	static ret pass_##symbol(size_t index, const void *caller, UNWRAP params) \
-	{                                                                         \
-		void *next = got_next(&symbols[SYMBOL_##symbol], index);          \
-		struct memory_frame frame = { .has_begun = false };               \
-                                                                                  \
-		if (got_is_on(&sets[SYMBOL_##symbol]))                            \
-			next = memory_begin(&frame, OP_##id, next, caller);       \
-		ret returned = ((id##_fn)next)args;                               \
-                                                                                  \
-		memory_end(&frame);                                               \
-		return returned;                                                  \
-	}                                                                         \
-	REPLACEMENT(0, symbol, ret, params, args)                                 \
-	REPLACEMENT(1, symbol, ret, params, args)                                 \
-	REPLACEMENT(2, symbol, ret, params, args)                                 \
-	REPLACEMENT(3, symbol, ret, params, args)                                 \
-	REPLACEMENT(4, symbol, ret, params, args)                                 \
+#define DEFINE(symbol, id, ret, params, args)                                                 \
+	static ret pass_##symbol(size_t index, const void *caller, UNWRAP params)             \
+	{                                                                                     \
+		void *next = got_next(&symbols[SYMBOL_##symbol], index);                      \
+                                                                                              \
+		if (!got_is_on(&sets[SYMBOL_##symbol]))                                       \
+			return ((id##_fn)next)args;                                           \
+		return (ret)memory_call(OP_##id, &(union arguments){ .id = { UNWRAP args } }, \
+					next, caller);                                        \
+	}                                                                                     \
+	REPLACEMENT(0, symbol, ret, params, args)                                             \
+	REPLACEMENT(1, symbol, ret, params, args)                                             \
+	REPLACEMENT(2, symbol, ret, params, args)                                             \
+	REPLACEMENT(3, symbol, ret, params, args)                                             \
+	REPLACEMENT(4, symbol, ret, params, args)                                             \
 	REPLACEMENT(5, symbol, ret, params, args)
 EACH_SYMBOL(DEFINE)
 

@@ -22,7 +22,7 @@ loader_sources = got_sources + files(
 
 # nodelete: providers' objects keep pointers to the shims.
 liblfi = shared_library('lfi', loader_sources,
-  dependencies: [fabric, cc.find_library('dl', required: false)],
+  dependencies: [intercept, cc.find_library('dl', required: false)],
   gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'lfi.map',
               '-Wl,--exclude-libs,ALL', '-Wl,--gc-sections', '-Wl,-z,nodelete',

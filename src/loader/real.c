@@ -5,9 +5,9 @@
 #include <link.h>
 #include <stdio.h>
 
-#include "fabric/module.h"
 #include "loader/got/needs.h"
 #include "loader/got/scope.h"
+#include "objects/module.h"
 #include "results/writer.h"
 
 static bool joined_late;

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/arch.h"
-#include "fabric/module.h"
 #include "loader/got/scope.h"
+#include "objects/module.h"
 
 #define UCX_FILE "libucm"
 

@@ -1,7 +1,9 @@
 ops_sources = files(
-  'ops.c',
+  'arguments.c',
+  'call.c',
   'fields.c',
+  'ops.c',
 )
 ops = declare_dependency(
-  link_with: static_library('ops', ops_sources, dependencies: [base], kwargs: layer),
-  dependencies: [base])
+  link_with: static_library('ops', ops_sources, dependencies: [runtime], kwargs: layer),
+  dependencies: [runtime])

@@ -5,7 +5,7 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "actions/action.h"
+#include "actions/list.h"
 #include "rules/keys.h"
 #include "rules/match.h"
 #include "rules/op_names.h"
@@ -15,7 +15,7 @@
 #define ACTIONS_TEXT_SIZE 128
 
 static const struct rule defaults = {
-	.actions = BIT(ACTION_COUNT),
+	.actions = DEFAULT_ACTIONS,
 	.size = { 0, UINT64_MAX },
 	.peer = { 0, UINT64_MAX },
 	.when = { 1, UINT64_MAX },
@@ -160,16 +160,18 @@ static void check_options(struct load *load, const struct rule *rule)
 
 	for (const struct key *key = keys; key < keys + key_count; key++) {
 		const uint32_t line = key_line(&load->draft, key);
+		const uint32_t owners = line ? actions_with_option(key->name) : 0;
+		const uint32_t needy =
+			line ? 0 : actions_requiring_option(key->name) & rule->actions;
 
 		load->line = line ? line : load->draft.line;
-		if (line && key->actions && !(key->actions & rule->actions)) {
+		if (owners && !(owners & rule->actions)) {
 			load_error(load, "%s has no option '%s'",
 				   actions_text(&buffer, rule->actions), key->name);
 			load_hint(load, "'%s' goes with the action %s", key->name,
-				  actions_text(&buffer, key->actions));
-		} else if (!line && (key->needed_by & rule->actions)) {
-			load_error(load, "%s needs the option '%s'",
-				   actions_text(&buffer, key->needed_by & rule->actions),
+				  actions_text(&buffer, owners));
+		} else if (needy) {
+			load_error(load, "%s needs the option '%s'", actions_text(&buffer, needy),
 				   key->name);
 			load_hint(load, "%s", key->help);
 		}
@@ -206,7 +208,7 @@ static void keep_workable_ops(struct load *load, struct rule *rule)
 		const struct action *action = actions[id];
 		bool has_use = false;
 
-		if (!rule_has(rule, id) || !(action->works_on || action->needs_one_of))
+		if (!(rule->actions & BIT(id)) || !(action->works_on || action->needs_one_of))
 			continue;
 		for_each_op(op) {
 			if (!op_mask_has(&rule->ops, op))

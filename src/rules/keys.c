@@ -1,6 +1,6 @@
 #include "rules/keys.h"
 
-#include "actions/action.h"
+#include "actions/list.h"
 #include "base/errors.h"
 #include "rules/plugin_key.h"
 #include "rules/selector_keys.h"
@@ -57,7 +57,7 @@ static const char *parse_action(struct load *load, struct rule *rule, struct spa
 			return "the list has an empty item";
 		add_action(load, rule, name);
 	}
-	if (rule_has(rule, ACTION_IGNORE) && rule->actions != BIT(ACTION_IGNORE))
+	if (rule_has_need(rule, NEED_HIDING) && __builtin_popcount(rule->actions) > 1)
 		return "ignore combines with no other action";
 	return NULL;
 }
@@ -264,21 +264,21 @@ const struct key keys[] = {
 	  .help = "for is a duration in ns, us, ms or s, such as for=500ms" },
 	{ "armed", parse_armed, .condition = IF_ARMED,
 	  .help = "write armed=no for a rule that waits for 'lfi arm', or armed=yes" },
-	{ "by", parse_by, .actions = BIT(ACTION_COUNT),
+	{ "by", parse_by,
 	  .help = "write by=peer" },
-	{ "to", parse_to, .actions = BIT(ACTION_LOG),
+	{ "to", parse_to,
 	  .help = "to is stderr, or a path that may hold %p (pid), %r (rank), %h (host) and %%" },
-	{ "time", parse_time, .actions = BIT(ACTION_DELAY), .needed_by = BIT(ACTION_DELAY),
+	{ "time", parse_time,
 	  .help = "time is a duration in ns, us, ms or s, such as time=20us" },
-	{ "jitter", parse_jitter, .actions = BIT(ACTION_DELAY),
+	{ "jitter", parse_jitter,
 	  .help = "jitter is a duration of at most time, such as jitter=5us" },
-	{ "error", parse_error, .actions = BIT(ACTION_FAIL),
+	{ "error", parse_error,
 	  .help = "error is a name or a number, such as EIO, -FI_EAGAIN or 5" },
-	{ "plugin", parse_plugin_key, .actions = BIT(ACTION_HOOK),
+	{ "plugin", parse_plugin_key,
 	  .help = "plugin is a shared library that only root or its user can change (chmod go-w)" },
-	{ "via", parse_via, .actions = BIT(ACTION_DELAY) | BIT(ACTION_FAIL),
+	{ "via", parse_via,
 	  .help = "write via=call or via=completion" },
-	{ "completes", parse_completes, .actions = BIT(ACTION_DROP),
+	{ "completes", parse_completes,
 	  .help = "write completes=yes or completes=no" },
 };
 /* clang-format on */

@@ -4,11 +4,10 @@
 
 #include "rules/assign.h"
 
+/* An action names the keys that are its own options; all others go with any rule. */
 struct key {
 	char name[16];
 	key_parser *parse;
-	uint32_t actions;   /* BIT() of those that take it; 0 for a key of every rule */
-	uint32_t needed_by; /* BIT() of the actions that cannot do without it */
 	uint32_t condition; /* enum rule_condition */
 	bool is_list;
 	uint64_t fields;  /* BIT(enum field): ops without them are passed over */

@@ -1,6 +1,6 @@
 #include "rules/match.h"
 
-#include "actions/action.h"
+#include "actions/list.h"
 #include "rules/op_names.h"
 #include "rules/selectors.h"
 
@@ -57,12 +57,12 @@ static bool share_a_group(const struct op_info *a, const struct op_info *b)
 	return a->family == b->family && !((a->traits ^ b->traits) & OP_POST);
 }
 
-static void follow_groups(struct selection *selection)
+static void follow_groups(struct selection *selection, const struct op_mask *asked)
 {
 	selection->followed = selection->altered;
 	for_each_op(op) {
 		if (!op_mask_has(&selection->altered, op) &&
-		    !(op_mask_has(&selection->by_action[ACTION_TRACK], op) && op_completes(op)))
+		    !(op_mask_has(asked, op) && op_completes(op)))
 			continue;
 		for_each_op(other) {
 			if (share_a_group(&op_infos[op], &op_infos[other]) && op_completes(other))
@@ -90,8 +90,7 @@ static void choose_unbatched(struct selection *selection, const char *provider)
 	uint32_t skipped = 0;
 
 	for_each_op(op) {
-		if (op_mask_has(&selection->by_action[ACTION_FAIL], op) ||
-		    op_mask_has(&selection->by_action[ACTION_DROP], op))
+		if (op_mask_has(&selection->withheld, op))
 			skipped |= op_infos[op].traits & OP_RECV   ? OP_RECV
 				   : op_infos[op].traits & OP_POST ? OP_POST & ~OP_RECV
 								   : 0;
@@ -103,16 +102,23 @@ static void choose_unbatched(struct selection *selection, const char *provider)
 	}
 }
 
+static void add_if(bool is_wanted, struct op_mask *mask, const struct op_mask *more)
+{
+	if (is_wanted)
+		op_mask_add_all(mask, more);
+}
+
 void selection_compile(struct selection *selection, struct op_mask *rule_ops,
 		       const struct config *config, const bool *applies, const char *provider,
 		       enum endpoint_type type)
 {
 	const struct op_mask memory = ops_named(span_of("mem"));
-	struct op_mask ignored = { 0 };
+	struct op_mask ignored = { 0 }, followed = { 0 };
 
 	*selection = (struct selection){ 0 };
 	for (size_t i = 0; i < config->rule_count; i++) {
 		const struct rule *rule = &config->rules[i];
+		uint32_t needs;
 
 		rule_ops[i] = (struct op_mask){ 0 };
 		if (!applies[i] || rule_rejects_provider(rule, provider) ||
@@ -123,17 +129,18 @@ void selection_compile(struct selection *selection, struct op_mask *rule_ops,
 		if (*provider || type != ENDPOINT_NONE)
 			op_mask_remove_all(&rule_ops[i], &memory);
 		for (enum action_id action = 0; action < ACTION_ID_COUNT; action++) {
-			if (rule_has(rule, action))
+			if ((rule->actions & BIT(action)))
 				op_mask_add_all(&selection->by_action[action], &rule_ops[i]);
 		}
-		if (rule_alters_completions(rule))
-			op_mask_add_all(&selection->altered, &rule_ops[i]);
-		if (rule->actions & ~(BIT(ACTION_IGNORE) | BIT(ACTION_HOOK)))
-			op_mask_add_all(&selection->selected, &rule_ops[i]);
-		else if (rule_has(rule, ACTION_IGNORE) && !rule->conditions)
-			op_mask_add_all(&ignored, &rule->ops);
+		needs = rule_needs(rule).flags;
+		add_if(needs & NEED_SHIMS, &selection->selected, &rule_ops[i]);
+		add_if(needs & NEED_HOOKS, &selection->hookable, &rule_ops[i]);
+		add_if(needs & NEED_ALTERING, &selection->altered, &rule_ops[i]);
+		add_if(needs & NEED_WITHHOLDING, &selection->withheld, &rule_ops[i]);
+		add_if(needs & NEED_FOLLOWING, &followed, &rule_ops[i]);
+		add_if((needs & NEED_HIDING) && !rule->conditions, &ignored, &rule->ops);
 	}
-	follow_groups(selection);
+	follow_groups(selection, &followed);
 	choose_unbatched(selection, provider);
 	selection->shimmed = with_all_cq_reads(&selection->selected);
 	op_mask_add_all(&selection->shimmed, &selection->followed);

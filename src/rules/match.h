@@ -3,6 +3,7 @@
 #ifndef LFI_RULES_MATCH_H
 #define LFI_RULES_MATCH_H
 
+#include "actions/list.h"
 #include "rules/selectors.h"
 
 /* Whether each rule that @applies has a rank or host selector. */
@@ -14,6 +15,10 @@ bool config_needs_cmdline(const struct config *config);
 /* What the rules select for one provider and endpoint type. */
 struct selection {
 	struct op_mask by_action[ACTION_ID_COUNT];
+	/* Ops that a `hook` rule applies to. */
+	struct op_mask hookable;
+	/* Ops that a rule may keep from the provider. */
+	struct op_mask withheld;
 	/* Ops that some action other than `ignore` and `hook` applies to. */
 	struct op_mask selected;
 	/* Posts whose completions a rule may fail, fake or hold back. */

@@ -1,5 +1,6 @@
 #include "rules/warnings.h"
 
+#include "actions/list.h"
 #include "rules/selectors.h"
 
 /* Rules are compared in pairs, so the search ends after this many steps. */
@@ -55,7 +56,7 @@ static bool selector_covers(const struct rule *outer, const struct rule *inner,
 
 static bool hides_ops_of(const struct rule *earlier, const struct rule *rule, size_t *steps)
 {
-	if (!rule_has(earlier, ACTION_IGNORE) || earlier->conditions)
+	if (!rule_has_need(earlier, NEED_HIDING) || earlier->conditions)
 		return false;
 	for (enum selector selector = 0; selector < SELECTOR_COUNT; selector++) {
 		if (!selector_covers(earlier, rule, selector, steps))
@@ -93,7 +94,7 @@ static const struct rule *first_to_track(const struct config *config, enum famil
 	for (size_t i = 0; i < config->rule_count; i++) {
 		const struct rule *rule = &config->rules[i];
 
-		for (enum op op = 0; rule_has(rule, ACTION_TRACK) && op < OP_COUNT; op++) {
+		for (enum op op = 0; rule_has_need(rule, NEED_UNMAPS) && op < OP_COUNT; op++) {
 			if (op_infos[op].family == family && op_mask_has(&rule->ops, op))
 				return rule;
 		}

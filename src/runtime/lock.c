@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/macros.h"
+#include "runtime/fork.h"
 
 #define PATIENCE_S 1
 
@@ -79,19 +80,28 @@ bool lock_is_held(void)
 	return depths[LOCK_OBJECTS] || depths[LOCK_RESULTS];
 }
 
-void locks_before_fork(void)
+static void before_fork(void)
 {
 	lock_take(LOCK_OBJECTS);
 }
 
-void locks_after_fork(void)
+static void after_fork(void)
 {
 	lock_drop(&(enum lock){ LOCK_OBJECTS });
 }
 
-void locks_leave_parent(void)
+static void leave_parent(void)
 {
 	if (!depths[LOCK_RESULTS])
 		pthread_mutex_init(&locks[LOCK_RESULTS].mutex, NULL);
-	locks_after_fork();
+	after_fork();
+}
+
+bool locks_watch_forks(void)
+{
+	static struct fork_handler handler = { .before = before_fork,
+					       .in_parent = after_fork,
+					       .in_child = leave_parent };
+
+	return fork_watch(&handler);
 }

@@ -2,8 +2,8 @@
  * The library's two locks, for whatever is rare. They are recursive, and are never held across a
  * call to a provider, a hook or the loader.
  */
-#ifndef LFI_RESULTS_LOCK_H
-#define LFI_RESULTS_LOCK_H
+#ifndef LFI_RUNTIME_LOCK_H
+#define LFI_RUNTIME_LOCK_H
 
 #include <stdbool.h>
 
@@ -29,12 +29,11 @@ bool lock_results_is_stuck(void);
 bool lock_is_held(void);
 
 /*
- * fork() does not hold LOCK_RESULTS: it goes on to take the allocator's locks, whose holder may be
- * waiting for that one. The child gets a new lock, and discards what the old one guarded.
+ * fork() holds LOCK_OBJECTS, but not LOCK_RESULTS: it goes on to take the allocator's locks, whose
+ * holder may be waiting for that one. The child gets a new lock, and discards what the old one
+ * guarded.
  */
-void locks_before_fork(void);
-void locks_after_fork(void);
-void locks_leave_parent(void);
+bool locks_watch_forks(void);
 
 /* Holds a lock until the block is left. */
 #define HOLD(which) \

@@ -1,6 +1,6 @@
 /* What /proc says of a process, and of this boot. */
-#ifndef LFI_RESULTS_PROC_H
-#define LFI_RESULTS_PROC_H
+#ifndef LFI_RUNTIME_PROC_H
+#define LFI_RUNTIME_PROC_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "actions/action.h"
+#include "actions/list.h"
 #include "base/value.h"
 #include "cli/check.h"
 #include "cli/message.h"
@@ -65,7 +65,7 @@ static const char *why_unfit(const struct config *config)
 		return "LFI_DISABLE is set, so no rule would fire";
 	if (config->rule_count != 1)
 		return "a sweep takes one rule";
-	if (!rule_is_fault(config->rules))
+	if (!rule_has_need(config->rules, NEED_FAULT))
 		return "the rule needs a fault action: fail-inject, drop or delay";
 	if (config->rules->conditions & (IF_WHEN | IF_PROBABILITY))
 		return "the sweep chooses the call, so the rule cannot have when= or probability=";

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/macros.h"
+#include "runtime/fork.h"
 
 #define FORK_WAIT_SECONDS 1
 
@@ -30,18 +31,15 @@ static void renew_gate(void)
 	pthread_rwlock_init(&fork_gate, NULL);
 }
 
-static void watch_forks(void)
-{
-	pthread_atfork(close_gate, open_gate, renew_gate);
-}
-
 /* Not for ever: another fork handler may be waiting for a lock that our caller holds. */
 static bool pass_gate(void)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static struct fork_handler handler = { .before = close_gate,
+					       .in_parent = open_gate,
+					       .in_child = renew_gate };
 	struct timespec deadline;
 
-	pthread_once(&once, watch_forks);
+	fork_watch(&handler);
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec += FORK_WAIT_SECONDS;
 	return !pthread_rwlock_timedrdlock(&fork_gate, &deadline);

@@ -7,7 +7,7 @@
 #include <lfi/lfi.h>
 #include <stdio.h>
 
-#include "../mock/arguments.h"
+#include "ops/rows.h"
 
 static void note(FILE *events, const char *op, int64_t result, const uint64_t *arguments,
 		 size_t count)

@@ -5,7 +5,9 @@
 #ifndef LFI_TESTS_MOCK_H
 #define LFI_TESTS_MOCK_H
 
-#include "arguments.h"
+#include "ops/rows.h"
+
+#define MAX_ARGUMENTS 16
 
 /* With the quirk "future", every table has a function that returns MOCK_FUTURE at this word. */
 #define MOCK_FUTURE_WORD 40

@@ -3,6 +3,6 @@ foreach name : ['launchers', 'line', 'trigger', 'writer']
        suite: 'unit')
 endforeach
 foreach name : ['address', 'intervals']
-  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [fabric, cmocka]),
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [actions, cmocka]),
        suite: 'unit')
 endforeach

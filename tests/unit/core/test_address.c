@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "fabric/address.h"
+#include "objects/address.h"
 
 static struct address_text spelled;
 

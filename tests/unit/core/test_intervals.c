@@ -1,7 +1,8 @@
 #include "../unit.h"
 
-#include "actions/random.h"
-#include "fabric/memory/intervals.h"
+#include "actions/track/intervals.h"
+#include "base/macros.h"
+#include "base/random.h"
 
 #define NODES 300
 #define STEPS 20000

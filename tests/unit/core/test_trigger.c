@@ -2,8 +2,10 @@
 #include <rdma/fabric.h>
 
 #include "../unit.h"
+#include "actions/list.h"
 #include "actions/trigger.h"
 #include "base/clock.h"
+#include "runtime/facts.h"
 
 #define THREADS 8
 #define CALLS_PER_THREAD 20000
@@ -13,11 +15,17 @@ static struct rule_chunk chunk;
 static struct live_rule live;
 static const struct call send = { .op = OP_tagged_send, .hot = { .bytes = 100, .tag = 0x2a } };
 
+/* After any change to the rule. */
+static void apply(void)
+{
+	trigger_init(&live, &rule, rule_needs(&rule));
+	live.state = &chunk;
+}
+
 static int reset(void **state)
 {
 	(void)state;
 	chunk = (struct rule_chunk){ 0 };
-	live = (struct live_rule){ .rule = &rule, .state = &chunk };
 	rule = (struct rule){ .actions = BIT(ACTION_FAIL),
 			      .size = { 0, UINT64_MAX },
 			      .peer = { 0, UINT64_MAX },
@@ -26,6 +34,7 @@ static int reset(void **state)
 			      .probability = 1,
 			      .seed = 1,
 			      .times = UINT64_MAX };
+	apply();
 	return 0;
 }
 
@@ -34,6 +43,7 @@ static void set_when(uint64_t first, uint64_t last, uint64_t step)
 	rule.conditions |= IF_WHEN;
 	rule.when = (struct range){ first, last };
 	rule.when_step = step;
+	apply();
 }
 
 /* Bit N - 1 says that call N fired. */
@@ -64,6 +74,7 @@ static void test_times_stops_a_rule(void **state)
 	(void)state;
 	set_when(2, UINT64_MAX, 2);
 	rule.times = 2;
+	apply();
 	assert_int_equal(fire_pattern(), BIT(1) | BIT(3));
 }
 
@@ -93,6 +104,7 @@ static uint64_t chance_pattern(uint64_t seed, int32_t rank, uint32_t index)
 	rule.seed = seed;
 	rule.index = index;
 	this_process.rank = rank;
+	apply();
 	return fire_pattern();
 }
 
@@ -113,6 +125,7 @@ static void test_chance_fires_at_its_rate(void **state)
 	(void)state;
 	rule.conditions = IF_PROBABILITY;
 	rule.probability = 0.05;
+	apply();
 	for (int i = 0; i < 100000; i++)
 		trigger_take(&live, &send);
 	assert_in_range(chunk.issued_firing, 4700, 5300);
@@ -123,11 +136,13 @@ static void test_filtered_calls_take_no_ticket(void **state)
 	(void)state;
 	rule.conditions = IF_SIZE;
 	rule.size = (struct range){ 101, UINT64_MAX };
+	apply();
 	assert_int_equal(trigger_take(&live, &send), TICKET_NONE);
 	rule.conditions = IF_TAG;
 	rule.size.first = 0;
 	rule.tag = 0x20;
 	rule.tag_mask = 0xf0;
+	apply();
 	assert_int_equal(trigger_take(&live, &send), TICKET_FIRING);
 	assert_int_equal(matched(), 1);
 }
@@ -141,6 +156,7 @@ static void test_faults_spare_probes_and_progress_reads(void **state)
 	assert_int_equal(trigger_take(&live, &peek), TICKET_NONE);
 	assert_int_equal(trigger_take(&live, &progress), TICKET_NONE);
 	rule.actions = BIT(ACTION_LOG);
+	apply();
 	assert_int_equal(trigger_take(&live, &peek), TICKET_FIRING);
 }
 
@@ -151,8 +167,10 @@ static void test_the_window_of_an_unarmed_rule_starts_when_it_is_armed(void **st
 	rule.conditions = IF_ARMED | IF_FOR;
 	rule.for_ns = clock_monotonic() / 2;
 	rule.armed = true;
+	apply();
 	assert_int_equal(trigger_take(&live, &send), TICKET_NONE);
 	rule.armed = false;
+	apply();
 	assert_int_equal(trigger_take(&live, &send), TICKET_FIRING);
 	live.armed_ns = 1;
 	assert_int_equal(trigger_take(&live, &send), TICKET_NONE);

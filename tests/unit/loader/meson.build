@@ -18,5 +18,5 @@ got_callers += shared_library('caller_other', 'caller.c', link_with: got_other,
                               link_args: '-Wl,-z,lazy')
 
 test('got', executable('test_got', 'test_got.c', got_sources,
-                       dependencies: [internal, cmocka, cc.find_library('dl', required: false)]),
+                       dependencies: [runtime, cmocka, cc.find_library('dl', required: false)]),
      depends: got_callers, workdir: meson.current_build_dir(), suite: 'unit')

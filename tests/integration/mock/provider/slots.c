@@ -41,19 +41,19 @@ bool script_takes(const struct mock_call *call)
 }
 
 #define AS_NUMBER(argument) (uint64_t)(argument),
-#define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)  \
-	static ret slot_##id params                                               \
-	{                                                                         \
-		const struct mock_call call = {                                   \
-			#table, #slot, COUNT_ITEMS args, { MAP(AS_NUMBER, args) } \
-		};                                                                \
-                                                                                  \
-		if (script_takes(&call))                                          \
-			return (ret)mock_script.result;                           \
-		if (has(QUIRK_COMPLETES) && ((traits)&OP_POST))                   \
-			completions_post(OP_##id, (void *)call.arguments[0],      \
-					 FIELD_VALUE(context, __VA_ARGS__));      \
-		return (ret)behave(OP_##id, call.arguments);                      \
+#define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)      \
+	static ret slot_##id params                                                   \
+	{                                                                             \
+		const struct mock_call call = {                                       \
+			#table, #slot, COUNT_ARGUMENTS args, { MAP(AS_NUMBER, args) } \
+		};                                                                    \
+                                                                                      \
+		if (script_takes(&call))                                              \
+			return (ret)mock_script.result;                               \
+		if (has(QUIRK_COMPLETES) && ((traits)&OP_POST))                       \
+			completions_post(OP_##id, (void *)call.arguments[0],          \
+					 FIELD_VALUE(context, __VA_ARGS__));          \
+		return (ret)behave(OP_##id, call.arguments);                          \
 	}
 #include "ops/libfabric.def"
 #undef OP

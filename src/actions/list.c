@@ -1,0 +1,77 @@
+#include "actions/list.h"
+
+extern const struct action count_action, log_action, delay_action, fail_action, drop_action,
+	record_action, track_action, hook_action, ignore_action;
+
+const struct action *const actions[ACTION_ID_COUNT] = {
+	[ACTION_COUNT] = &count_action,	  [ACTION_LOG] = &log_action,
+	[ACTION_DELAY] = &delay_action,	  [ACTION_FAIL] = &fail_action,
+	[ACTION_DROP] = &drop_action,	  [ACTION_RECORD] = &record_action,
+	[ACTION_TRACK] = &track_action,	  [ACTION_HOOK] = &hook_action,
+	[ACTION_IGNORE] = &ignore_action,
+};
+
+struct needs rule_needs(const struct rule *rule)
+{
+	struct needs all = { 0, 0 };
+
+	for (uint32_t set = rule->actions; set; set &= set - 1) {
+		const enum action_id id = __builtin_ctz(set);
+		const struct needs own = actions[id]->needs(rule);
+
+		all.flags |= own.flags | (actions[id]->before ? NEED_TURN : 0);
+		all.observations |= own.observations & ~OBSERVE_END;
+		all.observations |= (own.observations & OBSERVE_END) << id;
+	}
+	return all;
+}
+
+bool rule_only_observes(const struct rule *rule)
+{
+	const struct needs needs = rule_needs(rule);
+
+	return needs.observations && !(needs.flags & NEED_TURN) && !rule->conditions;
+}
+
+bool rule_is_static(const struct rule *rule)
+{
+	return !rule->conditions && !rule_has_need(rule, NEED_SHIMS);
+}
+
+uint32_t observations_of_use(enum op op)
+{
+	uint32_t useful =
+		OBSERVE_COUNT | OBSERVE_DETAILS | (op_completes(op) ? OBSERVE_PENDING : 0);
+
+	for (enum action_id id = 0; id < ACTION_ID_COUNT; id++) {
+		if (!actions[id]->observes || actions[id]->observes(op))
+			useful |= (uint32_t)OBSERVE_END << id;
+	}
+	return useful;
+}
+
+uint32_t actions_with_option(const char *name)
+{
+	const size_t length = strlen(name);
+	uint32_t set = 0;
+
+	for (enum action_id id = 0; id < ACTION_ID_COUNT; id++) {
+		const char *found =
+			actions[id]->options ? strstr(actions[id]->options, name) : NULL;
+
+		if (found && found[-1] == ' ' && found[length] == ' ')
+			set |= BIT(id);
+	}
+	return set;
+}
+
+uint32_t actions_requiring_option(const char *name)
+{
+	uint32_t set = 0;
+
+	for (enum action_id id = 0; id < ACTION_ID_COUNT; id++) {
+		if (actions[id]->required_option && !strcmp(actions[id]->required_option, name))
+			set |= BIT(id);
+	}
+	return set;
+}

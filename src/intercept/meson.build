@@ -1,0 +1,27 @@
+intercept_sources = files(
+  'announce.c',
+  'applied.c',
+  'callbacks.c',
+  'choose.c',
+  'consumers.c',
+  'dispatch.c',
+  'exports.c',
+  'handlers.c',
+  'hooked.c',
+  'hooks.c',
+  'lifecycle.c',
+  'memory/memory.c',
+  'memory/release.c',
+  'memory/segments.c',
+  'opening.c',
+  'origin.c',
+  'plans.c',
+  'process.c',
+  'publish.c',
+  'shims_fast.c',
+  'shims_general.c',
+  'sparing.c',
+)
+intercept = declare_dependency(
+  link_with: static_library('intercept', intercept_sources, dependencies: [rules], kwargs: layer),
+  dependencies: [rules])

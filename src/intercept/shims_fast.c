@@ -1,0 +1,208 @@
+/*
+ * Whatever is unusual about a call, such as a thread's first or a rule's turn, is left to the
+ * general shim. The cost of these is a promise: after a change here, run the `instructions` suite.
+ */
+#include "intercept/shims_fast.h"
+
+#include "actions/count.h"
+#include "actions/list.h"
+#include "base/compat.h"
+#include "intercept/gates.h"
+#include "intercept/hooks.h"
+#include "intercept/shims_general.h"
+#include "pending/posting.h"
+#include "pending/reading.h"
+
+#define FID(...) ((const void *)FIELD_VALUE(fid, __VA_ARGS__))
+#define NEXT(id, object) ((id##_fn) * object_next(object, OP_##id))
+#define HAS_FIELD(field, ...) ((FIELD_SET(__VA_ARGS__) & BIT(FIELD_##field)) != 0)
+
+/*
+ * A jump is cheapest while the arguments fit in registers. With more, it makes gcc copy them on
+ * the usual path too, so an empty statement after the call keeps it a call.
+ */
+#define LEAVE_TO(function, args)                    \
+	({                                          \
+		__auto_type left_ = (function)args; \
+                                                    \
+		if (COUNT_ARGUMENTS args > 6)       \
+			__asm__ volatile("");       \
+		left_;                              \
+	})
+
+/* Most providers answer each read of a queue with a nested one, so that path is not a cold one. */
+#define NESTED_SHARE 0.4
+
+/* Declares `object`, and returns unless the call is the program's own. */
+#define ENTER(id, args, ...)                                                                 \
+	struct object *object = object_of(FID(__VA_ARGS__));                                 \
+                                                                                             \
+	if (with_probability(is_inside_a_shim() || range_holds(&object->provider_code,       \
+							       __builtin_return_address(0)), \
+			     NESTED_SHARE))                                                  \
+	return LEAVE_TO(NEXT(id, object), args)
+
+#define UNUSUAL(id, args) LEAVE_TO(unusual_##id, (UNWRAP args, __builtin_return_address(0)))
+
+#define COUNTING(id, ret, traits, params, args, ...)                                           \
+	static ret counting_##id params                                                        \
+	{                                                                                      \
+		ENTER(id, args, __VA_ARGS__);                                                  \
+		struct counts_chunk *counts = here.counts[object->first_counts + OP_##id];     \
+                                                                                               \
+		if (unlikely(!counts))                                                         \
+			return UNUSUAL(id, args);                                              \
+		here.mark = FIELD_VALUE(bytes, __VA_ARGS__);                                   \
+		ret returned = NEXT(id, object) args;                                          \
+		const uint64_t bytes = here_afterwards.mark;                                   \
+                                                                                               \
+		here_afterwards.mark = OUTSIDE;                                                \
+		count_outcome(counts, (int64_t)returned, bytes, HAS_FIELD(bytes, __VA_ARGS__), \
+			      !((traits)&OP_INFALLIBLE));                                      \
+		return returned;                                                               \
+	}
+
+#define HOOKING(id, ret, params, args, ...)                                                 \
+	static ret hooking_##id params                                                      \
+	{                                                                                   \
+		ENTER(id, args, __VA_ARGS__);                                               \
+		const struct plan *plan = &plans_of(object)->of[OP_##id];                   \
+                                                                                            \
+		here.mark = INSIDE;                                                         \
+		ret returned = AS_HOOK(id, plan->first_hook)(UNWRAP args, NEXT(id, object), \
+							     plan->first_user);             \
+                                                                                            \
+		here_afterwards.mark = OUTSIDE;                                             \
+		return returned;                                                            \
+	}
+
+/* Whether the call is one for the composed shim, before any gate is looked at. */
+static ALWAYS_INLINE bool is_usual(const struct object *object, const struct plan *plan,
+				   struct gate_view view)
+{
+	if ((view.post_flags & FI_MORE) && plan->unbatches)
+		return false;
+	if ((view.traits & OP_CQ_READ) && object->cq && RELAXED_LOAD(&object->cq->is_altered))
+		return false;
+	return here.thread;
+}
+
+/* Member by member: to clear the whole struct, a compiler uses a slow string instruction. */
+static ALWAYS_INLINE void start_call(struct call *call, enum op op, struct object *object,
+				     uint32_t observations, const void *caller)
+{
+	call->op = op;
+	call->marks = 0;
+	call->observations = observations;
+	call->is_unsignalled = false;
+	call->object = object;
+	call->thread = here.thread;
+	call->caller = caller;
+	call->started_ns = 0;
+	call->fault = NULL;
+	call->pending = NULL;
+}
+
+/* An inject has no completion, so without a fault it never enters the pending table. */
+#define IS_FOLLOWED(traits, plan) \
+	(((traits) & (OP_POST | OP_COLLECTIVE)) && !((traits)&OP_INJECT) && (plan)->follows)
+
+#define SOURCES(id, args)                                                          \
+	(OP_##id == OP_cq_readfrom                                                 \
+		 ? (union arguments){ .id = { UNWRAP args } }.cq_readfrom.src_addr \
+		 : NULL)
+
+#define COMPOSED(id, ret, traits, params, args, ...)                                               \
+	static ret composed_##id params                                                            \
+	{                                                                                          \
+		ENTER(id, args, __VA_ARGS__);                                                      \
+		const struct plan *plan = &plans_of(object)->of[OP_##id];                          \
+		const struct gate_view view = { traits,                                            \
+						FIELD_SET(__VA_ARGS__),                            \
+						FIELD_VALUE(bytes, __VA_ARGS__),                   \
+						FIELD_VALUE(peer, __VA_ARGS__),                    \
+						FIELD_VALUE(tag, __VA_ARGS__),                     \
+						FIELD_VALUE(count, __VA_ARGS__),                   \
+						FIELD_VALUE(post_flags, __VA_ARGS__) };            \
+		struct passage passage = { plan->observations, 0 };                                \
+		struct counts_chunk *counts = NULL;                                                \
+		struct call call;                                                                  \
+                                                                                                   \
+		if (unlikely(!is_usual(object, plan, view) || !gates_pass(plan, view, &passage) || \
+			     (passage.observations &&                                              \
+			      !(counts = here.counts[object->first_counts + OP_##id])))) {         \
+			gates_hand_back(plan, passage.tickets);                                    \
+			return UNUSUAL(id, args);                                                  \
+		}                                                                                  \
+		const bool is_described =                                                          \
+			passage.observations > OBSERVE_COUNT || IS_FOLLOWED(traits, plan);         \
+                                                                                                   \
+		here.mark = INSIDE;                                                                \
+		if ((traits)&OP_POST)                                                              \
+			here.open_batch = NULL;                                                    \
+		if (is_described) {                                                                \
+			start_call(&call, OP_##id, object, passage.observations,                   \
+				   __builtin_return_address(0));                                   \
+			CALL_SET_HOT(&call, __VA_ARGS__)                                           \
+			if (passage.observations & OBSERVE_DETAILS) {                              \
+				CALL_SET_VALUES(&call, __VA_ARGS__)                                \
+				call_note_start(&call);                                            \
+			}                                                                          \
+			if (IS_FOLLOWED(traits, plan))                                             \
+				posting_begin(&call);                                              \
+		}                                                                                  \
+		int64_t returned = (int64_t)NEXT(id, object) args;                                 \
+                                                                                                   \
+		if (((traits)&OP_CQ_READ) && object->cq)                                           \
+			returned = reading_filter(                                                 \
+				object->cq,                                                        \
+				(struct entries){ (void *)FIELD_VALUE(entries, __VA_ARGS__),       \
+						  SOURCES(id, args) },                             \
+				returned);                                                         \
+		if (counts)                                                                        \
+			count_outcome(counts, returned, view.bytes, HAS_FIELD(bytes, __VA_ARGS__), \
+				      !((traits)&OP_INFALLIBLE));                                  \
+		if (is_described) {                                                                \
+			call.result = returned;                                                    \
+			if (unlikely(returned < 0) && call.pending)                                \
+				posting_end(&call);                                                \
+			actions_observe(&call);                                                    \
+		}                                                                                  \
+		if (unlikely(returned == -FI_EAGAIN) && !((traits)&OP_INFALLIBLE) &&               \
+		    passage.tickets)                                                               \
+			gates_hand_back(plan, passage.tickets);                                    \
+		here_afterwards.mark = OUTSIDE;                                                    \
+		return (ret)returned;                                                              \
+	}
+
+#define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)                \
+	static __attribute__((noinline)) ret unusual_##id(UNWRAP params, const void *caller)    \
+	{                                                                                       \
+		return (ret)shim_dispatch(OP_##id, &(union arguments){ .id = { UNWRAP args } }, \
+					  caller);                                              \
+	}                                                                                       \
+	COUNTING(id, ret, traits, params, args, __VA_ARGS__)                                    \
+	HOOKING(id, ret, params, args, __VA_ARGS__)                                             \
+	COMPOSED(id, ret, traits, params, args, __VA_ARGS__)
+#include "ops/rows/data.def"
+#include "ops/rows/queues.def"
+#undef OP
+
+/* A switch, since a table of pointers would be relocated at the start of every process. */
+void *shim_fast(enum op op, enum fast_shim kind)
+{
+	switch (op * FAST_SHIM_COUNT + kind) {
+#define CASE(id, kind, name)                    \
+	case OP_##id *FAST_SHIM_COUNT + (kind): \
+		return OP_##id < HOT_OP_COUNT ? (void *)name##_##id : NULL;
+#define OP(id, ...)                       \
+	CASE(id, FAST_COUNTING, counting) \
+	CASE(id, FAST_HOOKING, hooking)   \
+	CASE(id, FAST_COMPOSED, composed)
+#include "ops/rows/data.def"
+#include "ops/rows/queues.def"
+#undef OP
+	default:
+		return NULL;
+	}
+}

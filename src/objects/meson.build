@@ -1,0 +1,15 @@
+objects_sources = files(
+  'address.c',
+  'kind.c',
+  'lifetime.c',
+  'module.c',
+  'object.c',
+  'patch.c',
+  'peer_map.c',
+  'peers.c',
+  'shared_table.c',
+  'table.c',
+)
+objects = declare_dependency(
+  link_with: static_library('objects', objects_sources, dependencies: [output], kwargs: layer),
+  dependencies: [output])

@@ -1,0 +1,45 @@
+#include "objects/module.h"
+
+#include <link.h>
+
+struct module_search {
+	const void *address;
+	struct module found;
+};
+
+static int inspect(struct dl_phdr_info *info, size_t size, void *data)
+{
+	struct module_search *search = data;
+	uintptr_t low = UINTPTR_MAX, high = 0;
+	bool holds = false, read_only = false;
+
+	(void)size;
+	for (size_t i = 0; i < info->dlpi_phnum; i++) {
+		const ElfW(Phdr) *header = &info->dlpi_phdr[i];
+		const struct address_range part = { info->dlpi_addr + header->p_vaddr,
+						    header->p_memsz };
+		const bool here = range_holds(&part, search->address);
+
+		if (header->p_type == PT_GNU_RELRO)
+			read_only |= here;
+		if (header->p_type != PT_LOAD)
+			continue;
+		holds |= here;
+		read_only |= here && !(header->p_flags & PF_W);
+		low = part.start < low ? part.start : low;
+		high = part.start + part.size > high ? part.start + part.size : high;
+	}
+	if (holds)
+		search->found = (struct module){
+			{ low, high - low }, info->dlpi_addr, info->dlpi_name, read_only
+		};
+	return holds;
+}
+
+struct module module_at(const void *address)
+{
+	struct module_search search = { .address = address, .found.path = "" };
+
+	dl_iterate_phdr(inspect, &search);
+	return search.found;
+}

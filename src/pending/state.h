@@ -1,0 +1,172 @@
+/* What lfi keeps of the posts, endpoints, CQs and counters of a domain whose posts it follows. */
+#ifndef LFI_PENDING_STATE_H
+#define LFI_PENDING_STATE_H
+
+#include "objects/object.h"
+#include "ops/call.h"
+
+enum direction {
+	DIRECTION_TRANSMIT,
+	DIRECTION_RECEIVE,
+	DIRECTION_COUNT,
+	DIRECTION_UNKNOWN = DIRECTION_COUNT
+};
+
+#define ANY_PEER FI_ADDR_UNSPEC
+
+enum pending_stage {
+	STAGE_POSTED,	 /* the provider has it */
+	STAGE_STUCK,	 /* a rule has withheld it, and only fi_cancel() ends it */
+	STAGE_COMPLETED, /* lfi holds its last completion */
+};
+
+/* One post, from the call until the program has its completion. */
+struct pending_op {
+	struct pending_op *next, *previous; /* in its bucket, oldest first, while it is posted */
+	struct pending_op *sibling, **link; /* on its endpoint, newest first */
+	uint64_t hash;
+	uint64_t sequence; /* the order of posting; 0 once it is retired */
+	struct endpoint_state *endpoint;
+	struct cq_state *cq; /* NULL for a shared receive context, whose posts complete anywhere */
+	void *context;
+	uint64_t flags; /* as its completion has them, and FI_PEEK */
+	uint64_t tag, ignore;
+	uint64_t bytes;
+	uint64_t peer; /* completions with equal ones keep their order */
+	uint8_t stage; /* enum pending_stage */
+	uint8_t chain; /* see table.c */
+	bool has_fault;
+	bool is_watched;
+	struct completion_fault fault; /* with has_fault */
+
+	/* With is_watched: these belong to the table's watcher. */
+	uint32_t generation;
+	uint64_t posted_ns;
+	struct latencies_chunk *latencies;
+	struct pending_slot *slot;
+};
+
+struct bucket {
+	struct pending_op *first, *last;
+};
+
+/* A domain's pending ops. */
+struct pending_table {
+	const void *holder; /* the thread that has the lock, which also guards the CQs */
+	struct bucket *buckets;
+	uint32_t bucket_bits;
+	uint32_t capacity; /* in records */
+	uint64_t sequence;
+	struct pending_op *spare;
+	uint32_t twin_count, by_tag_count;
+	uint64_t by_tag_ignore;
+	bool has_shared_receives;
+	bool is_locked_for_fork;
+	struct record_block *blocks;
+	struct cq_state *cqs;
+	struct pending_table *next;
+};
+
+/* FI_READ, FI_WRITE, FI_RECV and FI_SEND are neighbouring bits, each with its own counter. */
+#define COUNTER_FLAGS (FI_READ | FI_WRITE | FI_RECV | FI_SEND)
+#define COUNTER_INDEX(flags) (__builtin_ctzll((flags)&COUNTER_FLAGS) - __builtin_ctzll(FI_READ))
+
+/* Anything that takes posts. */
+struct endpoint_state {
+	struct pending_table *table;
+	struct endpoint_state *root; /* itself; for an alias, the endpoint that has the bindings */
+	struct pending_op *ops;
+	/* Noted as they are set, since most providers cannot be asked. */
+	uint64_t op_flags[DIRECTION_COUNT];
+	struct cq_state *cqs[DIRECTION_COUNT];
+	bool selective[DIRECTION_COUNT];
+	bool is_shared;
+	bool is_connected;
+	bool has_sources; /* FI_SOURCE */
+	uint32_t stuck_count, held_count;
+	struct counter_state *counters[4];
+
+	/* These belong to the table's watcher. */
+	struct pending_slot *last_probe;
+	uint32_t probe_generation;
+};
+
+/* A completion that the program has not been given yet. */
+struct held {
+	struct held *next, *previous;
+	struct fi_cq_tagged_entry entry;
+	fi_addr_t source;
+	int32_t error;
+	enum direction direction;
+	uint64_t peer;
+	uint64_t seen_ns, due_ns;
+	uint64_t hold_ns;
+	void (*note_hold)(struct live_rule *rule, uint64_t ns);
+	struct live_rule *held_by;
+	struct endpoint_state *endpoint; /* NULL if its post is not known */
+	struct pending_op *op;		 /* if it is that op's last */
+	/* For a completion that lfi made up: its post, and how many real transmits went before. */
+	uint64_t sequence, transmits_before;
+};
+
+struct held_list {
+	struct held *first, *last;
+};
+
+enum signal_support {
+	SIGNAL_UNTRIED,
+	SIGNAL_WORKS,
+	SIGNAL_FAILS, /* as on cxi */
+};
+
+struct cq_state {
+	struct cq_state *next; /* of the same domain */
+	struct pending_table *table;
+	struct object *object;
+	size_t entry_size;
+	bool can_wait;
+	bool waits_by_yielding; /* libfabric 1.17 then ignores the timeout, so lfi polls */
+	bool is_followed;	/* some pending op may complete here */
+	bool may_be_altered;	/* a rule may alter what arrives here */
+	bool is_altered;	/* a rule has; until then each read is the program's own */
+	bool feeds_counter;	/* a counter's reader may fetch from here */
+	bool wants_sources;	/* as the program's last read did */
+	bool signalled;		/* by the program, and not by lfi */
+	enum signal_support signal_support;
+	const void *poller;	/* the thread that fi_trywait() has let sleep on the descriptor */
+	uint32_t sleepers;	/* threads in a blocking read that only a signal will end in time */
+	uint32_t fetchers;	/* threads that read the provider, if it feeds a counter */
+	int32_t injected_error; /* of the last error entry, if lfi made it */
+	uint32_t held_count;
+	struct held_list ready;	  /* by due time */
+	struct held_list made_up; /* waiting for the real completions of earlier posts */
+	struct held *spare;
+	uint64_t transmits_posted, transmits_done;
+};
+
+struct counter_state {
+	struct pending_table *table;
+	struct object *object;
+	bool may_be_altered;   /* a rule may fail a post that it counts */
+	bool is_altered;       /* a rule has; until then each call is the program's own */
+	bool has_unseen_error; /* of lfi's making */
+	uint32_t sleepers;     /* threads that began to wait before that */
+	uint32_t due_to_fail;  /* pending receives that will be made to fail */
+	int64_t hidden;	       /* successes that the provider counted, less those that lfi did */
+	uint64_t last_value;   /* the provider's, when failures were last looked for */
+	uint64_t own_errors;   /* those that the provider would not add */
+};
+
+static inline bool is_receive(uint64_t completion_flags)
+{
+	return completion_flags & FI_RECV;
+}
+
+/* The counter that counts a post with these completion flags, or NULL. */
+static inline struct counter_state *counter_for(const struct endpoint_state *endpoint,
+						uint64_t flags)
+{
+	return flags & COUNTER_FLAGS ? endpoint->counters[COUNTER_INDEX(flags)] : NULL;
+}
+
+#endif

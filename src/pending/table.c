@@ -1,0 +1,344 @@
+#include "pending/table.h"
+
+#include "base/random.h"
+
+#define FIRST_BUCKET_BITS 8
+#define BLOCK_RECORDS 128
+#define MAX_RECORDS (1 << 20)
+
+#define TRANSMIT_FLAGS (FI_SEND | FI_READ | FI_WRITE)
+#define FAMILY_FLAGS (FI_MSG | FI_TAGGED | FI_RMA | FI_ATOMIC | FI_COLLECTIVE)
+#define REMOTE_FLAGS (FI_REMOTE_READ | FI_REMOTE_WRITE)
+
+/*
+ * Most contexts are unique, and one lookup finds them. A post whose context and CQ are already in
+ * use is a twin. Twins are hashed by their kind too, so that a completion never has to walk past
+ * a thousand standing receives that cannot be its own.
+ */
+enum chain {
+	CHAIN_FIRST,
+	CHAIN_TRANSMITS,
+	CHAIN_UNTAGGED,
+	CHAIN_TAGGED,
+	CHAIN_BY_TAG, /* tagged receives that have the table's by_tag_ignore */
+	CHAIN_COUNT
+};
+
+/* Records stay allocated as long as the table, so a stale pointer can be told by its sequence. */
+struct record_block {
+	struct record_block *next;
+	struct pending_op records[BLOCK_RECORDS];
+};
+
+/* A completion, and the best posts found for it so far. */
+struct post_search {
+	const struct cq_state *cq;
+	const void *context;
+	uint64_t flags;
+	const uint64_t *tag;
+	struct pending_op *fitting, *with_other_tag;
+};
+
+const struct pending_watcher *pending_watcher;
+
+struct pending_table *pending_table_create(void)
+{
+	struct pending_table *table = calloc(1, sizeof(*table));
+	struct bucket *buckets = calloc(BIT(FIRST_BUCKET_BITS), sizeof(*buckets));
+
+	if (!table || !buckets) {
+		free(table);
+		free(buckets);
+		return NULL;
+	}
+	table->buckets = buckets;
+	table->bucket_bits = FIRST_BUCKET_BITS;
+	return table;
+}
+
+void pending_table_free(struct pending_table *table)
+{
+	while (table->blocks) {
+		struct record_block *block = table->blocks;
+
+		table->blocks = block->next;
+		free(block);
+	}
+	free(table->buckets);
+	free(table);
+}
+
+/* The top bit keeps twins in buckets of their own. */
+static uint64_t hash_of(const struct cq_state *cq, const void *context, enum chain chain,
+			uint64_t tag)
+{
+	const uint64_t key = (uintptr_t)context + (uintptr_t)cq;
+
+	if (chain == CHAIN_FIRST)
+		return key * RANDOM_STEP >> 1;
+	return random_mix(key + chain + (chain == CHAIN_BY_TAG ? tag * RANDOM_STEP : 0)) | BIT(63);
+}
+
+static struct bucket *bucket_of(const struct pending_table *table, uint64_t hash)
+{
+	return &table->buckets[hash >> (64 - table->bucket_bits)];
+}
+
+static void link_last(struct bucket *bucket, struct pending_op *op)
+{
+	op->next = NULL;
+	op->previous = bucket->last;
+	*(bucket->last ? &bucket->last->next : &bucket->first) = op;
+	bucket->last = op;
+}
+
+/* Without memory the chains just get longer. */
+static void add_buckets(struct pending_table *table)
+{
+	const size_t old_count = BIT(table->bucket_bits);
+	struct bucket *old = table->buckets;
+	struct bucket *buckets = calloc(4 * old_count, sizeof(*buckets));
+
+	if (!buckets)
+		return;
+	table->buckets = buckets;
+	table->bucket_bits += 2;
+	for (size_t i = 0; i < old_count; i++) {
+		for (struct pending_op *op = old[i].first, *next; op; op = next) {
+			next = op->next;
+			link_last(bucket_of(table, op->hash), op);
+		}
+	}
+	free(old);
+}
+
+bool pending_grow(struct pending_table *table)
+{
+	KEEP_ERRNO();
+	struct record_block *block =
+		table->capacity < MAX_RECORDS ? calloc(1, sizeof(*block)) : NULL;
+
+	if (!block)
+		return false;
+	block->next = table->blocks;
+	table->blocks = block;
+	for (size_t i = BLOCK_RECORDS; i--;) {
+		block->records[i].next = table->spare;
+		table->spare = &block->records[i];
+	}
+	table->capacity += BLOCK_RECORDS;
+	if (table->capacity > BIT(table->bucket_bits) / 2)
+		add_buckets(table);
+	return true;
+}
+
+static ALWAYS_INLINE struct pending_op *first_with(const struct bucket *bucket,
+						   const struct cq_state *cq, const void *context)
+{
+	struct pending_op *op = bucket->first;
+
+	while (op && (op->context != context || op->cq != cq))
+		op = op->next;
+	return op;
+}
+
+static enum chain chain_of_twin(struct pending_table *table, const struct pending_op *op)
+{
+	if (!is_receive(op->flags))
+		return CHAIN_TRANSMITS;
+	if (!(op->flags & FI_TAGGED))
+		return CHAIN_UNTAGGED;
+	if (!op->cq || op->cq->entry_size < sizeof(struct fi_cq_tagged_entry) ||
+	    (table->by_tag_count && op->ignore != table->by_tag_ignore))
+		return CHAIN_TAGGED;
+	table->by_tag_ignore = op->ignore;
+	table->by_tag_count++;
+	return CHAIN_BY_TAG;
+}
+
+static __attribute__((noinline)) void await_twin(struct pending_table *table, struct pending_op *op)
+{
+	table->twin_count++;
+	op->chain = chain_of_twin(table, op);
+	op->hash = hash_of(op->cq, op->context, op->chain, op->tag & ~op->ignore);
+	link_last(bucket_of(table, op->hash), op);
+}
+
+void pending_await(struct pending_op *op)
+{
+	struct pending_table *table = op->endpoint->table;
+	const uint64_t hash = hash_of(op->cq, op->context, CHAIN_FIRST, 0);
+	struct bucket *bucket = bucket_of(table, hash);
+
+	op->stage = STAGE_POSTED;
+	if (!is_receive(op->flags))
+		op->cq->transmits_posted++;
+	if (first_with(bucket, op->cq, op->context)) {
+		await_twin(table, op);
+		return;
+	}
+	op->chain = CHAIN_FIRST;
+	op->hash = hash;
+	link_last(bucket, op);
+}
+
+static ALWAYS_INLINE void stop_awaiting(struct pending_table *table, struct pending_op *op,
+					bool was_refused)
+{
+	struct bucket *bucket = bucket_of(table, op->hash);
+
+	*(op->previous ? &op->previous->next : &bucket->first) = op->next;
+	*(op->next ? &op->next->previous : &bucket->last) = op->previous;
+	if (op->chain != CHAIN_FIRST) {
+		table->twin_count--;
+		table->by_tag_count -= op->chain == CHAIN_BY_TAG;
+	}
+	if (is_receive(op->flags))
+		return;
+	if (was_refused)
+		op->cq->transmits_posted--;
+	else if (op->cq->transmits_done < op->cq->transmits_posted)
+		op->cq->transmits_done++;
+}
+
+void pending_complete(struct pending_op *op)
+{
+	if (op->stage == STAGE_POSTED)
+		stop_awaiting(op->endpoint->table, op, false);
+	op->endpoint->stuck_count -= op->stage == STAGE_STUCK;
+	op->stage = STAGE_COMPLETED;
+}
+
+void pending_count_failure(struct pending_op *op, int32_t change)
+{
+	struct counter_state *counter = counter_for(op->endpoint, op->flags);
+
+	if (counter)
+		ORDERED_ADD(&counter->due_to_fail, (uint32_t)change);
+	if (op->fault.undelivered)
+		RELAXED_ADD(op->fault.undelivered, (uint64_t)(int64_t)change);
+}
+
+/* A receive that ends without a message has not delivered its fault, and the report says so. */
+static __attribute__((noinline)) void drop_fault(struct pending_op *op, enum pending_end end)
+{
+	op->endpoint->stuck_count -= op->stage == STAGE_STUCK;
+	if (op->stage != STAGE_POSTED || !op->fault.error)
+		return;
+	if (end != END_REFUSED)
+		op->fault.undelivered = NULL;
+	pending_count_failure(op, -1);
+}
+
+void pending_retire(struct pending_op *op, enum pending_end end)
+{
+	struct pending_table *table = op->endpoint->table;
+
+	if (unlikely(op->has_fault))
+		drop_fault(op, end);
+	if (likely(op->stage == STAGE_POSTED))
+		stop_awaiting(table, op, end == END_REFUSED);
+	*op->link = op->sibling;
+	if (op->sibling)
+		op->sibling->link = op->link;
+	op->sequence = 0;
+	op->next = table->spare;
+	table->spare = op;
+	if (op->is_watched)
+		pending_watcher->retired(op, end);
+}
+
+/* Providers leave flags out, and some formats have none, so only a contradiction rules out. */
+static bool flags_fit(uint64_t posted, const void *context, uint64_t flags)
+{
+	/* A remote write uses up a receive on some providers, and then it has that context. */
+	if (unlikely(flags & REMOTE_FLAGS))
+		return context && (is_receive(posted) || (flags & TRANSMIT_FLAGS));
+	if ((flags & (FI_RECV | TRANSMIT_FLAGS)) && is_receive(flags) != is_receive(posted))
+		return false;
+	return !(flags & FAMILY_FLAGS) || (flags & posted & FAMILY_FLAGS);
+}
+
+static void keep_older(struct pending_op **kept, struct pending_op *op)
+{
+	if (!*kept || op->sequence < (*kept)->sequence)
+		*kept = op;
+}
+
+static void search_chain(const struct pending_table *table, struct post_search *search,
+			 enum chain chain)
+{
+	const uint64_t tag = search->tag ? *search->tag : 0;
+	const uint64_t hash =
+		hash_of(search->cq, search->context, chain, tag & ~table->by_tag_ignore);
+
+	for (struct pending_op *op = bucket_of(table, hash)->first; op; op = op->next) {
+		if (op->hash != hash || op->context != search->context || op->cq != search->cq)
+			continue;
+		if (!flags_fit(op->flags, search->context, search->flags)) {
+			/* Only transmits differ in their flags within one chain. */
+			if (chain != CHAIN_TRANSMITS || is_receive(search->flags))
+				return;
+		} else if (search->tag && is_receive(op->flags) && (op->flags & FI_TAGGED) &&
+			   ((op->tag ^ tag) & ~op->ignore)) {
+			keep_older(&search->with_other_tag, op);
+		} else {
+			keep_older(&search->fitting, op);
+			return;
+		}
+	}
+}
+
+static bool fits_but_for_tag(struct pending_op *op, void *data)
+{
+	const struct post_search *search = data;
+
+	return op->context == search->context && op->cq == search->cq &&
+	       flags_fit(op->flags, search->context, search->flags);
+}
+
+static struct pending_op *search_all(const struct pending_table *table, struct post_search search)
+{
+	for (enum chain chain = 0; chain < (table->twin_count ? CHAIN_COUNT : 1); chain++)
+		search_chain(table, &search, chain);
+	if (search.fitting || search.with_other_tag)
+		return search.fitting ? search.fitting : search.with_other_tag;
+	/* Some providers leave the tag out of an error entry. */
+	if (table->by_tag_count && flags_fit(FI_RECV | FI_TAGGED, search.context, search.flags))
+		return pending_find(table, fits_but_for_tag, &search);
+	return NULL;
+}
+
+static __attribute__((noinline)) struct pending_op *
+match_slowly(struct cq_state *cq, const void *context, uint64_t flags, const uint64_t *tag)
+{
+	struct post_search search = { cq, context, flags, tag, NULL, NULL };
+	struct pending_op *op = search_all(cq->table, search);
+
+	search.cq = NULL;
+	return op || !cq->table->has_shared_receives ? op : search_all(cq->table, search);
+}
+
+struct pending_op *pending_match(struct cq_state *cq, const void *context, uint64_t flags,
+				 const uint64_t *tag)
+{
+	const struct pending_table *table = cq->table;
+	struct pending_op *op;
+
+	if (unlikely(table->twin_count || table->has_shared_receives))
+		return match_slowly(cq, context, flags, tag);
+	op = first_with(bucket_of(table, hash_of(cq, context, CHAIN_FIRST, 0)), cq, context);
+	return op && flags_fit(op->flags, context, flags) ? op : NULL;
+}
+
+struct pending_op *pending_find(const struct pending_table *table,
+				bool (*visit)(struct pending_op *op, void *data), void *data)
+{
+	for (size_t i = 0; i < BIT(table->bucket_bits); i++) {
+		for (struct pending_op *op = table->buckets[i].first; op; op = op->next) {
+			if (visit(op, data))
+				return op;
+		}
+	}
+	return NULL;
+}
