@@ -1,5 +1,6 @@
 /*
- * Redirects the calls that loaded objects make through their GOT. docs/loading.md has the design.
+ * Redirects the calls that loaded objects make through their GOT. "The patcher" in
+ * docs/architecture.md has the design.
  *
  * Any thread may call these, with none of lfi's locks held. They keep errno, and those that return
  * an int give 0 or a negative errno value, after doing all that they could.
