@@ -19,7 +19,8 @@ struct needs rule_needs(const struct rule *rule)
 		const enum action_id id = __builtin_ctz(set);
 		const struct needs own = actions[id]->needs(rule);
 
-		all.flags |= own.flags | (actions[id]->before ? NEED_TURN : 0);
+		all.flags |=
+			own.flags | (actions[id]->before || actions[id]->after ? NEED_TURN : 0);
 		all.observations |= own.observations & ~OBSERVE_END;
 		all.observations |= (own.observations & OBSERVE_END) << id;
 	}

@@ -35,7 +35,7 @@ enum rule_condition {
 	BY_NUMBER = IF_WHEN | IF_PROBABILITY | IF_TIMES,
 };
 
-/* Program, provider, endpoint type, rank, host, cmdline and env: private to src/rules/. */
+/* Program, provider, domain, endpoint type, rank, host, cmdline and env: private to src/rules/. */
 struct selectors;
 
 struct rule {

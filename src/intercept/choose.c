@@ -5,10 +5,10 @@
 #include "intercept/shims_fast.h"
 #include "intercept/shims_general.h"
 
-#define MAX_SLOTS 16
+#define MAX_TABLE_WORDS 16
 
 /* The first op of each slot, plus one; 0 for a slot without a row. */
-static uint8_t first_ops[TABLE_COUNT][MAX_SLOTS];
+static uint8_t first_ops[TABLE_COUNT][MAX_TABLE_WORDS];
 _Static_assert(OP_COUNT < UINT8_MAX, "first_ops holds an op in a byte");
 
 /* The caller holds the lock. */
@@ -21,7 +21,7 @@ static bool find_op(enum table table, size_t slot, enum op *found)
 			*first = *first ? *first : op + 1;
 		}
 	}
-	if (slot >= MAX_SLOTS || !first_ops[table][slot])
+	if (slot >= MAX_TABLE_WORDS || !first_ops[table][slot])
 		return false;
 	*found = first_ops[table][slot] - 1;
 	return true;
@@ -41,6 +41,15 @@ static void *fid_shim(size_t slot)
 	return slot == OP_SLOT_setup_control ? (void *)shim_control : NULL;
 }
 
+static bool observes_more_than_count(const struct plan *plan)
+{
+	uint32_t observations = plan->observations;
+
+	for (uint32_t i = 0; i < plan->gates.count; i++)
+		observations |= plan->gates.rules[i]->needs.observations & plan->of_use;
+	return observations & ~OBSERVE_COUNT;
+}
+
 static void *fast_shim_for(const struct object *object, enum op op)
 {
 	const struct plan *plan = &plans_of(object)->of[op];
@@ -57,8 +66,10 @@ static void *fast_shim_for(const struct object *object, enum op op)
 		return does_more || plan->observations || __builtin_popcount(plan->hooks) > 1
 			       ? NULL
 			       : shim_fast(op, FAST_HOOKING);
-	return shim_fast(op, !does_more && plan->observations == OBSERVE_COUNT ? FAST_COUNTING
-									       : FAST_COMPOSED);
+	if (has_handler || plan->follows || observes_more_than_count(plan))
+		return shim_fast(op, FAST_COMPOSED);
+	return shim_fast(op,
+			 !does_more && plan->observations ? FAST_COUNTING : FAST_COMPOSED_PLAIN);
 }
 
 void *choose_shim(const struct object *object, enum table table, size_t slot)

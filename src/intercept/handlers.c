@@ -17,15 +17,15 @@
 		return condition;                                 \
 	}
 
-CONDITION(is_followed_cq, object->cq &&RELAXED_LOAD(&object->cq->is_followed))
-CONDITION(may_alter_cq, object->cq &&RELAXED_LOAD(&object->cq->may_be_altered))
-CONDITION(may_alter_counter, object->counter &&RELAXED_LOAD(&object->counter->may_be_altered))
+/* clang-format off */
+CONDITION(is_followed_cq, object->cq && RELAXED_LOAD(&object->cq->is_followed))
+CONDITION(may_alter_cq, object->cq && RELAXED_LOAD(&object->cq->may_be_altered))
+CONDITION(may_alter_counter, object->counter && RELAXED_LOAD(&object->counter->may_be_altered))
 CONDITION(may_have_stuck_posts, object->endpoint && object->channel->fails_completions)
-CONDITION(may_alter_any_cq, plans_of(object)->provider->needs &NEED_ALTERING)
+CONDITION(may_alter_any_cq, plans_of(object)->provider->needs & NEED_ALTERING)
 CONDITION(has_peers, object->peers != NULL)
 CONDITION(names_peers, object->channel->names_peers)
 
-/* clang-format off */
 static const struct handler data_handlers[] = {
 	{ OP_cq_read,       reading_read,     is_followed_cq,       .before_hooks = true },
 	{ OP_cq_readfrom,   reading_read,     is_followed_cq,       .before_hooks = true },

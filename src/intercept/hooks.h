@@ -11,7 +11,7 @@
 /* Passes the call through call->hooks, and then through a handler that stands behind them. */
 int64_t hooks_pass(struct call *call);
 
-/* What call->through_hooks is. */
+/* Passes a call that lfi makes during @call through the same hooks, and on to the provider. */
 int64_t hooks_pass_another(const struct call *call, enum op op, struct object *object,
 			   union arguments *arguments);
 

@@ -10,7 +10,8 @@ extern const struct handler opening_handlers[];
 /* Starts to track @fid. NULL if no rule or consumer needs that, or memory ran out. */
 struct object *opening_adopt(void *fid, struct adoption adoption);
 
-/* From a @function of the provider, and a @caller in the program. Hold none of lfi's locks. */
+/* Where the code of the provider that has @function lies, unless the program's @caller lies there
+ * too. Hold none of lfi's locks. */
 struct address_range opening_provider_code(const void *function, const void *caller);
 
 void opening_adopt_fabric(struct fid_fabric *fabric, struct provider *provider,

@@ -58,6 +58,7 @@ static bool add_rule(struct plan *plan, struct live_rule *live, uint32_t hooks, 
 	plan->stalls |= (needs & NEED_STALLING) != 0;
 	plan->hooks |= hooks;
 	plan->certain_hooks |= is_certain ? hooks : 0;
+	/* A `hook` rule needs a gate only to keep some calls from its consumers. */
 	if (needs == NEED_HOOKS ? is_certain || !hooks : rule_is_static(live->rule))
 		return true;
 	if (is_certain && rule_only_observes(live->rule)) {

@@ -17,7 +17,7 @@ struct plan {
 	uint32_t observations;	/* enum observation: what some rule asks of every call */
 	uint32_t of_use;	/* the observations that can find anything in this op */
 	bool follows;		/* posts enter the pending table */
-	bool stalls;		/* a delay may, and is timed from the call's start */
+	bool stalls;		/* a rule may delay the call, so its start is noted */
 	bool unbatches;		/* FI_MORE may have to be cleared */
 	bool always_acts;	/* some rule has its turn at every call */
 	uint32_t hooks;		/* the consumers that may see a call */
@@ -60,7 +60,8 @@ static ALWAYS_INLINE struct channel_plans *plans_of(const struct object *object)
 /* Compiles the provider, the first time. NULL without memory. It makes no file. */
 struct provider *provider_find(const char *name);
 
-/* The channel of what is opened under @parent from an fi_info with @type and @domain, or NULL. */
+/* The channel of what is opened under @parent from an fi_info with @type and @domain, which may be
+ * NULL. */
 struct channel_plans *plans_under(struct channel_plans *parent, enum endpoint_type type,
 				  const char *domain);
 

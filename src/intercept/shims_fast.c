@@ -42,16 +42,19 @@
 			     NESTED_SHARE))                                                  \
 	return LEAVE_TO(NEXT(id, object), args)
 
-#define UNUSUAL(id, args) LEAVE_TO(unusual_##id, (UNWRAP args, __builtin_return_address(0)))
-
+/* Only a count depends on a call that leaves here, so its caller need not be kept. */
 #define COUNTING(id, ret, traits, params, args, ...)                                           \
+	static __attribute__((noinline)) ret first_##id params                                 \
+	{                                                                                      \
+		return unusual_##id(UNWRAP args, NULL);                                        \
+	}                                                                                      \
 	static ret counting_##id params                                                        \
 	{                                                                                      \
 		ENTER(id, args, __VA_ARGS__);                                                  \
 		struct counts_chunk *counts = here.counts[object->first_counts + OP_##id];     \
                                                                                                \
 		if (unlikely(!counts))                                                         \
-			return UNUSUAL(id, args);                                              \
+			return LEAVE_TO(first_##id, args);                                     \
 		here.mark = FIELD_VALUE(bytes, __VA_ARGS__);                                   \
 		ret returned = NEXT(id, object) args;                                          \
 		const uint64_t bytes = here_afterwards.mark;                                   \
@@ -77,14 +80,14 @@
 	}
 
 /* Whether the call is one for the composed shim, before any gate is looked at. */
-static ALWAYS_INLINE bool is_usual(const struct object *object, const struct plan *plan,
-				   struct gate_view view)
+static ALWAYS_INLINE bool is_usual(const struct plan *plan, struct gate_view view,
+				   struct cq_state *cq, bool describes)
 {
 	if ((view.post_flags & FI_MORE) && plan->unbatches)
 		return false;
-	if ((view.traits & OP_CQ_READ) && object->cq && RELAXED_LOAD(&object->cq->is_altered))
+	if (cq && RELAXED_LOAD(&cq->is_altered))
 		return false;
-	return here.thread;
+	return !describes || here.thread;
 }
 
 /* Member by member: to clear the whole struct, a compiler uses a slow string instruction. */
@@ -112,67 +115,81 @@ static ALWAYS_INLINE void start_call(struct call *call, enum op op, struct objec
 		 ? (union arguments){ .id = { UNWRAP args } }.cq_readfrom.src_addr \
 		 : NULL)
 
-#define COMPOSED(id, ret, traits, params, args, ...)                                               \
-	static ret composed_##id params                                                            \
-	{                                                                                          \
-		ENTER(id, args, __VA_ARGS__);                                                      \
-		const struct plan *plan = &plans_of(object)->of[OP_##id];                          \
-		const struct gate_view view = { traits,                                            \
-						FIELD_SET(__VA_ARGS__),                            \
-						FIELD_VALUE(bytes, __VA_ARGS__),                   \
-						FIELD_VALUE(peer, __VA_ARGS__),                    \
-						FIELD_VALUE(tag, __VA_ARGS__),                     \
-						FIELD_VALUE(count, __VA_ARGS__),                   \
-						FIELD_VALUE(post_flags, __VA_ARGS__) };            \
-		struct passage passage = { plan->observations, 0 };                                \
-		struct counts_chunk *counts = NULL;                                                \
-		struct call call;                                                                  \
-                                                                                                   \
-		if (unlikely(!is_usual(object, plan, view) || !gates_pass(plan, view, &passage) || \
-			     (passage.observations &&                                              \
-			      !(counts = here.counts[object->first_counts + OP_##id])))) {         \
-			gates_hand_back(plan, passage.tickets);                                    \
-			return UNUSUAL(id, args);                                                  \
-		}                                                                                  \
-		const bool is_described =                                                          \
-			passage.observations > OBSERVE_COUNT || IS_FOLLOWED(traits, plan);         \
-                                                                                                   \
-		here.mark = INSIDE;                                                                \
-		if ((traits)&OP_POST)                                                              \
-			here.open_batch = NULL;                                                    \
-		if (is_described) {                                                                \
-			start_call(&call, OP_##id, object, passage.observations,                   \
-				   __builtin_return_address(0));                                   \
-			CALL_SET_HOT(&call, __VA_ARGS__)                                           \
-			if (passage.observations & OBSERVE_DETAILS) {                              \
-				CALL_SET_VALUES(&call, __VA_ARGS__)                                \
-				call_note_start(&call);                                            \
-			}                                                                          \
-			if (IS_FOLLOWED(traits, plan))                                             \
-				posting_begin(&call);                                              \
-		}                                                                                  \
-		int64_t returned = (int64_t)NEXT(id, object) args;                                 \
-                                                                                                   \
-		if (((traits)&OP_CQ_READ) && object->cq)                                           \
-			returned = reading_filter(                                                 \
-				object->cq,                                                        \
-				(struct entries){ (void *)FIELD_VALUE(entries, __VA_ARGS__),       \
-						  SOURCES(id, args) },                             \
-				returned);                                                         \
-		if (counts)                                                                        \
-			count_outcome(counts, returned, view.bytes, HAS_FIELD(bytes, __VA_ARGS__), \
-				      !((traits)&OP_INFALLIBLE));                                  \
-		if (is_described) {                                                                \
-			call.result = returned;                                                    \
-			if (unlikely(returned < 0) && call.pending)                                \
-				posting_end(&call);                                                \
-			actions_observe(&call);                                                    \
-		}                                                                                  \
-		if (unlikely(returned == -FI_EAGAIN) && !((traits)&OP_INFALLIBLE) &&               \
-		    passage.tickets)                                                               \
-			gates_hand_back(plan, passage.tickets);                                    \
-		here_afterwards.mark = OUTSIDE;                                                    \
-		return (ret)returned;                                                              \
+/*
+ * It is compiled twice. Where no rule needs a struct call, @describes is false, and the shim then
+ * has no frame to set up.
+ */
+#define COMPOSED(name, describes, id, ret, traits, params, args, ...)                            \
+	static BODY ret body_of_##name(UNWRAP params, struct object *object, const void *caller) \
+	{                                                                                        \
+		const struct plan *plan = &plans_of(object)->of[OP_##id];                        \
+		const struct gate_view view = { traits,                                          \
+						FIELD_SET(__VA_ARGS__),                          \
+						FIELD_VALUE(bytes, __VA_ARGS__),                 \
+						FIELD_VALUE(peer, __VA_ARGS__),                  \
+						FIELD_VALUE(tag, __VA_ARGS__),                   \
+						FIELD_VALUE(count, __VA_ARGS__),                 \
+						FIELD_VALUE(post_flags, __VA_ARGS__) };          \
+		struct cq_state *followed =                                                      \
+			(describes) && ((traits)&OP_CQ_READ) ? object->cq : NULL;                \
+		struct counts_chunk *counts = here.counts[object->first_counts + OP_##id];       \
+		struct passage passage = { plan->observations, 0 };                              \
+		struct call call;                                                                \
+                                                                                                 \
+		if (unlikely(!is_usual(plan, view, followed, describes) ||                       \
+			     !gates_pass(plan, view, &passage) ||                                \
+			     (passage.observations && !counts))) {                               \
+			gates_hand_back(plan, passage.tickets);                                  \
+			return LEAVE_TO(unusual_##id, (UNWRAP args, caller));                    \
+		}                                                                                \
+		const bool is_described =                                                        \
+			(describes) &&                                                           \
+			((passage.observations & ~OBSERVE_COUNT) || IS_FOLLOWED(traits, plan));  \
+                                                                                                 \
+		counts = passage.observations ? counts : NULL;                                   \
+		here.mark = (describes) ? INSIDE : view.bytes;                                   \
+		if ((traits)&OP_POST)                                                            \
+			here.open_batch = NULL;                                                  \
+		if (followed && view.count)                                                      \
+			reading_note_kind(followed, SOURCES(id, args));                          \
+		if (is_described) {                                                              \
+			start_call(&call, OP_##id, object, passage.observations, caller);        \
+			CALL_SET_HOT(&call, __VA_ARGS__)                                         \
+			if (passage.observations & OBSERVE_DETAILS) {                            \
+				CALL_SET_VALUES(&call, __VA_ARGS__)                              \
+				call_note_start(&call);                                          \
+			}                                                                        \
+			if (IS_FOLLOWED(traits, plan))                                           \
+				posting_begin(&call);                                            \
+		}                                                                                \
+		int64_t returned = (int64_t)NEXT(id, object) args;                               \
+                                                                                                 \
+		if (followed)                                                                    \
+			returned = reading_filter(                                               \
+				followed,                                                        \
+				(struct entries){ (void *)FIELD_VALUE(entries, __VA_ARGS__),     \
+						  SOURCES(id, args) },                           \
+				returned);                                                       \
+		if (counts)                                                                      \
+			count_outcome(counts, returned,                                          \
+				      (describes) ? view.bytes : here_afterwards.mark,           \
+				      HAS_FIELD(bytes, __VA_ARGS__), !((traits)&OP_INFALLIBLE)); \
+		if (is_described) {                                                              \
+			call.result = returned;                                                  \
+			if (unlikely(returned < 0) && call.pending)                              \
+				posting_end(&call);                                              \
+			actions_observe(&call);                                                  \
+		}                                                                                \
+		if (unlikely(returned == -FI_EAGAIN) && !((traits)&OP_INFALLIBLE) &&             \
+		    passage.tickets)                                                             \
+			gates_hand_back(plan, passage.tickets);                                  \
+		here_afterwards.mark = OUTSIDE;                                                  \
+		return (ret)returned;                                                            \
+	}                                                                                        \
+	static ret name params                                                                   \
+	{                                                                                        \
+		ENTER(id, args, __VA_ARGS__);                                                    \
+		return body_of_##name(UNWRAP args, object, __builtin_return_address(0));         \
 	}
 
 #define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)                \
@@ -183,8 +200,13 @@ static ALWAYS_INLINE void start_call(struct call *call, enum op op, struct objec
 	}                                                                                       \
 	COUNTING(id, ret, traits, params, args, __VA_ARGS__)                                    \
 	HOOKING(id, ret, params, args, __VA_ARGS__)                                             \
-	COMPOSED(id, ret, traits, params, args, __VA_ARGS__)
+	COMPOSED(plain_##id, false, id, ret, traits, params, args, __VA_ARGS__)                 \
+	COMPOSED(composed_##id, true, id, ret, traits, params, args, __VA_ARGS__)
+#define BODY ALWAYS_INLINE
 #include "ops/rows/data.def"
+#undef BODY
+/* The nested read must not pay for the frame. */
+#define BODY __attribute__((noinline))
 #include "ops/rows/queues.def"
 #undef OP
 
@@ -195,9 +217,10 @@ void *shim_fast(enum op op, enum fast_shim kind)
 #define CASE(id, kind, name)                    \
 	case OP_##id *FAST_SHIM_COUNT + (kind): \
 		return OP_##id < HOT_OP_COUNT ? (void *)name##_##id : NULL;
-#define OP(id, ...)                       \
-	CASE(id, FAST_COUNTING, counting) \
-	CASE(id, FAST_HOOKING, hooking)   \
+#define OP(id, ...)                          \
+	CASE(id, FAST_COUNTING, counting)    \
+	CASE(id, FAST_HOOKING, hooking)      \
+	CASE(id, FAST_COMPOSED_PLAIN, plain) \
 	CASE(id, FAST_COMPOSED, composed)
 #include "ops/rows/data.def"
 #include "ops/rows/queues.def"

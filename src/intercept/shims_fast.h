@@ -8,9 +8,10 @@
 #define MAX_COMPOSED_GATES 32
 
 enum fast_shim {
-	FAST_COUNTING, /* only counts */
-	FAST_HOOKING,  /* only calls one consumer */
-	FAST_COMPOSED, /* checks the plan's gates, calls, and observes */
+	FAST_COUNTING,	     /* only counts */
+	FAST_HOOKING,	     /* only calls one consumer */
+	FAST_COMPOSED,	     /* checks the plan's gates, calls, and observes */
+	FAST_COMPOSED_PLAIN, /* the same, where there is no more to observe than a count */
 	FAST_SHIM_COUNT
 };
 

@@ -19,7 +19,7 @@ struct peer_table {
 };
 
 /* Where the peer is, or else where it would go. */
-static struct peer *element_of(struct peer_table *table, uint64_t fi_addr)
+static ALWAYS_INLINE struct peer *element_of(struct peer_table *table, uint64_t fi_addr)
 {
 	size_t index = fi_addr * RANDOM_STEP >> (64 - table->bits);
 
@@ -28,7 +28,7 @@ static struct peer *element_of(struct peer_table *table, uint64_t fi_addr)
 	return &table->peers[index];
 }
 
-static struct peer *find(struct peer_table *table, uint64_t fi_addr)
+static ALWAYS_INLINE struct peer *find(struct peer_table *table, uint64_t fi_addr)
 {
 	struct peer *peer = table ? element_of(table, fi_addr) : NULL;
 

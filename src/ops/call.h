@@ -63,7 +63,7 @@ struct call {
 	} hot;
 	int64_t result;
 	uint64_t started_ns;		/* wall clock; 0 until something needs it */
-	struct completion_fault *fault; /* NULL if no rule has a turn */
+	struct completion_fault *fault; /* NULL in the composed shim */
 	struct pending_op *pending;	/* of a post that is followed */
 	uint64_t sequence;		/* tells whether that record is still the post's */
 

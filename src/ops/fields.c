@@ -4,7 +4,7 @@
 
 const struct field_info field_infos[FIELD_COUNT] = {
 #define FIELD(id, label, style) [FIELD_##id] = { label, STYLE_##style },
-#include "ops/fields.def"
+#include "ops/field_list.def"
 #undef FIELD
 };
 

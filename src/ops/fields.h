@@ -49,7 +49,7 @@ static inline void fields_resolve(enum op op, uint64_t values[OP_MAX_FIELDS], in
 	const uint64_t pointers = 0
 #define FIELD(id, label, style) \
 	| (STYLE_##style >= STYLE_OUT_HEX && STYLE_##style <= STYLE_TEXT ? BIT(FIELD_##id) : 0)
-#include "ops/fields.def"
+#include "ops/field_list.def"
 #undef FIELD
 		;
 

@@ -31,7 +31,7 @@ enum table {
 
 enum field {
 #define FIELD(id, ...) FIELD_##id,
-#include "ops/fields.def"
+#include "ops/field_list.def"
 #undef FIELD
 	FIELD_COUNT
 };

@@ -140,7 +140,7 @@ static ALWAYS_INLINE void follow(struct call *call, const struct destination *to
 		complain_of_room();
 }
 
-static void announce(struct cq_state *cq, struct counter_state *counter, int32_t error)
+static void notify(struct cq_state *cq, struct counter_state *counter, int32_t error)
 {
 	if (cq)
 		waking_signal(cq);
@@ -172,7 +172,7 @@ static int complete_now(struct call *call, const struct destination *to)
 	}
 	if (!is_queued)
 		return -FI_EAGAIN;
-	announce(has_entry ? to->cq : NULL, counter_for(to->endpoint, to->flags), error);
+	notify(has_entry ? to->cq : NULL, counter_for(to->endpoint, to->flags), error);
 	return 0;
 }
 
@@ -193,7 +193,7 @@ static void leave_stuck(struct call *call, struct destination to)
 		complain_of_room();
 }
 
-static void mark(struct call *call, bool has_completion)
+static void mark_call(struct call *call, bool has_completion)
 {
 	if (fault_decides_outcome(call->fault))
 		call->marks |= MARK_INJECTED;
@@ -225,7 +225,7 @@ static __attribute__((noinline)) bool begin_with_fault(struct call *call)
 	else if (!(op_infos[call->op].traits & OP_INJECT))
 		leave_stuck(call, to);
 	if (!call->result)
-		mark(call, to.is_signalled);
+		mark_call(call, to.is_signalled);
 	return false;
 }
 
@@ -247,7 +247,7 @@ void posting_end(struct call *call)
 	struct pending_table *table = call->object->endpoint->table;
 
 	if (call->result >= 0) {
-		mark(call, true);
+		mark_call(call, true);
 		return;
 	}
 	pending_lock(table);
@@ -290,6 +290,6 @@ int64_t posting_cancel(struct call *call)
 		return call->through_hooks(call, call->op, call->object, call->arguments);
 	if (!is_ended)
 		return -FI_EAGAIN;
-	announce(cq, counter, FI_ECANCELED);
+	notify(cq, counter, FI_ECANCELED);
 	return 0;
 }

@@ -232,8 +232,8 @@ int64_t reading_read(struct call *call)
 
 	if (call->op == OP_cq_readfrom || call->op == OP_cq_sreadfrom)
 		read.entries.sources = given->src_addr;
-	if (read.count && RELAXED_LOAD(&read.cq->wants_sources) != (read.entries.sources != NULL))
-		RELAXED_STORE(&read.cq->wants_sources, read.entries.sources != NULL);
+	if (read.count)
+		reading_note_kind(read.cq, read.entries.sources);
 	if (op_blocks(call->op)) {
 		read.condition = call->op == OP_cq_sread ? plain->cond : given->cond;
 		read.timeout = call->op == OP_cq_sread ? plain->timeout : given->timeout;

@@ -8,6 +8,14 @@
 /* The handler of fi_cq_read(), fi_cq_readfrom(), fi_cq_sread() and fi_cq_sreadfrom(). */
 int64_t reading_read(struct call *call);
 
+/* A counter's reader will fetch as the program does: with fi_cq_readfrom() only if it asks for
+ * @sources. */
+static ALWAYS_INLINE void reading_note_kind(struct cq_state *cq, const fi_addr_t *sources)
+{
+	if (unlikely(RELAXED_LOAD(&cq->wants_sources) != (sources != NULL)))
+		RELAXED_STORE(&cq->wants_sources, sources != NULL);
+}
+
 /*
  * For a shim that has made the program's own read, which does not block, of a CQ that no rule had
  * altered. Takes what the provider returned, and returns what the program gets.

@@ -14,6 +14,20 @@ enum direction {
 
 #define ANY_PEER FI_ADDR_UNSPEC
 
+/*
+ * Most contexts are unique, and one lookup finds them. A post whose context and CQ are already in
+ * use is a twin. Twins are hashed by their kind too, so that a completion never has to walk past
+ * a thousand standing receives that cannot be its own.
+ */
+enum chain {
+	CHAIN_FIRST,
+	CHAIN_TRANSMITS,
+	CHAIN_UNTAGGED,
+	CHAIN_TAGGED,
+	CHAIN_BY_TAG, /* tagged receives that have the table's by_tag_ignore */
+	CHAIN_COUNT
+};
+
 enum pending_stage {
 	STAGE_POSTED,	 /* the provider has it */
 	STAGE_STUCK,	 /* a rule has withheld it, and only fi_cancel() ends it */
@@ -32,9 +46,10 @@ struct pending_op {
 	uint64_t flags; /* as its completion has them, and FI_PEEK */
 	uint64_t tag, ignore;
 	uint64_t bytes;
-	uint64_t peer; /* completions with equal ones keep their order */
+	uint64_t peer; /* an fi_addr_t, or the address of a connected endpoint; completions keep
+			  their order for each */
 	uint8_t stage; /* enum pending_stage */
-	uint8_t chain; /* see table.c */
+	uint8_t chain; /* enum chain */
 	bool has_fault;
 	bool is_watched;
 	struct completion_fault fault; /* with has_fault */
@@ -58,11 +73,11 @@ struct pending_table {
 	uint32_t capacity; /* in records */
 	uint64_t sequence;
 	struct pending_op *spare;
-	uint32_t twin_count, by_tag_count;
+	uint32_t twin_count, twins[CHAIN_COUNT]; /* in all, and in each chain */
 	uint64_t by_tag_ignore;
 	bool has_shared_receives;
 	bool is_locked_for_fork;
-	struct record_block *blocks;
+	struct pending_block *blocks;
 	struct cq_state *cqs;
 	struct pending_table *next;
 };

@@ -10,23 +10,9 @@
 #define FAMILY_FLAGS (FI_MSG | FI_TAGGED | FI_RMA | FI_ATOMIC | FI_COLLECTIVE)
 #define REMOTE_FLAGS (FI_REMOTE_READ | FI_REMOTE_WRITE)
 
-/*
- * Most contexts are unique, and one lookup finds them. A post whose context and CQ are already in
- * use is a twin. Twins are hashed by their kind too, so that a completion never has to walk past
- * a thousand standing receives that cannot be its own.
- */
-enum chain {
-	CHAIN_FIRST,
-	CHAIN_TRANSMITS,
-	CHAIN_UNTAGGED,
-	CHAIN_TAGGED,
-	CHAIN_BY_TAG, /* tagged receives that have the table's by_tag_ignore */
-	CHAIN_COUNT
-};
-
 /* Records stay allocated as long as the table, so a stale pointer can be told by its sequence. */
-struct record_block {
-	struct record_block *next;
+struct pending_block {
+	struct pending_block *next;
 	struct pending_op records[BLOCK_RECORDS];
 };
 
@@ -59,7 +45,7 @@ struct pending_table *pending_table_create(void)
 void pending_table_free(struct pending_table *table)
 {
 	while (table->blocks) {
-		struct record_block *block = table->blocks;
+		struct pending_block *block = table->blocks;
 
 		table->blocks = block->next;
 		free(block);
@@ -115,7 +101,7 @@ static void add_buckets(struct pending_table *table)
 bool pending_grow(struct pending_table *table)
 {
 	KEEP_ERRNO();
-	struct record_block *block =
+	struct pending_block *block =
 		table->capacity < MAX_RECORDS ? calloc(1, sizeof(*block)) : NULL;
 
 	if (!block)
@@ -149,10 +135,9 @@ static enum chain chain_of_twin(struct pending_table *table, const struct pendin
 	if (!(op->flags & FI_TAGGED))
 		return CHAIN_UNTAGGED;
 	if (!op->cq || op->cq->entry_size < sizeof(struct fi_cq_tagged_entry) ||
-	    (table->by_tag_count && op->ignore != table->by_tag_ignore))
+	    (table->twins[CHAIN_BY_TAG] && op->ignore != table->by_tag_ignore))
 		return CHAIN_TAGGED;
 	table->by_tag_ignore = op->ignore;
-	table->by_tag_count++;
 	return CHAIN_BY_TAG;
 }
 
@@ -160,6 +145,7 @@ static __attribute__((noinline)) void await_twin(struct pending_table *table, st
 {
 	table->twin_count++;
 	op->chain = chain_of_twin(table, op);
+	table->twins[op->chain]++;
 	op->hash = hash_of(op->cq, op->context, op->chain, op->tag & ~op->ignore);
 	link_last(bucket_of(table, op->hash), op);
 }
@@ -191,7 +177,7 @@ static ALWAYS_INLINE void stop_awaiting(struct pending_table *table, struct pend
 	*(op->next ? &op->next->previous : &bucket->last) = op->previous;
 	if (op->chain != CHAIN_FIRST) {
 		table->twin_count--;
-		table->by_tag_count -= op->chain == CHAIN_BY_TAG;
+		table->twins[op->chain]--;
 	}
 	if (is_receive(op->flags))
 		return;
@@ -249,7 +235,7 @@ void pending_retire(struct pending_op *op, enum pending_end end)
 }
 
 /* Providers leave flags out, and some formats have none, so only a contradiction rules out. */
-static bool flags_fit(uint64_t posted, const void *context, uint64_t flags)
+static ALWAYS_INLINE bool flags_fit(uint64_t posted, const void *context, uint64_t flags)
 {
 	/* A remote write uses up a receive on some providers, and then it has that context. */
 	if (unlikely(flags & REMOTE_FLAGS))
@@ -299,12 +285,16 @@ static bool fits_but_for_tag(struct pending_op *op, void *data)
 
 static struct pending_op *search_all(const struct pending_table *table, struct post_search search)
 {
-	for (enum chain chain = 0; chain < (table->twin_count ? CHAIN_COUNT : 1); chain++)
-		search_chain(table, &search, chain);
+	search_chain(table, &search, CHAIN_FIRST);
+	for (enum chain chain = CHAIN_FIRST + 1; chain < CHAIN_COUNT; chain++) {
+		if (table->twins[chain])
+			search_chain(table, &search, chain);
+	}
 	if (search.fitting || search.with_other_tag)
 		return search.fitting ? search.fitting : search.with_other_tag;
 	/* Some providers leave the tag out of an error entry. */
-	if (table->by_tag_count && flags_fit(FI_RECV | FI_TAGGED, search.context, search.flags))
+	if (table->twins[CHAIN_BY_TAG] &&
+	    flags_fit(FI_RECV | FI_TAGGED, search.context, search.flags))
 		return pending_find(table, fits_but_for_tag, &search);
 	return NULL;
 }

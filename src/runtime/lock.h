@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-/* In the order in which they may be taken. */
+/* In the order in which they may be taken. A pending table's own lock comes between the two. */
 enum lock {
 	LOCK_OBJECTS, /* libfabric's objects, and what is compiled for them */
 	/*

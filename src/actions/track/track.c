@@ -43,7 +43,7 @@ static __attribute__((noinline)) struct latencies_chunk *add_latencies(uint32_t 
 }
 
 /* The time. Noting it shows how long a process lived that hung and was then killed. */
-static uint64_t note_alive(void)
+static ALWAYS_INLINE uint64_t note_alive(void)
 {
 	const uint64_t now = stopwatch_read(&here.thread->stopwatch);
 
@@ -58,7 +58,7 @@ static void polled(void)
 	note_alive();
 }
 
-static uint32_t pending_flags(const struct pending_op *op)
+static ALWAYS_INLINE uint32_t pending_flags(const struct pending_op *op)
 {
 	return (op->flags & FI_MULTI_RECV ? PENDING_MULTI_RECV : 0) |
 	       (op->flags & FI_TAGGED ? PENDING_HAS_TAG : 0) |
@@ -156,15 +156,19 @@ static void retired(const struct pending_op *op, enum pending_end end)
 	}
 }
 
-static void end_any_probe(const struct object *object)
+static __attribute__((noinline)) void lock_and_end_probe(struct endpoint_state *endpoint)
 {
-	struct endpoint_state *endpoint = object->endpoint ? object->endpoint->root : NULL;
-
-	if (likely(!endpoint || !RELAXED_LOAD(&endpoint->last_probe)))
-		return;
 	pending_lock(endpoint->table);
 	end_probe(endpoint, NULL, 0);
 	pending_unlock(endpoint->table);
+}
+
+static ALWAYS_INLINE void end_any_probe(const struct object *object)
+{
+	struct endpoint_state *endpoint = object->endpoint ? object->endpoint->root : NULL;
+
+	if (unlikely(endpoint && RELAXED_LOAD(&endpoint->last_probe)))
+		lock_and_end_probe(endpoint);
 }
 
 static bool registers(enum op op)
