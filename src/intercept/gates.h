@@ -33,15 +33,13 @@ static __attribute__((noinline, unused)) void gates_hand_back(const struct plan 
 static ALWAYS_INLINE bool gates_pass(const struct plan *plan, struct gate_view call,
 				     struct passage *passage)
 {
-	struct live_rule *const *gate = plan->gates.rules;
-
-	for (uint32_t left = plan->gates.count, bit = 1; left; left--, gate++, bit *= 2) {
-		const struct live_rule *live = *gate;
+	for (uint32_t i = 0; i < plan->gates.count; i++) {
+		const struct live_rule *live = plan->gates.rules[i];
 		struct rule_chunk *state = live->state;
 
 		if (unlikely(!state) || RELAXED_LOAD(&state->disarmed))
 			continue;
-		if (live->gate_checks) {
+		if (unlikely(live->gate_checks)) {
 			if (filters_keep_out(live, call.fields, call.bytes, call.peer, call.tag))
 				continue;
 			if (live->gate_checks & GATE_WINDOW) {
@@ -52,7 +50,7 @@ static ALWAYS_INLINE bool gates_pass(const struct plan *plan, struct gate_view c
 			if (live->gate_checks & GATE_OBSERVES) {
 				trigger_issue_firing(state);
 				passage->observations |= live->needs.observations & plan->of_use;
-				passage->tickets |= bit;
+				passage->tickets |= UINT32_C(1) << i;
 				continue;
 			}
 		}
@@ -61,8 +59,9 @@ static ALWAYS_INLINE bool gates_pass(const struct plan *plan, struct gate_view c
 			continue;
 		if (unlikely(!trigger_take_spare(&state->spare_quiet)))
 			return false;
-		passage->tickets |= bit;
+		passage->tickets |= UINT32_C(1) << i;
 	}
+	passage->observations |= plan->observations;
 	return true;
 }
 

@@ -46,7 +46,7 @@
 #define COUNTING(id, ret, traits, params, args, ...)                                           \
 	static __attribute__((noinline)) ret first_##id params                                 \
 	{                                                                                      \
-		return unusual_##id(UNWRAP args, NULL);                                        \
+		return unusual_##id(UNWRAP args, NULL, 0);                                     \
 	}                                                                                      \
 	static ret counting_##id params                                                        \
 	{                                                                                      \
@@ -132,21 +132,20 @@ static ALWAYS_INLINE void start_call(struct call *call, enum op op, struct objec
 						FIELD_VALUE(post_flags, __VA_ARGS__) };          \
 		struct cq_state *followed =                                                      \
 			(describes) && ((traits)&OP_CQ_READ) ? object->cq : NULL;                \
-		struct counts_chunk *counts = here.counts[object->first_counts + OP_##id];       \
-		struct passage passage = { plan->observations, 0 };                              \
+		struct counts_chunk *counts = NULL;                                              \
+		struct passage passage = { 0, 0 };                                               \
 		struct call call;                                                                \
                                                                                                  \
 		if (unlikely(!is_usual(plan, view, followed, describes) ||                       \
 			     !gates_pass(plan, view, &passage) ||                                \
-			     (passage.observations && !counts))) {                               \
-			gates_hand_back(plan, passage.tickets);                                  \
-			return LEAVE_TO(unusual_##id, (UNWRAP args, caller));                    \
+			     (passage.observations &&                                            \
+			      !(counts = here.counts[object->first_counts + OP_##id])))) {       \
+			return LEAVE_TO(unusual_##id, (UNWRAP args, caller, passage.tickets));   \
 		}                                                                                \
 		const bool is_described =                                                        \
 			(describes) &&                                                           \
 			((passage.observations & ~OBSERVE_COUNT) || IS_FOLLOWED(traits, plan));  \
                                                                                                  \
-		counts = passage.observations ? counts : NULL;                                   \
 		here.mark = (describes) ? INSIDE : view.bytes;                                   \
 		if ((traits)&OP_POST)                                                            \
 			here.open_batch = NULL;                                                  \
@@ -193,8 +192,10 @@ static ALWAYS_INLINE void start_call(struct call *call, enum op op, struct objec
 	}
 
 #define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)                \
-	static __attribute__((noinline)) ret unusual_##id(UNWRAP params, const void *caller)    \
+	static __attribute__((noinline))                                                        \
+	ret unusual_##id(UNWRAP params, const void *caller, uint32_t tickets)                   \
 	{                                                                                       \
+		gates_hand_back(&plans_of(object_of(FID(__VA_ARGS__)))->of[OP_##id], tickets);  \
 		return (ret)shim_dispatch(OP_##id, &(union arguments){ .id = { UNWRAP args } }, \
 					  caller);                                              \
 	}                                                                                       \

@@ -18,10 +18,15 @@ struct peer_table {
 	struct peer peers[];
 };
 
-/* Where the peer is, or else where it would go. */
-static ALWAYS_INLINE struct peer *element_of(struct peer_table *table, uint64_t fi_addr)
+static size_t home_of(const struct peer_table *table, uint64_t fi_addr)
 {
-	size_t index = fi_addr * RANDOM_STEP >> (64 - table->bits);
+	return fi_addr * RANDOM_STEP >> (64 - table->bits);
+}
+
+/* Where the peer is, or else where it would go. */
+static struct peer *element_of(struct peer_table *table, uint64_t fi_addr)
+{
+	size_t index = home_of(table, fi_addr);
 
 	while (ACQUIRE(&table->peers[index].is_used) && table->peers[index].fi_addr != fi_addr)
 		index = (index + 1) % BIT(table->bits);
@@ -30,9 +35,14 @@ static ALWAYS_INLINE struct peer *element_of(struct peer_table *table, uint64_t 
 
 static ALWAYS_INLINE struct peer *find(struct peer_table *table, uint64_t fi_addr)
 {
-	struct peer *peer = table ? element_of(table, fi_addr) : NULL;
-
-	return peer && ACQUIRE(&peer->is_used) && peer->fi_addr == fi_addr ? peer : NULL;
+	if (!table)
+		return NULL;
+	for (size_t index = home_of(table, fi_addr); ACQUIRE(&table->peers[index].is_used);
+	     index = (index + 1) % BIT(table->bits)) {
+		if (likely(table->peers[index].fi_addr == fi_addr))
+			return &table->peers[index];
+	}
+	return NULL;
 }
 
 struct peer_chunk *peer_map_chunk(const struct peer_map *map, uint64_t fi_addr)

@@ -10,8 +10,8 @@
 #define PASTE_EXPANDED(a, b) a##b
 
 #define COUNT_ARGUMENTS(...) \
-	EIGHTEENTH(__VA_ARGS__, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define EIGHTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, nth, ...) nth
+	NINETEENTH(__VA_ARGS__, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define NINETEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, nth, ...) nth
 
 /* Expands macro(item) for each item of the parenthesised @list. */
 #define MAP(macro, list) MAP_ITEMS(macro, UNWRAP list)

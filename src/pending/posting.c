@@ -242,17 +242,33 @@ bool posting_begin(struct call *call)
 	return true;
 }
 
+/* The completion of another thread's post with the same context was taken for that of @call. */
+static struct pending_op *newest_twin(const struct call *call)
+{
+	const struct destination to = destination_of(call);
+	struct pending_op *op = to.endpoint->ops;
+
+	while (op && (op->stage != STAGE_POSTED || op->flags != to.flags ||
+		      op->context != (void *)call->hot.context))
+		op = op->sibling;
+	return op;
+}
+
 void posting_end(struct call *call)
 {
 	struct pending_table *table = call->object->endpoint->table;
+	struct pending_op *op;
 
 	if (call->result >= 0) {
 		mark_call(call, true);
 		return;
 	}
 	pending_lock(table);
-	if (call->pending->sequence == call->sequence && call->pending->stage == STAGE_POSTED)
-		pending_retire(call->pending, END_REFUSED);
+	op = call->pending;
+	if (op->sequence != call->sequence || op->stage != STAGE_POSTED)
+		op = newest_twin(call);
+	if (op)
+		pending_retire(op, END_REFUSED);
 	pending_unlock(table);
 }
 

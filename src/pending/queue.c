@@ -71,12 +71,17 @@ static void give_back(struct cq_state *cq, struct held *held)
 	RELAXED_STORE(&cq->held_count, cq->held_count - 1);
 }
 
+static bool may_be_one_peer(uint64_t a, uint64_t b)
+{
+	return a == b || a == ANY_PEER || b == ANY_PEER;
+}
+
 /* What is not known of a completion may be the same as the other's. */
 static bool must_keep_order(const struct held *a, const struct held *b)
 {
 	return (a->direction == b->direction || a->direction == DIRECTION_UNKNOWN ||
 		b->direction == DIRECTION_UNKNOWN) &&
-	       (a->peer == b->peer || a->peer == ANY_PEER || b->peer == ANY_PEER);
+	       may_be_one_peer(a->peer, b->peer);
 }
 
 static void make_ready(struct cq_state *cq, struct held *held, uint64_t now)
@@ -92,17 +97,41 @@ static void make_ready(struct cq_state *cq, struct held *held, uint64_t now)
 	insert_after(&cq->ready, earlier, held);
 }
 
-/* Those of posts before @sequence, and those that have nothing left to wait for. */
-static void release_made_up(struct cq_state *cq, uint64_t sequence, uint64_t now)
+/* The first transmit from @op on, in its endpoint's list, that the made-up @held must follow. */
+static struct pending_op *next_awaited(const struct held *held, struct pending_op *op)
 {
-	for (struct held *held; (held = cq->made_up.first);) {
-		if (held->sequence > sequence && held->transmits_before > cq->transmits_done &&
-		    held->transmits_before <= cq->transmits_posted) {
-			if (now < held->seen_ns + PATIENCE_NS)
-				return;
-			cq->transmits_done = held->transmits_before;
-		}
-		make_ready(cq, unlink_held(&cq->made_up, held), now);
+	while (op && (op->stage != STAGE_POSTED || is_receive(op->flags) || op->is_overdue ||
+		      !may_be_one_peer(op->peer, held->peer)))
+		op = op->sibling;
+	return op;
+}
+
+static bool still_waits(struct held *held, uint64_t now)
+{
+	const struct pending_op *known = held->waits_for;
+
+	if (now >= held->seen_ns + PATIENCE_NS) {
+		for (struct pending_op *op = held->op; (op = next_awaited(held, op));)
+			op->is_overdue = true;
+		return false;
+	}
+	if (known && known->sequence == held->waits_for_sequence && known->stage == STAGE_POSTED &&
+	    !known->is_overdue)
+		return true;
+	held->waits_for = known = next_awaited(held, held->op);
+	held->waits_for_sequence = known ? known->sequence : 0;
+	return known;
+}
+
+/* Those that have nothing left to wait for, and those that @completed, if any, must not pass. */
+static void release_made_up(struct cq_state *cq, const struct pending_op *completed, uint64_t now)
+{
+	for (struct held *held = cq->made_up.first, *next; held; held = next) {
+		next = held->next;
+		if ((completed && completed->sequence > held->op->sequence &&
+		     may_be_one_peer(completed->peer, held->peer)) ||
+		    !still_waits(held, now))
+			make_ready(cq, unlink_held(&cq->made_up, held), now);
 	}
 }
 
@@ -150,7 +179,7 @@ static __attribute__((noinline)) bool hold(struct cq_state *cq, struct entries e
 	if (held->peer == ANY_PEER && op && is_receive(op->flags) && !(op->flags & FI_MULTI_RECV))
 		held->peer = held->source;
 	if (op) {
-		release_made_up(cq, is_receive(op->flags) ? 0 : op->sequence, now);
+		release_made_up(cq, is_receive(op->flags) ? NULL : op, now);
 		if (op->has_fault && op->fault.error) {
 			owed_error = counter_for(op->endpoint, op->flags);
 			turn_into_error(cq, held, op);
@@ -235,10 +264,11 @@ bool queue_make_up(struct pending_op *op, int32_t error)
 	held->error = error;
 	held->seen_ns = clock_monotonic();
 	held->op = op;
-	held->sequence = ++cq->table->sequence;
-	held->transmits_before = waits_in_line ? cq->transmits_posted : 0;
 	pending_complete(op);
-	insert_after(&cq->made_up, cq->made_up.last, held);
+	if (waits_in_line)
+		insert_after(&cq->made_up, cq->made_up.last, held);
+	else
+		make_ready(cq, held, held->seen_ns);
 	return true;
 }
 
@@ -247,7 +277,7 @@ static uint64_t catch_up(struct cq_state *cq)
 {
 	const uint64_t now = cq->held_count ? clock_monotonic() : 0;
 
-	release_made_up(cq, 0, now);
+	release_made_up(cq, NULL, now);
 	return now;
 }
 

@@ -52,6 +52,7 @@ struct pending_op {
 	uint8_t chain; /* enum chain */
 	bool has_fault;
 	bool is_watched;
+	bool is_overdue;	       /* made-up completions have stopped waiting for it */
 	struct completion_fault fault; /* with has_fault */
 
 	/* With is_watched: these belong to the table's watcher. */
@@ -120,8 +121,9 @@ struct held {
 	struct live_rule *held_by;
 	struct endpoint_state *endpoint; /* NULL if its post is not known */
 	struct pending_op *op;		 /* if it is that op's last */
-	/* For a completion that lfi made up: its post, and how many real transmits went before. */
-	uint64_t sequence, transmits_before;
+	/* For one that lfi made up: an earlier post that it waits for, and that post's sequence. */
+	const struct pending_op *waits_for;
+	uint64_t waits_for_sequence;
 };
 
 struct held_list {
@@ -156,7 +158,6 @@ struct cq_state {
 	struct held_list ready;	  /* by due time */
 	struct held_list made_up; /* waiting for the real completions of earlier posts */
 	struct held *spare;
-	uint64_t transmits_posted, transmits_done;
 };
 
 struct counter_state {

@@ -157,8 +157,6 @@ void pending_await(struct pending_op *op)
 	struct bucket *bucket = bucket_of(table, hash);
 
 	op->stage = STAGE_POSTED;
-	if (!is_receive(op->flags))
-		op->cq->transmits_posted++;
 	if (first_with(bucket, op->cq, op->context)) {
 		await_twin(table, op);
 		return;
@@ -168,8 +166,7 @@ void pending_await(struct pending_op *op)
 	link_last(bucket, op);
 }
 
-static ALWAYS_INLINE void stop_awaiting(struct pending_table *table, struct pending_op *op,
-					bool was_refused)
+static ALWAYS_INLINE void stop_awaiting(struct pending_table *table, struct pending_op *op)
 {
 	struct bucket *bucket = bucket_of(table, op->hash);
 
@@ -179,18 +176,12 @@ static ALWAYS_INLINE void stop_awaiting(struct pending_table *table, struct pend
 		table->twin_count--;
 		table->twins[op->chain]--;
 	}
-	if (is_receive(op->flags))
-		return;
-	if (was_refused)
-		op->cq->transmits_posted--;
-	else if (op->cq->transmits_done < op->cq->transmits_posted)
-		op->cq->transmits_done++;
 }
 
 void pending_complete(struct pending_op *op)
 {
 	if (op->stage == STAGE_POSTED)
-		stop_awaiting(op->endpoint->table, op, false);
+		stop_awaiting(op->endpoint->table, op);
 	op->endpoint->stuck_count -= op->stage == STAGE_STUCK;
 	op->stage = STAGE_COMPLETED;
 }
@@ -223,7 +214,7 @@ void pending_retire(struct pending_op *op, enum pending_end end)
 	if (unlikely(op->has_fault))
 		drop_fault(op, end);
 	if (likely(op->stage == STAGE_POSTED))
-		stop_awaiting(table, op, end == END_REFUSED);
+		stop_awaiting(table, op);
 	*op->link = op->sibling;
 	if (op->sibling)
 		op->sibling->link = op->link;
@@ -237,6 +228,8 @@ void pending_retire(struct pending_op *op, enum pending_end end)
 /* Providers leave flags out, and some formats have none, so only a contradiction rules out. */
 static ALWAYS_INLINE bool flags_fit(uint64_t posted, const void *context, uint64_t flags)
 {
+	if (unlikely(flags == FI_MULTI_RECV)) /* it only releases a buffer */
+		return posted & FI_MULTI_RECV;
 	/* A remote write uses up a receive on some providers, and then it has that context. */
 	if (unlikely(flags & REMOTE_FLAGS))
 		return context && (is_receive(posted) || (flags & TRANSMIT_FLAGS));
@@ -262,8 +255,10 @@ static void search_chain(const struct pending_table *table, struct post_search *
 		if (op->hash != hash || op->context != search->context || op->cq != search->cq)
 			continue;
 		if (!flags_fit(op->flags, search->context, search->flags)) {
-			/* Only transmits differ in their flags within one chain. */
-			if (chain != CHAIN_TRANSMITS || is_receive(search->flags))
+			/* Within one chain only transmits differ in kind, and receives in
+			 * FI_MULTI_RECV. */
+			if (search->flags != FI_MULTI_RECV &&
+			    (chain != CHAIN_TRANSMITS || is_receive(search->flags)))
 				return;
 		} else if (search->tag && is_receive(op->flags) && (op->flags & FI_TAGGED) &&
 			   ((op->tag ^ tag) & ~op->ignore)) {

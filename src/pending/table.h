@@ -74,7 +74,7 @@ static ALWAYS_INLINE struct pending_op *pending_add(struct endpoint_state *endpo
 	table->spare = op->next;
 	op->sequence = ++table->sequence;
 	op->endpoint = endpoint;
-	op->has_fault = op->is_watched = false;
+	op->has_fault = op->is_watched = op->is_overdue = false;
 	op->sibling = endpoint->ops;
 	op->link = &endpoint->ops;
 	if (endpoint->ops)

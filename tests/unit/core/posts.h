@@ -90,7 +90,7 @@ static inline int close_domain(void **state)
 	}
 	assert_int_equal(retired_count, added_count);
 	assert_int_equal(table->twin_count, 0);
-	assert_int_equal(table->by_tag_count, 0);
+	assert_int_equal(table->twins[CHAIN_BY_TAG], 0);
 	pending_table_free(table);
 	return 0;
 }

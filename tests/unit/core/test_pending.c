@@ -209,7 +209,6 @@ static void a_reused_record_has_another_sequence(void **state)
 	pending_retire(op, END_REFUSED);
 	assert_retired(1, END_REFUSED);
 	assert_int_equal(op->sequence, 0);
-	assert_int_equal(cqs[0].transmits_posted, 0);
 	assert_ptr_equal(POST(1, SEND), op);
 	assert_true(op->sequence > sequence);
 }
