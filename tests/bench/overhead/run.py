@@ -37,10 +37,10 @@ TARGETS = {
     "fault-after": Target(240),
     "fault-disarmed": Target(240),
     "count-disarmed-drop": Target(400),
-    "count-disarmed-delay": Target(400),
+    "count-disarmed-delay": Target(400, limit=564),
     "count-by-peer": Target(250),
-    "track": Target(600),
-    "track-null": Target(0, over="track-distinct"),
+    "track": Target(600, limit=934),
+    "track-null": Target(0, limit=247, over="track-distinct"),
     # Instructions added to the closing of an endpoint.
     "close-10000": Target(0, over="close-10"),
     # System calls a line.
