@@ -20,9 +20,7 @@ enum need {
 	NEED_PEER_NAMES = 1 << 8,
 	NEED_ASKED_NAMES = 1 << 9, /* the provider may be asked for those */
 	NEED_UNMAPS = 1 << 10,	   /* the `mem` ops tell it which pages go */
-	NEED_HOLDING =
-		1 << 11,     /* completions wait behind one that it holds, if they have its peer */
-	NEED_TURN = 1 << 12, /* it has a before() or an after(); the list adds this one */
+	NEED_TURN = 1 << 11,	   /* it has a before() or an after(); the list adds this one */
 };
 
 struct needs {

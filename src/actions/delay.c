@@ -112,9 +112,8 @@ static bool can_delay(const struct rule *rule, enum op op)
 
 static struct needs delay_needs(const struct rule *rule)
 {
-	const uint32_t means = rule->via == VIA_CALL
-				       ? NEED_STALLING
-				       : NEED_FOLLOWING | NEED_ALTERING | NEED_HOLDING;
+	const uint32_t means =
+		rule->via == VIA_CALL ? NEED_STALLING : NEED_FOLLOWING | NEED_ALTERING;
 
 	return (struct needs){ NEED_SHIMS | NEED_FAULT | means, 0 };
 }

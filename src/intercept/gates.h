@@ -37,7 +37,9 @@ static ALWAYS_INLINE bool gates_pass(const struct plan *plan, struct gate_view c
 		const struct live_rule *live = plan->gates.rules[i];
 		struct rule_chunk *state = live->state;
 
-		if (unlikely(!state) || RELAXED_LOAD(&state->disarmed))
+		if (unlikely(!state)) /* as in a forked child, until it has its own result file */
+			return false;
+		if (RELAXED_LOAD(&state->disarmed))
 			continue;
 		if (unlikely(live->gate_checks)) {
 			if (filters_keep_out(live, call.fields, call.bytes, call.peer, call.tag))

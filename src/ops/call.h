@@ -86,9 +86,14 @@ struct call {
 
 /* Both take the fields of the op's row, where its parameters are in scope. */
 #define CALL_SET_HOT(call, ...) HOT_FIELDS(SET_HOT_FIELD, call, __VA_ARGS__)
-#define CALL_SET_VALUES(call, ...)                                                           \
-	memcpy((call)->values, (const uint64_t[OP_MAX_FIELDS]){ FIELD_VALUES(__VA_ARGS__) }, \
-	       sizeof((call)->values));
+#define CALL_SET_VALUES(call, ...)               \
+	*(struct field_values *)(call)->values = \
+		(struct field_values){ { FIELD_VALUES(__VA_ARGS__) } };
+
+/* Lets call->values be assigned in place, where memcpy() would go through a copy on the stack. */
+struct field_values {
+	uint64_t all[OP_MAX_FIELDS];
+};
 
 /* Sets `hot` and `values` from the arguments. */
 void call_describe(struct call *call);

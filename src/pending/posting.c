@@ -243,15 +243,18 @@ bool posting_begin(struct call *call)
 }
 
 /* The completion of another thread's post with the same context was taken for that of @call. */
-static struct pending_op *newest_twin(const struct call *call)
+static struct pending_op *next_twin(const struct call *call)
 {
 	const struct destination to = destination_of(call);
-	struct pending_op *op = to.endpoint->ops;
+	struct pending_op *twin = NULL;
 
-	while (op && (op->stage != STAGE_POSTED || op->flags != to.flags ||
-		      op->context != (void *)call->hot.context))
-		op = op->sibling;
-	return op;
+	for (struct pending_op *op = to.endpoint->ops; op && op->sequence > call->sequence;
+	     op = op->sibling) {
+		if (op->stage == STAGE_POSTED && op->flags == to.flags &&
+		    op->context == (void *)call->hot.context)
+			twin = op;
+	}
+	return twin;
 }
 
 void posting_end(struct call *call)
@@ -266,7 +269,7 @@ void posting_end(struct call *call)
 	pending_lock(table);
 	op = call->pending;
 	if (op->sequence != call->sequence || op->stage != STAGE_POSTED)
-		op = newest_twin(call);
+		op = next_twin(call);
 	if (op)
 		pending_retire(op, END_REFUSED);
 	pending_unlock(table);

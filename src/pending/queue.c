@@ -97,40 +97,55 @@ static void make_ready(struct cq_state *cq, struct held *held, uint64_t now)
 	insert_after(&cq->ready, earlier, held);
 }
 
-/* The first transmit from @op on, in its endpoint's list, that the made-up @held must follow. */
+/* The first of the transmits from @op on that the made-up @held must follow. */
 static struct pending_op *next_awaited(const struct held *held, struct pending_op *op)
 {
-	while (op && (op->stage != STAGE_POSTED || is_receive(op->flags) || op->is_overdue ||
-		      !may_be_one_peer(op->peer, held->peer)))
-		op = op->sibling;
+	while (op && (op->sequence > held->op->sequence || !may_be_one_peer(op->peer, held->peer)))
+		op = op->older_transmit;
 	return op;
 }
 
-static bool still_waits(struct held *held, uint64_t now)
+static bool has_earlier_transmit(struct held *held)
 {
 	const struct pending_op *known = held->waits_for;
 
-	if (now >= held->seen_ns + PATIENCE_NS) {
-		for (struct pending_op *op = held->op; (op = next_awaited(held, op));)
-			op->is_overdue = true;
-		return false;
-	}
-	if (known && known->sequence == held->waits_for_sequence && known->stage == STAGE_POSTED &&
-	    !known->is_overdue)
+	if (known && known->sequence == held->waits_for_sequence && known->transmit_link)
 		return true;
-	held->waits_for = known = next_awaited(held, held->op);
+	held->waits_for = known = next_awaited(held, held->endpoint->transmits);
 	held->waits_for_sequence = known ? known->sequence : 0;
 	return known;
 }
 
-/* Those that have nothing left to wait for, and those that @completed, if any, must not pass. */
-static void release_made_up(struct cq_state *cq, const struct pending_op *completed, uint64_t now)
+static void lose_patience(const struct held *held)
+{
+	for (struct pending_op *op = held->endpoint->transmits; (op = next_awaited(held, op));
+	     op = op->older_transmit)
+		pending_pass_over(op);
+}
+
+/* Patience can end only when the provider @was_read just now: the completion may be there. */
+static void release_made_up(struct cq_state *cq, bool was_read, uint64_t now)
 {
 	for (struct held *held = cq->made_up.first, *next; held; held = next) {
 		next = held->next;
-		if ((completed && completed->sequence > held->op->sequence &&
-		     may_be_one_peer(completed->peer, held->peer)) ||
-		    !still_waits(held, now))
+		if (!held->is_waiting)
+			held->seen_ns = now;
+		held->is_waiting = true;
+		if (was_read && now >= held->seen_ns + PATIENCE_NS)
+			lose_patience(held);
+		if (!has_earlier_transmit(held))
+			make_ready(cq, unlink_held(&cq->made_up, held), now);
+	}
+}
+
+/* The transmit @completed must not pass the made-up completions of earlier posts to its peer. */
+static void release_made_up_before(struct cq_state *cq, const struct pending_op *completed,
+				   uint64_t now)
+{
+	for (struct held *held = cq->made_up.first, *next;
+	     held && held->op->sequence < completed->sequence; held = next) {
+		next = held->next;
+		if (may_be_one_peer(completed->peer, held->peer))
 			make_ready(cq, unlink_held(&cq->made_up, held), now);
 	}
 }
@@ -179,7 +194,8 @@ static __attribute__((noinline)) bool hold(struct cq_state *cq, struct entries e
 	if (held->peer == ANY_PEER && op && is_receive(op->flags) && !(op->flags & FI_MULTI_RECV))
 		held->peer = held->source;
 	if (op) {
-		release_made_up(cq, is_receive(op->flags) ? NULL : op, now);
+		if (!is_receive(op->flags))
+			release_made_up_before(cq, op, now);
 		if (op->has_fault && op->fault.error) {
 			owed_error = counter_for(op->endpoint, op->flags);
 			turn_into_error(cq, held, op);
@@ -262,22 +278,21 @@ bool queue_make_up(struct pending_op *op, int32_t error)
 						   .flags = op->flags,
 						   .tag = op->tag };
 	held->error = error;
-	held->seen_ns = clock_monotonic();
 	held->op = op;
 	pending_complete(op);
 	if (waits_in_line)
 		insert_after(&cq->made_up, cq->made_up.last, held);
 	else
-		make_ready(cq, held, held->seen_ns);
+		make_ready(cq, held, clock_monotonic());
 	return true;
 }
 
 /* Returns the time, or 0 if nothing is held, which spares the clock. The lock is held. */
-static uint64_t catch_up(struct cq_state *cq)
+static uint64_t catch_up(struct cq_state *cq, bool was_read)
 {
 	const uint64_t now = cq->held_count ? clock_monotonic() : 0;
 
-	release_made_up(cq, NULL, now);
+	release_made_up(cq, was_read, now);
 	return now;
 }
 
@@ -303,7 +318,7 @@ uint64_t queue_next_due(struct cq_state *cq)
 	uint64_t due_ns = 0;
 
 	pending_lock(cq->table);
-	if (!first_due(cq, catch_up(cq))) {
+	if (!first_due(cq, catch_up(cq, false))) {
 		due_ns = cq->made_up.first ? cq->made_up.first->seen_ns + PATIENCE_NS : NEVER;
 		if (cq->ready.first && cq->ready.first->due_ns < due_ns)
 			due_ns = cq->ready.first->due_ns;
@@ -321,7 +336,7 @@ ssize_t queue_take(struct cq_state *cq, struct entries entries, size_t count,
 	uint64_t now;
 
 	pending_lock(cq->table);
-	now = catch_up(cq);
+	now = catch_up(cq, true);
 	for (; (held = first_due(cq, now)) && !held->error && taken < count; taken++) {
 		memcpy((char *)entries.buffer + taken * cq->entry_size, &held->entry,
 		       cq->entry_size);
@@ -346,7 +361,7 @@ ssize_t queue_take_error(struct cq_state *cq, struct held *error)
 	uint64_t now;
 
 	pending_lock(cq->table);
-	now = catch_up(cq);
+	now = catch_up(cq, false);
 	held = first_due(cq, now);
 	result = held && held->error ? 1 : cq->ready.first ? -FI_EAGAIN : 0;
 	if (result == 1) {

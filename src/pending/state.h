@@ -38,6 +38,9 @@ enum pending_stage {
 struct pending_op {
 	struct pending_op *next, *previous; /* in its bucket, oldest first, while it is posted */
 	struct pending_op *sibling, **link; /* on its endpoint, newest first */
+	/* Among its endpoint's transmits, newest first. The link is NULL if it is not one of them.
+	 */
+	struct pending_op *older_transmit, **transmit_link;
 	uint64_t hash;
 	uint64_t sequence; /* the order of posting; 0 once it is retired */
 	struct endpoint_state *endpoint;
@@ -52,7 +55,6 @@ struct pending_op {
 	uint8_t chain; /* enum chain */
 	bool has_fault;
 	bool is_watched;
-	bool is_overdue;	       /* made-up completions have stopped waiting for it */
 	struct completion_fault fault; /* with has_fault */
 
 	/* With is_watched: these belong to the table's watcher. */
@@ -92,6 +94,7 @@ struct endpoint_state {
 	struct pending_table *table;
 	struct endpoint_state *root; /* itself; for an alias, the endpoint that has the bindings */
 	struct pending_op *ops;
+	struct pending_op *transmits; /* the posted ones that a made-up completion waits for */
 	/* Noted as they are set, since most providers cannot be asked. */
 	uint64_t op_flags[DIRECTION_COUNT];
 	struct cq_state *cqs[DIRECTION_COUNT];
@@ -124,6 +127,7 @@ struct held {
 	/* For one that lfi made up: an earlier post that it waits for, and that post's sequence. */
 	const struct pending_op *waits_for;
 	uint64_t waits_for_sequence;
+	bool is_waiting; /* since seen_ns, when a read first looked at it */
 };
 
 struct held_list {

@@ -150,6 +150,23 @@ static __attribute__((noinline)) void await_twin(struct pending_table *table, st
 	link_last(bucket_of(table, op->hash), op);
 }
 
+static void list_transmit(struct pending_op *op)
+{
+	op->transmit_link = &op->endpoint->transmits;
+	op->older_transmit = op->endpoint->transmits;
+	if (op->older_transmit)
+		op->older_transmit->transmit_link = &op->older_transmit;
+	op->endpoint->transmits = op;
+}
+
+void pending_pass_over(struct pending_op *op)
+{
+	*op->transmit_link = op->older_transmit;
+	if (op->older_transmit)
+		op->older_transmit->transmit_link = op->transmit_link;
+	op->transmit_link = NULL;
+}
+
 void pending_await(struct pending_op *op)
 {
 	struct pending_table *table = op->endpoint->table;
@@ -157,6 +174,8 @@ void pending_await(struct pending_op *op)
 	struct bucket *bucket = bucket_of(table, hash);
 
 	op->stage = STAGE_POSTED;
+	if (!is_receive(op->flags))
+		list_transmit(op);
 	if (first_with(bucket, op->cq, op->context)) {
 		await_twin(table, op);
 		return;
@@ -172,6 +191,8 @@ static ALWAYS_INLINE void stop_awaiting(struct pending_table *table, struct pend
 
 	*(op->previous ? &op->previous->next : &bucket->first) = op->next;
 	*(op->next ? &op->next->previous : &bucket->last) = op->previous;
+	if (op->transmit_link)
+		pending_pass_over(op);
 	if (op->chain != CHAIN_FIRST) {
 		table->twin_count--;
 		table->twins[op->chain]--;

@@ -74,7 +74,7 @@ static ALWAYS_INLINE struct pending_op *pending_add(struct endpoint_state *endpo
 	table->spare = op->next;
 	op->sequence = ++table->sequence;
 	op->endpoint = endpoint;
-	op->has_fault = op->is_watched = op->is_overdue = false;
+	op->has_fault = op->is_watched = false;
 	op->sibling = endpoint->ops;
 	op->link = &endpoint->ops;
 	if (endpoint->ops)
@@ -87,6 +87,8 @@ static ALWAYS_INLINE struct pending_op *pending_add(struct endpoint_state *endpo
 void pending_await(struct pending_op *op);
 /* The provider has given the post's last completion, which lfi holds. */
 void pending_complete(struct pending_op *op);
+/* Made-up completions stop waiting for the posted transmit. */
+void pending_pass_over(struct pending_op *op);
 /* The one end of every record. */
 void pending_retire(struct pending_op *op, enum pending_end end);
 

@@ -57,11 +57,11 @@ static bool share_a_group(const struct op_info *a, const struct op_info *b)
 	return a->family == b->family && !((a->traits ^ b->traits) & OP_POST);
 }
 
-/* Only its post tells a completion's peer, and so whether it may pass one that is held. */
-static void add_directions(struct op_mask *followed, const struct op_mask *held)
+/* Only its post tells a completion's peer, and so its place among those that lfi holds. */
+static void add_directions(struct op_mask *followed, const struct op_mask *altered)
 {
 	for_each_op(op) {
-		if (!op_mask_has(held, op))
+		if (!op_mask_has(altered, op))
 			continue;
 		for_each_op(other) {
 			if (!((op_infos[op].traits ^ op_infos[other].traits) & OP_RECV))
@@ -126,7 +126,7 @@ void selection_compile(struct selection *selection, struct op_mask *rule_ops,
 		       enum endpoint_type type)
 {
 	const struct op_mask memory = ops_named(span_of("mem"));
-	struct op_mask ignored = { 0 }, followed = { 0 }, held = { 0 };
+	struct op_mask ignored = { 0 }, followed = { 0 };
 
 	*selection = (struct selection){ 0 };
 	for (size_t i = 0; i < config->rule_count; i++) {
@@ -150,11 +150,10 @@ void selection_compile(struct selection *selection, struct op_mask *rule_ops,
 		add_if(needs & NEED_HOOKS, &selection->hookable, &rule_ops[i]);
 		add_if(needs & NEED_ALTERING, &selection->altered, &rule_ops[i]);
 		add_if(needs & NEED_WITHHOLDING, &selection->withheld, &rule_ops[i]);
-		add_if(needs & NEED_HOLDING, &held, &rule_ops[i]);
 		add_if(needs & NEED_FOLLOWING, &followed, &rule_ops[i]);
 		add_if((needs & NEED_HIDING) && !rule->conditions, &ignored, &rule->ops);
 	}
-	add_directions(&followed, &held);
+	add_directions(&followed, &selection->altered);
 	follow_groups(selection, &followed);
 	choose_unbatched(selection, provider);
 	selection->shimmed = with_all_cq_reads(&selection->selected);

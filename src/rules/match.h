@@ -23,8 +23,8 @@ struct selection {
 	struct op_mask selected;
 	/* Posts whose completions a rule may fail, fake or hold back. */
 	struct op_mask altered;
-	/* Those, the tracked ones, and the rest of their groups, which may use the same contexts.
-	 */
+	/* Those with the rest of their directions, and the tracked ones with the rest of their
+	 * groups. */
 	struct op_mask followed;
 	/* Posts that may lose FI_MORE, since a fault may take away the post that it promises. */
 	struct op_mask unbatched;

@@ -8,7 +8,7 @@ from rig import machine
 from rig.puppet import (ATOMIC, EAVAIL, ETRUNC, MS, MSG, PLAIN, READ, RECEIVER, RECV, RMA, SEND,
                         SENDER, SHARED_RECEIVES, SIBLING, TAGGED, WRITE, PuppetCase, outcomes)
 
-# A post's size chooses its fate.
+# A post's size chooses what becomes of it.
 FAILS, DROPPED, STUCK, LATE, JITTERY, CUT = range(16, 64, 8)
 ROOMY = 64
 DELAY = 20 * MS

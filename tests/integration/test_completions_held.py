@@ -40,3 +40,13 @@ class Held(PuppetCase):
                              [(SIBLING, 0), (SIBLING, 0), (RECEIVER, 0), (RECEIVER, 0)])
 
         self.on_providers(check, "* * * send delay via=completion time=500ms peer=1")
+
+    def test_a_dropped_send_keeps_its_place_before_a_send_of_another_family(self):
+        def check(puppet):
+            puppet.receive("fi_recv", PLAIN, 9)
+            puppet.post("fi_tsend", PLAIN, 1)
+            puppet.post("fi_send", PLAIN, 2)
+            self.wait_until(lambda: puppet.leftovers(RECEIVER, ms=20), "the message")
+            self.assertEqual(outcomes(puppet.collect(2)), [(1, 0), (2, 0)])
+
+        self.on_providers(check, "* * * tagged.send drop")

@@ -51,8 +51,10 @@ static void make_up(int32_t error, struct post post)
 
 	op->stage = STAGE_COMPLETED;
 	assert_true(queue_make_up(op, error));
-	if (cq->made_up.last && cq->made_up.last->op == op)
-		cq->made_up.last->seen_ns += HOUR;
+	if (cq->made_up.last && cq->made_up.last->op == op) {
+		cq->made_up.last->is_waiting = true;
+		cq->made_up.last->seen_ns = clock_monotonic() + HOUR;
+	}
 }
 
 static void an_unaltered_completion_passes_and_retires_its_post(void **state)
@@ -253,6 +255,17 @@ static void a_made_up_completion_does_not_wait_for_ever(void **state)
 	assert_int_equal(take(BATCH), 2);
 }
 
+static void a_made_up_completion_keeps_its_place_if_the_program_reads_late(void **state)
+{
+	(void)state;
+	POST(1, SEND);
+	MAKE_UP(0, 2, SEND);
+	pass_time(HOUR + NS_PER_S);
+	assert_int_not_equal(queue_next_due(cq), 0);
+	arrive(1, SEND);
+	assert_int_equal(take(BATCH), 12);
+}
+
 static void a_made_up_completion_does_not_wait_for_a_refused_post(void **state)
 {
 	struct pending_op *refused = POST(1, SEND);
@@ -369,6 +382,7 @@ int main(void)
 		TEST(a_real_error_retires_its_post),
 		TEST(a_made_up_completion_keeps_the_place_of_its_post),
 		TEST(a_made_up_completion_does_not_wait_for_ever),
+		TEST(a_made_up_completion_keeps_its_place_if_the_program_reads_late),
 		TEST(a_made_up_completion_does_not_wait_for_a_refused_post),
 		TEST(a_made_up_receive_keeps_its_place_while_a_made_up_send_waits),
 		TEST(a_made_up_send_keeps_its_place_while_another_peer_completes),
