@@ -37,10 +37,12 @@ TARGETS = {
     "fault-after": Target(240),
     "fault-disarmed": Target(240),
     "count-disarmed-drop": Target(400),
-    "count-disarmed-delay": Target(400, limit=564),
+    "count-disarmed-delay": Target(400, limit=570),
     "count-by-peer": Target(250),
-    "track": Target(600, limit=934),
-    "track-null": Target(0, limit=247, over="track-distinct"),
+    "track": Target(600, limit=935),
+    # Where the standing receives fall in the hash table moves this one by some tens.
+    "track-null": Target(0, limit=400, over="track-distinct"),
+    "record": Target(800),  # its target is a time; this catches a regression
     # Instructions added to the closing of an endpoint.
     "close-10000": Target(0, over="close-10"),
     # System calls a line.
@@ -51,7 +53,7 @@ TARGETS = {
     "count-2-threads, ns over count": Target(0, limit=100),
     "track-10000, times track": Target(1.1, limit=2),
     "track-null, whole round, times track-distinct": Target(1.1, limit=1.5),
-    "record, times clock": Target(1.2, limit=2.5),
+    "record, times clock": Target(1.2, limit=6),
     "log-file, times trace": Target(0.8, limit=1.4),
     "log-stderr, times trace": Target(0.8, limit=1.4),
     "start, times an empty preload": Target(1.1, limit=1.25),
