@@ -111,14 +111,14 @@ static bool has_earlier_transmit(struct held *held)
 
 	if (known && known->sequence == held->waits_for_sequence && known->transmit_link)
 		return true;
-	held->waits_for = known = next_awaited(held, held->endpoint->transmits);
+	held->waits_for = known = next_awaited(held, held->op->cq->transmits);
 	held->waits_for_sequence = known ? known->sequence : 0;
 	return known;
 }
 
 static void lose_patience(const struct held *held)
 {
-	for (struct pending_op *op = held->endpoint->transmits; (op = next_awaited(held, op));
+	for (struct pending_op *op = held->op->cq->transmits; (op = next_awaited(held, op));
 	     op = op->older_transmit)
 		pending_pass_over(op);
 }
@@ -280,10 +280,14 @@ bool queue_make_up(struct pending_op *op, int32_t error)
 	held->error = error;
 	held->op = op;
 	pending_complete(op);
-	if (waits_in_line)
+	if (waits_in_line) {
 		insert_after(&cq->made_up, cq->made_up.last, held);
-	else
-		make_ready(cq, held, clock_monotonic());
+	} else {
+		const uint64_t now = clock_monotonic();
+
+		release_made_up(cq, false, now);
+		make_ready(cq, held, now);
+	}
 	return true;
 }
 

@@ -38,7 +38,7 @@ enum pending_stage {
 struct pending_op {
 	struct pending_op *next, *previous; /* in its bucket, oldest first, while it is posted */
 	struct pending_op *sibling, **link; /* on its endpoint, newest first */
-	/* Among its endpoint's transmits, newest first. The link is NULL if it is not one of them.
+	/* Among its CQ's transmits, newest first. The link is NULL if it is not one of them.
 	 */
 	struct pending_op *older_transmit, **transmit_link;
 	uint64_t hash;
@@ -94,7 +94,6 @@ struct endpoint_state {
 	struct pending_table *table;
 	struct endpoint_state *root; /* itself; for an alias, the endpoint that has the bindings */
 	struct pending_op *ops;
-	struct pending_op *transmits; /* the posted ones that a made-up completion waits for */
 	/* Noted as they are set, since most providers cannot be asked. */
 	uint64_t op_flags[DIRECTION_COUNT];
 	struct cq_state *cqs[DIRECTION_COUNT];
@@ -162,6 +161,7 @@ struct cq_state {
 	struct held_list ready;	  /* by due time */
 	struct held_list made_up; /* waiting for the real completions of earlier posts */
 	struct held *spare;
+	struct pending_op *transmits; /* the posted ones that a made-up completion waits for */
 };
 
 struct counter_state {

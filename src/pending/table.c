@@ -152,11 +152,11 @@ static __attribute__((noinline)) void await_twin(struct pending_table *table, st
 
 static void list_transmit(struct pending_op *op)
 {
-	op->transmit_link = &op->endpoint->transmits;
-	op->older_transmit = op->endpoint->transmits;
+	op->transmit_link = &op->cq->transmits;
+	op->older_transmit = op->cq->transmits;
 	if (op->older_transmit)
 		op->older_transmit->transmit_link = &op->older_transmit;
-	op->endpoint->transmits = op;
+	op->cq->transmits = op;
 }
 
 void pending_pass_over(struct pending_op *op)
