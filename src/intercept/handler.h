@@ -10,10 +10,10 @@
 
 /* A list of them ends with one whose run() is NULL. */
 struct handler {
-	enum op op;
 	int64_t (*run)(struct call *call);
 	/* Whether @object needs it, though no rule selects the op. NULL: always. */
 	bool (*is_needed)(const struct object *object, enum op op);
+	enum op op;
 	bool for_anyone; /* also when a provider or a hook makes the call */
 	/* It deals in the program's own contexts, which a consumer may exchange for others. */
 	bool before_hooks;

@@ -117,15 +117,15 @@ static bool is_endpoint(const struct object *object, enum op op)
 }
 
 const struct handler lifecycle_handlers[] = {
-	{ OP_setup_close, handle_close, .for_anyone = true },
-	{ OP_setup_ep_bind, handle_bind, is_endpoint, .for_anyone = true },
-	{ OP_setup_pep_bind, handle_bind, is_endpoint, .for_anyone = true },
-	{ OP_setup_scalable_ep_bind, handle_bind, is_endpoint, .for_anyone = true },
-	{ OP_setup_enable, handle_enable, is_endpoint, .for_anyone = true },
-	{ OP_setup_alias, handle_alias, is_endpoint, .for_anyone = true },
-	{ OP_setup_control, handle_control, is_endpoint, .for_anyone = true },
-	{ OP_setup_setopt, handle_setopt, is_endpoint, .for_anyone = true },
-	{ OP_cm_connect, handle_connect, is_endpoint, .for_anyone = true },
-	{ OP_cm_accept, handle_enable, is_endpoint, .for_anyone = true },
+	{ handle_close, NULL, OP_setup_close, .for_anyone = true },
+	{ handle_bind, is_endpoint, OP_setup_ep_bind, .for_anyone = true },
+	{ handle_bind, is_endpoint, OP_setup_pep_bind, .for_anyone = true },
+	{ handle_bind, is_endpoint, OP_setup_scalable_ep_bind, .for_anyone = true },
+	{ handle_enable, is_endpoint, OP_setup_enable, .for_anyone = true },
+	{ handle_alias, is_endpoint, OP_setup_alias, .for_anyone = true },
+	{ handle_control, is_endpoint, OP_setup_control, .for_anyone = true },
+	{ handle_setopt, is_endpoint, OP_setup_setopt, .for_anyone = true },
+	{ handle_connect, is_endpoint, OP_cm_connect, .for_anyone = true },
+	{ handle_enable, is_endpoint, OP_cm_accept, .for_anyone = true },
 	{ .run = NULL },
 };

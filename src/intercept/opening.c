@@ -145,12 +145,12 @@ static bool is_in_demand(const struct object *parent, enum op op)
 }
 
 #define HANDLER(id, kind, opened, on_demand, ...) \
-	{ OP_##id, handle_opening, .is_needed = (on_demand) ? is_in_demand : NULL },
+	{ .op = OP_##id, .run = handle_opening, .is_needed = (on_demand) ? is_in_demand : NULL },
 
 /* clang-format off */
 const struct handler opening_handlers[] = {
-	{ OP_setup_fabric, handle_fabric, .is_needed = NULL },
-	{ OP_setup_fabric2, handle_fabric, .is_needed = NULL },
+	{ handle_fabric, .op = OP_setup_fabric },
+	{ handle_fabric, .op = OP_setup_fabric2 },
 	EACH_OPENING(HANDLER)
 	{ .run = NULL }
 };

@@ -233,7 +233,8 @@ static struct provider *provider_create(const char *name, const char *domain, ui
 	bool whole = provider && applies;
 
 	if (whole) {
-		provider->domain = strcpy(stpcpy(provider->name, name) + 1, domain);
+		provider->domain =
+			memcpy(stpcpy(provider->name, name) + 1, domain, strlen(domain) + 1);
 		provider->consumer_count = consumers;
 		choose_rules(provider, applies);
 	}
