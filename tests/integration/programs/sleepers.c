@@ -76,7 +76,7 @@ static void *await_one(void *unused)
 
 	while (fi_cq_sread(self->cq, &entry, 1, NULL, -1) != 1)
 		continue;
-	self->completions++;
+	__atomic_fetch_add(&self->completions, 1, __ATOMIC_RELAXED);
 	return unused;
 }
 
@@ -95,7 +95,8 @@ static void play_relay(void)
 		usleep(50000);
 		CHECK(-pthread_cancel(threads[round % 2]));
 		CHECK(-pthread_join(threads[round % 2], NULL));
-		if (self->completions != sent) /* the machine was slower than the hold */
+		/* The machine may have been slower than the hold. */
+		if (__atomic_load_n(&self->completions, __ATOMIC_RELAXED) != sent)
 			CHECK(-pthread_cancel(threads[1 - round % 2]));
 		clock_gettime(CLOCK_REALTIME, &deadline);
 		deadline.tv_sec += 20;
