@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
-#include "cli/sweep/symbols.h"
+#include "cli/symbols/symbols.h"
 
 #define FROM " from "
 

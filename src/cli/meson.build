@@ -1,3 +1,6 @@
+subdir('sweep')
+subdir('symbols')
+
 cli_sources = files(
   'arm.c',
   'callers.c',
@@ -20,21 +23,11 @@ cli_sources = files(
   'report.c',
   'run.c',
   'runs.c',
-  'sweep/caller.c',
-  'sweep/command.c',
-  'sweep/descendants.c',
-  'sweep/describe.c',
-  'sweep/report.c',
-  'sweep/report_json.c',
-  'sweep/report_text.c',
-  'sweep/sweep.c',
-  'sweep/symbols.c',
-  'sweep/trial.c',
-  'sweep/watch.c',
   'top/command.c',
   'top/frame.c',
   'top/rates.c',
   'top/screen.c',
 )
 ncurses = dependency('ncursesw', include_type: 'system')
-lfi_command = executable('lfi', cli_sources, dependencies: [exports, ncurses, rules], install: true)
+lfi_command = executable('lfi', cli_sources + sweep_sources,
+                         dependencies: [exports, ncurses, rules, symbols], install: true)

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/value.h"
-#include "cli/sweep/symbols.h"
+#include "cli/symbols/symbols.h"
 #include "results/reader/array.h"
 
 /* A sweep meets the same few frames again and again, and addr2line is slow on a large program. */

@@ -1,4 +1,4 @@
-#include "cli/sweep/symbols.h"
+#include "cli/symbols/symbols.h"
 
 #include <link.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Function names from the symbol tables of an ELF file. */
-#ifndef LFI_CLI_SWEEP_SYMBOLS_H
-#define LFI_CLI_SWEEP_SYMBOLS_H
+#ifndef LFI_CLI_SYMBOLS_SYMBOLS_H
+#define LFI_CLI_SYMBOLS_SYMBOLS_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,0 +1,1 @@
+symbols = declare_dependency(sources: files('symbols.c'))
