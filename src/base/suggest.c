@@ -2,6 +2,9 @@
 
 #include <sys/param.h>
 
+/* Two edits make another word of a shorter one: "name" of "rate", "jitter" of "filter". */
+#define LONG_WORD 7
+
 /* Edits that turn @a into @b, where swapping two neighbours is one edit. */
 static size_t edit_distance(struct span a, struct span b)
 {
@@ -34,7 +37,8 @@ void suggest(struct suggestion *suggestion, const char *name)
 	if (word.length > SUGGEST_MAX_LENGTH || candidate.length > SUGGEST_MAX_LENGTH)
 		return;
 	const size_t distance = edit_distance(word, candidate);
-	const bool is_near = distance <= (word.length + 2) / 3 && distance < word.length;
+	const size_t allowed = MAX(word.length, candidate.length) >= LONG_WORD ? 2 : 1;
+	const bool is_near = distance <= allowed && distance < word.length;
 	const bool is_short_for = word.length >= 3 && span_starts_with(candidate, word);
 
 	if (!is_near && !is_short_for)

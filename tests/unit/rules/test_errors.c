@@ -36,6 +36,10 @@ static const struct mistake in_lines[] = {
 	{ "* * * data ignore,log", 1, "no other action", "" },
 	{ "* * * data log fail", 1, "'fail' is not an option", "commas" },
 	{ "* * * data fail eror=EIO", 1, "fail-inject has no option 'eror'", "'error'" },
+	{ "* * * data fail errer=EIO", 1, "has no option 'errer'", "mean 'error'" },
+	{ "* * * data nname=a", 1, "has no option 'nname'", "mean 'name'" },
+	{ "* * * data probabelety=5%", 1, "has no option 'probabelety'", "mean 'probability'" },
+	{ "* * * data cmdlne=a", 1, "has no option 'cmdlne'", "mean 'cmdline'" },
 	{ "* * * data log error=EIO", 1, "log has no option 'error'", "fail-inject" },
 	{ "* * * data fail error=ENOMEN", 1, "unknown error", "'ENOMEM'" },
 	{ "* * * data fail error=0", 1, "not from 1 to 4095", "" },
@@ -198,6 +202,21 @@ static void test_all_errors_are_told_and_settings_survive_them(void **state)
 	config_free(&config);
 }
 
+static void test_another_word_gets_no_suggestion(void **state)
+{
+	static const char *const rules[] = { "* * * data rate=1", "* * * data filter=1",
+					     "* * * data reorder", "* * * data link" };
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
+		struct config config = parse("f", rules[i]);
+
+		assert_contains(config.errors, "  hint: ");
+		assert_null(strstr(config.errors, "did you mean"));
+		config_free(&config);
+	}
+}
+
 static void test_likely_mistakes_are_warned_of_and_others_not(void **state)
 {
 	static const struct {
@@ -243,6 +262,7 @@ int main(void)
 		cmocka_unit_test(test_a_bad_section_gets_place_cause_and_hint),
 		cmocka_unit_test(test_bad_yaml_gets_place_cause_and_hint),
 		cmocka_unit_test(test_all_errors_are_told_and_settings_survive_them),
+		cmocka_unit_test(test_another_word_gets_no_suggestion),
 		cmocka_unit_test(test_likely_mistakes_are_warned_of_and_others_not),
 	};
 
