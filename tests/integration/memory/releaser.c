@@ -1,8 +1,10 @@
 /*
  * Registers the second of four pages and gives memory up in the way= that is named, count= times.
  * With close=before the region is closed first; with close=hook that is left to listener.c.
+ * With way=heap the pages start a block of size= bytes from the allocator, which gets it back.
  */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
@@ -21,9 +23,12 @@ struct fid_mr *region_to_close;
 static size_t page;
 static int segment;
 static char *spare;
+static size_t block_size;
 
 static char *obtain(const char *way)
 {
+	if (!strcmp(way, "heap"))
+		return memset(aligned_alloc(page, block_size), 1, block_size);
 	if (!strcmp(way, "shmdt"))
 		return raw_attach(4 * page - 1, &segment);
 	if (strncmp(way, "brk", 3) == 0) {
@@ -53,6 +58,7 @@ static __attribute__((noinline)) bool give_up(const char *way, char *area)
 	WAY("shmdt", shmdt(area))
 	WAY("shmat", shmat(segment, area, SHM_REMAP))
 	WAY("brk", brk(area + 8))
+	WAY("heap", (free(area), 0))
 	WAY("below", munmap(area, page))
 	WAY("above", munmap(second + page, page))
 	WAY("unaligned", munmap(second + 1, page))
@@ -74,6 +80,7 @@ int main(int argc, char **argv)
 	const char *way = argument("way", "munmap"), *closing = argument("close", "never");
 	const uint64_t count = argument_number("count", 1);
 
+	block_size = argument_number("size", 1 << 20);
 	arguments_done();
 	page = (size_t)getpagesize();
 	spare = raw_map(NULL, page);
