@@ -1,14 +1,12 @@
 /* The `record` action: calls go to a ring in the result file. */
 #include <inttypes.h>
-#include <rdma/fi_eq.h>
 #include <rdma/fi_errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "actions/action.h"
+#include "actions/log/completions.h"
 #include "actions/shapes.h"
-#include "objects/object.h"
 #include "results/layout_record.h"
 #include "results/store.h"
 #include "results/writer.h"
@@ -102,6 +100,7 @@ __attribute__((no_sanitize("thread"))) static bool repeat(const struct record_ru
 		if (earlier->values[i] != record->values[i])
 			return false;
 	}
+	earlier->span_ns = ns_between(earlier->time_ns, record->time_ns + record->duration_ns);
 	earlier->repeats++;
 	return true;
 }
@@ -129,10 +128,8 @@ static bool is_empty_poll(const struct call *call)
 /* A probe that finds nothing is three calls: the peek, -FI_EAVAIL, and FI_ENOMSG from the queue. */
 static bool is_part_of_probe(const struct call *call)
 {
-	const struct fi_cq_err_entry *error = (const void *)call_field(call, FIELD_entries);
-
 	if (call->op == OP_cq_readerr)
-		return call->result > 0 && abs(error->err) == FI_ENOMSG;
+		return completion_result(call) == -FI_ENOMSG;
 	return call->result == -FI_EAVAIL || (call_field(call, FIELD_post_flags) & FI_PEEK);
 }
 
@@ -143,51 +140,19 @@ static bool is_waiting(const struct call *call)
 	       call->op == OP_setup_trywait || call->op == OP_setup_poll;
 }
 
-/* Every format begins as the tagged one does. */
-static void describe_completion(uint64_t values[4], const void *entry, size_t entry_size)
-{
-	const struct fi_cq_tagged_entry *tagged = entry;
-	const bool has_flags = entry_size >= sizeof(struct fi_cq_msg_entry);
-
-	values[0] = (uintptr_t)tagged->op_context;
-	values[1] = has_flags ? tagged->flags : 0;
-	values[2] = has_flags ? tagged->len : 0;
-	values[3] = entry_size >= sizeof(*tagged) ? tagged->tag : 0;
-}
-
-static void append_completion(const struct record *read, const void *entry, size_t entry_size,
-			      int64_t result)
+static void append_completion(const struct record *read, const struct call *call, size_t index)
 {
 	struct record record = {
 		.repeats = 1,
 		.time_ns = read->time_ns + read->duration_ns,
-		.result = result,
+		.result = completion_result(call),
 		.tid = read->tid,
 		.op = RECORD_COMPLETION,
 		.values[0] = read->values[0],
 	};
 
-	describe_completion(&record.values[1], entry, entry_size);
+	record.marks = completion_describe(call, index, &record.values[1], &record.values[5]);
 	append(&record);
-}
-
-static void append_with_completions(struct record *record, const struct call *call,
-				    size_t entry_size)
-{
-	const char *entries = (const char *)call_field(call, FIELD_entries);
-
-	/* The number should be positive, but shm has some negative. */
-	if (call->op == OP_cq_readerr) {
-		append(record);
-		append_completion(record, entries, sizeof(struct fi_cq_tagged_entry),
-				  -llabs(((const struct fi_cq_err_entry *)entries)->err));
-		return;
-	}
-	record->marks |= MARK_HAS_COMPLETION;
-	describe_completion(&record->values[RECORD_COMPLETION_AT], entries, entry_size);
-	append(record);
-	for (int64_t i = 1; i < call->result; i++)
-		append_completion(record, entries + (size_t)i * entry_size, entry_size, 0);
 }
 
 static ALWAYS_INLINE void describe_call(struct record *record, const struct call *call)
@@ -195,6 +160,7 @@ static ALWAYS_INLINE void describe_call(struct record *record, const struct call
 	struct thread *thread = call->thread;
 
 	record->repeats = 1;
+	record->span_ns = 0;
 	record->time_ns = call->started_ns;
 	record->duration_ns = ns_between(call->started_ns, stopwatch_read(&thread->stopwatch));
 	record->result = call->result;
@@ -206,44 +172,47 @@ static ALWAYS_INLINE void describe_call(struct record *record, const struct call
 
 static __attribute__((noinline)) void record_any(const struct call *call, struct record_runs *runs)
 {
-	const size_t entry_size = call->hot.entries ? call->object->entry_size : 0;
-	const bool has_entries = call->result > 0 && entry_size;
-	const bool has_completions = has_entries && call->op != OP_cq_readerr;
 	struct record record;
 
-	if (!has_completions && is_empty_poll(call))
+	if (is_empty_poll(call))
 		return;
 	describe_call(&record, call);
-	if (!has_completions) {
-		record.marks = call_marks(call);
-		fields_resolve(call->op, record.values, call->result);
-		if (is_waiting(call)) {
-			fold(runs, &record);
-			return;
-		}
+	record.marks = call_marks(call);
+	fields_resolve(call->op, record.values, call->result);
+	if (is_waiting(call)) {
+		fold(runs, &record);
+		return;
 	}
 	runs->count = 0;
-	if (has_entries)
-		append_with_completions(&record, call, entry_size);
-	else
-		append(&record);
+	append(&record);
+	if (completion_count(call))
+		append_completion(&record, call, 0);
 }
 
 static void record_observe(struct call *call)
 {
 	struct record_runs *runs = thread_area_of(call->thread, &runs_area);
+	const uint32_t traits = op_infos[call->op].traits;
 	struct record record;
 
 	if (unlikely(!ring))
 		return;
-	if (!(op_infos[call->op].traits & OP_POST) || call->result ||
-	    (call->hot.post_flags & FI_PEEK)) {
+	if ((traits & OP_POST) && !call->result && !(call->hot.post_flags & FI_PEEK)) {
+		describe_call(&record, call);
+		runs->count = 0;
+		append(&record);
+	} else if ((traits & OP_CQ_READ) && completion_count(call)) {
+		describe_call(&record, call);
+		runs->count = 0;
+		record.marks |= MARK_HAS_COMPLETION |
+				completion_describe(call, 0, &record.values[RECORD_COMPLETION_AT],
+						    &record.values[RECORD_DATA_AT]);
+		append(&record);
+		for (int64_t i = 1; i < call->result; i++)
+			append_completion(&record, call, (size_t)i);
+	} else {
 		record_any(call, runs);
-		return;
 	}
-	describe_call(&record, call);
-	runs->count = 0;
-	append(&record);
 }
 
 static struct needs record_needs(const struct rule *rule)

@@ -1,6 +1,6 @@
 #include "actions/shapes.h"
 
-#include "results/event.h"
+#include "actions/log/completions.h"
 #include "results/layout_record.h"
 #include "results/writer.h"
 #include "runtime/facts.h"
@@ -20,13 +20,7 @@ static void publish_shape(uint16_t op, const struct event_shape *shape)
 void shapes_publish(void)
 {
 	static uint32_t next_generation;
-	const struct field_info *fields = field_infos;
-	const struct event_shape completion = {
-		"completion",
-		5,
-		{ &fields[FIELD_fid], &fields[FIELD_context], &fields[FIELD_post_flags],
-		  &fields[FIELD_bytes], &fields[FIELD_tag] },
-	};
+	const struct event_shape completion = completion_shape();
 
 	if (this_process.generation < next_generation)
 		return;

@@ -22,7 +22,9 @@ void fields_follow_pointers(enum op op, uint64_t values[OP_MAX_FIELDS], int64_t 
 	const struct op_info *info = &op_infos[op];
 
 	for (size_t i = 0; i < info->field_count; i++) {
-		const void *output = result < 0 ? NULL : (const void *)values[i];
+		/* An EQ's read returns a length, and a program may write events of any. */
+		const int64_t least = info->fields[i] == FIELD_event_fid ? sizeof(void *) : 0;
+		const void *output = result < least ? NULL : (const void *)values[i];
 
 		switch (field_infos[info->fields[i]].style) {
 		case STYLE_OUT_HEX:
@@ -33,6 +35,7 @@ void fields_follow_pointers(enum op op, uint64_t values[OP_MAX_FIELDS], int64_t 
 			break;
 		case STYLE_OUT_EVENT:
 		case STYLE_OUT_ERROR:
+		case STYLE_OUT_INT:
 			values[i] = output ? *(const uint32_t *)output : FIELD_ABSENT;
 			break;
 		case STYLE_TEXT:

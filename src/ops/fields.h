@@ -29,9 +29,15 @@ enum field_style {
 	/* The row gives a string, which is copied over this value and those after it. */
 	STYLE_TEXT,
 	STYLE_HIDDEN, /* for lfi's own use; never printed */
+	STYLE_OUT_INT,
+	STYLE_CQ_DATA, /* printed only with MARK_HAS_DATA */
 };
 
-/* An output that the call did not produce. */
+#define STYLE_IS_OUTPUT(style) \
+	(((style) >= STYLE_OUT_HEX && (style) <= STYLE_OUT_ERROR) || (style) == STYLE_OUT_INT)
+
+/* An output that the call did not produce. Those of 32 bits are not sign-extended, so none is this.
+ */
 #define FIELD_ABSENT UINT64_MAX
 
 struct field_info {
@@ -48,7 +54,7 @@ static inline void fields_resolve(enum op op, uint64_t values[OP_MAX_FIELDS], in
 {
 	const uint64_t pointers = 0
 #define FIELD(id, label, style) \
-	| (STYLE_##style >= STYLE_OUT_HEX && STYLE_##style <= STYLE_TEXT ? BIT(FIELD_##id) : 0)
+	| (STYLE_IS_OUTPUT(STYLE_##style) || STYLE_##style == STYLE_TEXT ? BIT(FIELD_##id) : 0)
 #include "ops/field_list.def"
 #undef FIELD
 		;

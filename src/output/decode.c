@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <rdma/fabric.h>
+#include <stdlib.h>
 
 #include "base/errors.h"
 
@@ -146,7 +147,13 @@ void decode_value(struct text *text, enum field_style style, uint64_t value)
 		text_add_decimal(text, FI_MINOR(value));
 		break;
 	case STYLE_OUT_ERROR:
-		decode_error(text, value);
+		/* It should be positive, but shm has some negative, and the program sees that. */
+		if ((int32_t)value < 0)
+			text_add(text, "-");
+		decode_error(text, (uint64_t)llabs((int32_t)value));
+		break;
+	case STYLE_OUT_INT:
+		text_add_signed(text, (int32_t)value);
 		break;
 	default:
 		if (style < ARRAY_SIZE(enumerations) && enumerations[style].names)

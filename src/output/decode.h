@@ -3,16 +3,17 @@
 #define LFI_OUTPUT_DECODE_H
 
 #include "base/text.h"
-#include "ops/fields.h"
+#include "results/event.h"
 
-/* Whether the field is left out of what is printed. */
-static inline bool field_is_absent(enum field_style style, uint64_t value)
+/* Whether the event's value at @index is left out of what is printed. */
+static inline bool field_is_absent(const struct event *event, size_t index, enum field_style style)
 {
 	if (style == STYLE_TEXT)
-		return !value;
-	if (style == STYLE_HIDDEN)
-		return true;
-	return style >= STYLE_OUT_HEX && style <= STYLE_OUT_ERROR && value == FIELD_ABSENT;
+		return !event->values[index];
+	if (style == STYLE_CQ_DATA)
+		return !(event->marks & MARK_HAS_DATA);
+	return style == STYLE_HIDDEN ||
+	       (STYLE_IS_OUTPUT(style) && event->values[index] == FIELD_ABSENT);
 }
 
 /* Any style but STYLE_TEXT. */

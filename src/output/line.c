@@ -14,7 +14,7 @@ static void add_arguments(struct text *text, const struct event *event,
 	for (size_t i = 0; i < shape->field_count; i++) {
 		const struct field_info *field = shape->fields[i];
 
-		if (field_is_absent(field->style, event->values[i]))
+		if (field_is_absent(event, i, field->style))
 			continue;
 		if (!first)
 			text_add(text, ", ");
@@ -49,6 +49,8 @@ static void add_errno(struct text *text, int64_t result)
 
 static void add_outcome(struct text *text, const struct event *event)
 {
+	const uint64_t lasted_ns = event->span_ns ? event->span_ns : event->duration_ns;
+
 	if (is_address(event)) {
 		text_add_hex(text, (uint64_t)event->result);
 	} else if ((event->marks & MARK_SYSTEM_CALL) && event->result < 0) {
@@ -68,11 +70,11 @@ static void add_outcome(struct text *text, const struct event *event)
 		text_add_decimal(text, event->repeats);
 		text_add(text, " times)");
 	}
-	if (event->duration_ns) {
+	if (lasted_ns) {
 		text_add(text, " <");
-		text_add_decimal(text, event->duration_ns / NS_PER_S);
+		text_add_decimal(text, lasted_ns / NS_PER_S);
 		text_add(text, ".");
-		text_add_padded(text, event->duration_ns % NS_PER_S, 9);
+		text_add_padded(text, lasted_ns % NS_PER_S, 9);
 		text_add(text, ">");
 	}
 }

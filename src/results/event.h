@@ -10,6 +10,7 @@ enum event_mark {
 	MARK_PLAIN_RESULT = 1 << 2,   /* the result is a value or a pointer, never an error */
 	MARK_HAS_COMPLETION = 1 << 3, /* only in the ring; see layout_record.h */
 	MARK_SYSTEM_CALL = 1 << 4,    /* the result is an address, 0, or a negative errno value */
+	MARK_HAS_DATA = 1 << 5,	      /* a completion came with immediate data */
 };
 
 struct event {
@@ -17,6 +18,7 @@ struct event {
 	uint64_t duration_ns; /* 0 if it was not taken */
 	int64_t result;
 	uint64_t repeats; /* calls that this stands for: a run of -FI_EAGAIN is one event */
+	uint64_t span_ns; /* from the first one's start to the last one's end; 0 if not known */
 	int32_t tid;
 	uint16_t op;
 	uint16_t marks; /* enum event_mark */

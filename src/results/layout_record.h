@@ -20,15 +20,18 @@ struct shape_chunk {
 
 /*
  * Not a call, but an entry that a completion queue gave. Its fields are the queue, context, flags,
- * length and tag; those that the queue's format lacks are 0. The result is 0 or a negative error.
+ * length, tag and, with MARK_HAS_DATA, data; those that the queue's format lacks are 0. The result
+ * is 0 or a negative error.
  */
 #define RECORD_COMPLETION UINT16_MAX
 
 /*
  * With MARK_HAS_COMPLETION, a record of a queue's read stands for two: the call, and then a
- * RECORD_COMPLETION whose context, flags, length and tag are in the values from here on.
+ * RECORD_COMPLETION whose context, flags, length and tag are in the values from here on. Its data
+ * is just before them, where no read has a field that is printed.
  */
 #define RECORD_COMPLETION_AT 4
+#define RECORD_DATA_AT 3
 
 struct record {
 	uint64_t stamp;	  /* record_stamp(), written last */
@@ -40,7 +43,11 @@ struct record {
 	uint16_t op;
 	uint16_t marks; /* enum event_mark */
 	uint64_t values[RECORD_VALUES];
+	uint64_t span_ns; /* grows with `repeats`, and is left out too */
 };
+
+/* The first release's records end here. */
+#define SHORTEST_RECORD offsetof(struct record, span_ns)
 
 /*
  * The tail is `capacity` records of `record_size` bytes. Records are numbered from 0, and number N

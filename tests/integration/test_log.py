@@ -7,7 +7,7 @@ from rig import Case, each_provider, program
 
 LINE = re.compile(r"\d+\.\d{6} (?:rank=(?P<rank>\d+) )?pid=(?P<pid>\d+) tid=\d+ "
                   r"(?P<op>\w+)\((?P<arguments>.*)\) = (?P<result>\S+)"
-                  r"(?: \((?P<times>\d+) times\))?(?P<injected> INJECTED)?")
+                  r"(?: \((?P<times>\d+) times\))?(?P<injected> INJECTED)?(?: <\d+\.\d{9}>)?")
 NO_SUMMARY = {"LFI_SUMMARY": "no"}
 
 

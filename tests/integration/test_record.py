@@ -15,7 +15,8 @@ from rig import BUILD, COMMAND, Case, open_mpi, program
 NUMBERED = "* * * fi_cntr_set record"
 EVERYTHING = "* * * * record"
 SMALL_RING = {"LFI_RING": "4k"}
-SMALL_CAPACITY = 4096 // 112
+RECORD_SIZE = 120
+SMALL_CAPACITY = 4096 // RECORD_SIZE
 TOTALS = re.compile(r"(\d+) records? read, (\d+) overwritten, (\d+) unfinished")
 LINE = re.compile(r"\d+\.\d{6} (rank=\d+ )?pid=\d+ tid=\d+ \w+\(.*\) = \S+"
                   r"( INJECTED)?( \(\d+ times\))?( <\d+\.\d{9}>)?")
@@ -56,7 +57,7 @@ class Killed(RecordCase):
         (returned,) = self.kill_in_mid_stream(1, "1M")
         result = self.log()
         ((read, overwritten, unfinished),) = totals(result)
-        self.assertEqual(read + unfinished, 2**20 // 112)
+        self.assertEqual(read + unfinished, 2**20 // RECORD_SIZE)
         self.assertEqual(values(result.records),
                          list(range(overwritten + 1, overwritten + read + 1)))
         self.assertIn((overwritten + read - returned, unfinished), [(0, 0), (0, 1), (1, 0)])
@@ -168,7 +169,7 @@ class Contents(RecordCase):
         origin = int(trace["otherData"]["origin_ns"])
         self.assertEqual([(names[event["pid"]].split(":")[0], event["name"], origin + event["ts"],
                            event.get("dur", 0))
-                          for event in trace["traceEvents"] if event["ph"] != "M"],
+                          for event in trace["traceEvents"] if event["ph"] in "Xi"],
                          [(f"rank {entry['rank']}", entry["op"], entry["time_ns"],
                            entry["duration_ns"]) for entry in entries])
 
@@ -191,7 +192,7 @@ class Files(RecordCase):
         data = good.read_bytes()
         (self.output / "cut.lfi").write_bytes(data[:-9])
         (self.output / "ring.lfi").write_bytes(data.replace(
-            struct.pack("II", 112, SMALL_CAPACITY), struct.pack("II", 112, 2**31)))
+            struct.pack("II", RECORD_SIZE, SMALL_CAPACITY), struct.pack("II", RECORD_SIZE, 2**31)))
         os.mkfifo(self.output / "pipe.lfi")
         result = self.log(self.output, f"{self.output}/./{good.name}", "missing", status=1)
         self.assertEqual(values(result.records), list(range(1, 11)))

@@ -1,6 +1,7 @@
 /* The `log` action. */
 #include <rdma/fi_errno.h>
 
+#include "actions/log/completions.h"
 #include "actions/log/sink.h"
 #include "base/clock.h"
 #include "output/line.h"
@@ -29,15 +30,45 @@ static void log_flush(void *runs);
 
 static struct thread_area runs_area = { .size = sizeof(struct log_runs), .flush = log_flush };
 
-static void print(struct log_sink *sink, const struct event *event)
+static uint64_t now_ns(void)
+{
+	return here.thread ? stopwatch_read(&here.thread->stopwatch) : clock_wall();
+}
+
+/* Inlined, its buffer would be on the stack more than once. */
+static __attribute__((noinline)) void print(struct log_sink *sink, const struct event *event)
 {
 	const struct event_shape shape = event_shape_of(event->op);
 	char buffer[LINE_MAX_BYTES];
 	struct text line = TEXT_IN(buffer);
 
 	line_format(&line, event, &shape, this_process.rank, this_process.pid);
-	sink_write(sink, line.start, line.length,
-		   here.thread ? stopwatch_read(&here.thread->stopwatch) : clock_wall());
+	sink_write(sink, line.start, line.length, now_ns());
+}
+
+/* A write takes as many lines as are sure to fit, since writes are most of the cost. */
+static __attribute__((noinline)) void
+print_with_completions(struct log_sink *sink, const struct event *read, const struct call *call)
+{
+	struct event event = { .time_ns = now_ns(),
+			       .result = completion_result(call),
+			       .tid = read->tid,
+			       .values[0] = read->values[0] };
+	struct event_shape shape = event_shape_of(read->op);
+	char buffer[2 * LINE_MAX_BYTES];
+	struct text lines = TEXT_IN(buffer);
+
+	line_format(&lines, read, &shape, this_process.rank, this_process.pid);
+	shape = completion_shape();
+	for (size_t i = 0; i < completion_count(call); i++) {
+		if (lines.length > LINE_MAX_BYTES) {
+			sink_write(sink, lines.start, lines.length, now_ns());
+			lines.length = 0;
+		}
+		event.marks = completion_describe(call, i, &event.values[1], &event.values[5]);
+		line_format(&lines, &event, &shape, this_process.rank, this_process.pid);
+	}
+	sink_write(sink, lines.start, lines.length, now_ns());
 }
 
 static bool claim(struct log_runs *runs)
@@ -93,6 +124,7 @@ static void fold(struct log_runs *runs, struct log_sink *sink, const struct even
 	run = find_run(runs, sink, event);
 	if (run) {
 		run->event.repeats++;
+		run->event.span_ns = ns_between(run->event.time_ns, now_ns());
 		return;
 	}
 	if (runs->count == LOG_RUN_COUNT)
@@ -100,20 +132,21 @@ static void fold(struct log_runs *runs, struct log_sink *sink, const struct even
 	runs->runs[runs->count++] = (struct log_run){ sink, *event };
 }
 
-static void log_event(struct log_runs *runs, struct log_sink *sink, const struct event *event)
+/* False if the event is to be printed now. */
+static bool put_off(struct log_runs *runs, struct log_sink *sink, const struct event *event)
 {
-	if (!claim(runs)) {
-		print(sink, event);
-		return;
-	}
-	if (event->result == -FI_EAGAIN && !(event->marks & MARK_PLAIN_RESULT)) {
+	const bool is_retry = event->result == -FI_EAGAIN && !(event->marks & MARK_PLAIN_RESULT);
+
+	if (!claim(runs))
+		return false;
+	if (is_retry) {
 		fold(runs, sink, event);
 	} else {
 		print_runs(runs);
 		runs->patience_ns = 0;
-		print(sink, event);
 	}
 	unclaim(runs);
+	return is_retry;
 }
 
 static enum verdict log_before(struct live_rule *rule, struct call *call)
@@ -140,7 +173,12 @@ static void log_after(struct live_rule *rule, struct call *call)
 	call->logged_to |= sink->bit;
 	memcpy(event.values, call->values, sizeof(event.values));
 	fields_resolve(call->op, event.values, call->result);
-	log_event(thread_area_of(call->thread, &runs_area), sink, &event);
+	if (put_off(thread_area_of(call->thread, &runs_area), sink, &event))
+		return;
+	if (completion_count(call))
+		print_with_completions(sink, &event, call);
+	else
+		print(sink, &event);
 }
 
 static struct needs log_needs(const struct rule *rule)

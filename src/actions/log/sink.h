@@ -22,7 +22,7 @@ struct log_sink {
 /* NULL without memory. */
 struct log_sink *sink_of(struct live_rule *rule);
 
-/* One write per line, so that the lines of threads and processes do not mix. */
+/* One write for whole lines, so that the lines of threads and processes do not mix. */
 void sink_write(struct log_sink *sink, const char *line, size_t length, uint64_t now_ns);
 
 /* The child of a fork opens its own, since their paths may expand differently. */

@@ -18,7 +18,7 @@ static bool write_text(struct log_writer *writer, const struct timeline_entry *e
 
 static bool is_number(enum field_style style, uint64_t value)
 {
-	return style == STYLE_DECIMAL || style == STYLE_SIGNED ||
+	return style == STYLE_DECIMAL || style == STYLE_SIGNED || style == STYLE_OUT_INT ||
 	       ((style == STYLE_ADDRESS || style == STYLE_OUT_ADDRESS) && !(value >> 32));
 }
 
@@ -47,7 +47,7 @@ static void write_fields(FILE *stream, const struct timeline_entry *entry)
 	for (size_t i = 0; i < entry->shape->field_count; i++) {
 		const struct field_info *field = entry->shape->fields[i];
 
-		if (field_is_absent(field->style, entry->event.values[i]))
+		if (field_is_absent(&entry->event, i, field->style))
 			continue;
 		fputs(separator, stream);
 		json_write_string(stream, field->label);
@@ -80,6 +80,11 @@ void log_write_details(FILE *stream, const struct timeline_entry *entry)
 		event->repeats ? event->repeats : 1,
 		event->marks & MARK_INJECTED ? "true" : "false",
 		event->marks & MARK_DELAYED ? "true" : "false");
+	if (event->repeats > 1 && !event->span_ns)
+		fputs(", \"span_ns\": null", stream);
+	else
+		fprintf(stream, ", \"span_ns\": %" PRIu64,
+			event->span_ns ? event->span_ns : event->duration_ns);
 }
 
 static bool write_json(struct log_writer *writer, const struct timeline_entry *entry)

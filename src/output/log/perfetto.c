@@ -74,25 +74,53 @@ static void write_microseconds(FILE *stream, const char *key, const char *sign, 
 		ns % NS_PER_US);
 }
 
+/* Leaves the event's object open. */
+static void begin_event(const struct log_writer *writer, const char *phase, const char *name,
+			uint32_t pid, uint32_t tid, uint64_t time_ns)
+{
+	FILE *stream = writer->stream;
+
+	fprintf(stream, ",\n{\"ph\": \"%s\", \"name\": ", phase);
+	json_write_string(stream, name);
+	fprintf(stream, ", \"pid\": %" PRIu32 ", \"tid\": %" PRIu32, pid, tid);
+	if (time_ns < writer->origin_ns)
+		write_microseconds(stream, "ts", "-", writer->origin_ns - time_ns);
+	else
+		write_microseconds(stream, "ts", "", time_ns - writer->origin_ns);
+}
+
 static void write_event(const struct log_writer *writer, const struct timeline_entry *entry,
 			uint32_t pid, uint32_t tid)
 {
 	const struct event *event = &entry->event;
+	const bool is_instant = event->op == RECORD_COMPLETION;
 	FILE *stream = writer->stream;
 
-	fprintf(stream, ",\n{\"ph\": %s, \"name\": ",
-		event->op == RECORD_COMPLETION ? "\"i\", \"s\": \"t\"" : "\"X\"");
-	json_write_string(stream, entry->shape->name);
-	fprintf(stream, ", \"pid\": %" PRIu32 ", \"tid\": %" PRIu32, pid, tid);
-	if (event->time_ns < writer->origin_ns)
-		write_microseconds(stream, "ts", "-", writer->origin_ns - event->time_ns);
+	begin_event(writer, is_instant ? "i" : "X", entry->shape->name, pid, tid, event->time_ns);
+	if (is_instant)
+		fputs(", \"s\": \"t\"", stream);
 	else
-		write_microseconds(stream, "ts", "", event->time_ns - writer->origin_ns);
-	if (event->op != RECORD_COMPLETION)
 		write_microseconds(stream, "dur", "", event->duration_ns);
 	fputs(", \"args\": {", stream);
 	log_write_details(stream, entry);
 	fputs("}}", stream);
+}
+
+/* The runs of one loop overlap without nesting, which only asynchronous slices may do. */
+static void write_run(struct log_writer *writer, const struct timeline_entry *entry, uint32_t pid,
+		      uint32_t tid)
+{
+	const struct event *event = &entry->event;
+
+	writer->run_count++;
+	for (int is_end = 0; is_end <= 1; is_end++) {
+		begin_event(writer, is_end ? "e" : "b", entry->shape->name, pid, tid,
+			    event->time_ns + (is_end ? event->span_ns : 0));
+		fprintf(writer->stream,
+			", \"cat\": \"retries\", \"id\": %" PRIu64
+			", \"args\": {\"times\": %" PRIu64 "}}",
+			writer->run_count, event->repeats);
+	}
 }
 
 static bool write_perfetto(struct log_writer *writer, const struct timeline_entry *entry)
@@ -116,6 +144,8 @@ static bool write_perfetto(struct log_writer *writer, const struct timeline_entr
 			", \"tid\": %" PRIu32 ", \"args\": {\"name\": \"thread %" PRId32 "\"}}",
 			pid, tid, entry->event.tid);
 	write_event(writer, entry, pid, tid);
+	if (entry->event.span_ns)
+		write_run(writer, entry, pid, tid);
 	return true;
 }
 

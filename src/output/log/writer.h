@@ -12,6 +12,7 @@ struct log_writer {
 	uint64_t origin_ns;
 	void *track_tree;
 	uint32_t track_count;
+	uint64_t run_count;
 };
 
 struct log_format {

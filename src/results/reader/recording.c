@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
@@ -99,7 +100,7 @@ static const char *add_ring(struct recording *recording, const struct chunk *chu
 	if (!read_fixed_part(recording, chunk, &ring, sizeof(ring)))
 		return CAUSE_CUT;
 	if (chunk->fixed_size < offsetof(struct ring_chunk, reserved) || !ring.capacity ||
-	    ring.record_size < sizeof(struct record) ||
+	    ring.record_size < SHORTEST_RECORD ||
 	    (uint64_t)ring.capacity * ring.record_size > chunk->size - chunk->fixed_size)
 		return CAUSE_RING;
 	recording->ring = ring;
@@ -165,11 +166,21 @@ bool recording_refresh(struct recording *recording)
 	       (read_head(recording, &recording->ring.head) && walk_new_chunks(recording));
 }
 
+/* An older writer's records are shorter. */
+static void spread_out(struct record *records, size_t count, size_t size)
+{
+	while (count--) {
+		memmove(&records[count], (char *)records + count * size, size);
+		memset((char *)&records[count] + size, 0, sizeof(*records) - size);
+	}
+}
+
 static bool read_records(struct recording *recording, uint64_t first, size_t count,
 			 struct record *records)
 {
 	const struct ring_chunk *ring = &recording->ring;
 	const uint64_t start = recording->ring_offset + ring->chunk.fixed_size;
+	const size_t size = MIN(ring->record_size, sizeof(*records));
 
 	for (size_t done = 0, piece; done < count; done += piece) {
 		const uint64_t place = (first + done) % ring->capacity;
@@ -178,11 +189,13 @@ static bool read_records(struct recording *recording, uint64_t first, size_t cou
 		if (piece > ring->capacity - place)
 			piece = ring->capacity - place;
 		/* A newer writer's records are longer. */
-		if (ring->record_size != sizeof(*records))
+		if (ring->record_size > size)
 			piece = 1;
 		if (!read_at(recording, start + place * ring->record_size, records + done,
-			     piece * sizeof(*records)))
+			     piece * size))
 			return false;
+		if (size < sizeof(*records))
+			spread_out(records + done, piece, size);
 	}
 	return true;
 }

@@ -80,6 +80,7 @@ static struct event call_of(const struct record *record)
 		.duration_ns = record->duration_ns,
 		.result = record->result,
 		.repeats = record->repeats,
+		.span_ns = record->span_ns,
 		.tid = record->tid,
 		.op = record->op,
 		.marks = record->marks & ~MARK_HAS_COMPLETION,
@@ -98,7 +99,8 @@ static struct event completion_of(const struct record *record)
 		.repeats = 1,
 		.tid = record->tid,
 		.op = RECORD_COMPLETION,
-		.values = { record->values[0] },
+		.marks = record->marks & MARK_HAS_DATA,
+		.values = { [0] = record->values[0], [5] = record->values[RECORD_DATA_AT] },
 	};
 
 	memcpy(&event.values[1], &record->values[RECORD_COMPLETION_AT],

@@ -85,6 +85,30 @@ static void test_an_output_shows_only_after_success(void **state)
 			    "fi_poll_open(fid=0x1) = -9999\n");
 }
 
+static void test_error_numbers_keep_their_sign(void **state)
+{
+	const int named = -FI_ETRUNC, unnamed = INT32_MIN, minus_one = -1;
+
+	(void)state;
+	assert_string_equal(
+		LINE(.op = OP_cq_readerr, .result = 1,
+		     .values = { 1, 0, (uintptr_t)&named, (uintptr_t)&minus_one }),
+		"fi_cq_readerr(fid=0x1, flags=0x0, err=-FI_ETRUNC, prov_errno=-1) = 1\n");
+	assert_string_equal(
+		LINE(.op = OP_eq_readerr, .result = 48, .values = { 1, 0, 0, (uintptr_t)&unnamed }),
+		"fi_eq_readerr(fid=0x1, flags=0x0, err=-2147483648) = 48\n");
+}
+
+static void test_an_event_that_is_too_short_has_no_fid(void **state)
+{
+	const uint32_t event = FI_NOTIFY, payload = 5;
+
+	(void)state;
+	assert_string_equal(LINE(.op = OP_eq_read, .result = 4,
+				 .values = { 1, 4, 0, (uintptr_t)&event, (uintptr_t)&payload }),
+			    "fi_eq_read(fid=0x1, size=4, flags=0x0, event=FI_NOTIFY) = 4\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -94,6 +118,8 @@ int main(void)
 		cmocka_unit_test(test_an_atomic_shows_its_op_and_type),
 		cmocka_unit_test(test_text_is_copied_and_escaped),
 		cmocka_unit_test(test_an_output_shows_only_after_success),
+		cmocka_unit_test(test_error_numbers_keep_their_sign),
+		cmocka_unit_test(test_an_event_that_is_too_short_has_no_fid),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

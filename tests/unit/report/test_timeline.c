@@ -125,6 +125,33 @@ static void test_records_overwritten_before_their_turn_are_counted(void **state)
 	free(made);
 }
 
+static void test_shorter_records_are_read_with_no_span(void **state)
+{
+	struct made *made = make(10);
+	char *places = (char *)(made->ring + 1);
+	struct recording recording;
+	struct timeline timeline = { 0 };
+	struct timeline_entry entry;
+
+	(void)state;
+	for (uint64_t n = 0; n < 14; n++)
+		append(made, n);
+	for (size_t i = 0; i < 10; i++)
+		memmove(places + i * SHORTEST_RECORD, places + i * sizeof(struct record),
+			SHORTEST_RECORD);
+	made->ring->record_size = SHORTEST_RECORD;
+	open_made(&recording, made);
+	timeline_add(&timeline, &recording);
+	for (uint64_t n = 4; n < 14; n++) {
+		assert_true(timeline_next(&timeline, &entry));
+		assert_int_equal(entry.event.values[0], n);
+		assert_int_equal(entry.event.span_ns, 0);
+	}
+	timeline_free(&timeline);
+	recording_close(&recording);
+	free(made);
+}
+
 static void test_any_damaged_byte_is_refused_or_read_within_the_ring(void **state)
 {
 	struct made *made = make(4);
@@ -159,6 +186,7 @@ int main(void)
 		cmocka_unit_test(test_a_call_that_ended_last_comes_first_and_little_is_loaded),
 		cmocka_unit_test(test_records_half_written_or_only_claimed_are_unfinished),
 		cmocka_unit_test(test_records_overwritten_before_their_turn_are_counted),
+		cmocka_unit_test(test_shorter_records_are_read_with_no_span),
 		cmocka_unit_test(test_any_damaged_byte_is_refused_or_read_within_the_ring),
 	};
 

@@ -97,6 +97,42 @@ static void command_close(void)
 	fixture_close(&fixture);
 }
 
+/* Needs endpoint=msg. Asks a new listener for a connection, which it rejects. Prints what came. */
+static void command_reject(void)
+{
+	char name[NAME_BYTES];
+	size_t length = sizeof(name);
+	union {
+		char room[NAME_BYTES];
+		struct fi_eq_cm_entry entry;
+	} request;
+	struct fi_eq_err_entry error = { 0 };
+	struct fid_pep *listener;
+	struct fid_ep *client;
+	uint32_t event;
+
+	CHECK(fi_passive_ep(fixture.fabric, fixture.info, &listener, NULL));
+	CHECK(fi_pep_bind(listener, &fixture.eq->fid, 0));
+	CHECK(fi_listen(listener));
+	CHECK(fi_getname(&listener->fid, name, &length));
+	CHECK(fi_endpoint(fixture.domain, fixture.info, &client, NULL));
+	CHECK(fi_ep_bind(client, &fixture.eq->fid, 0));
+	CHECK(fi_ep_bind(client, &fixture.peers[0].cq->fid, FI_TRANSMIT | FI_RECV));
+	CHECK(fi_enable(client));
+	CHECK(fi_connect(client, name, NULL, 0));
+	CHECK(RETRY(&fixture, fi_eq_read(fixture.eq, &event, &request, sizeof(request), 0)));
+	CHECK(fi_reject(listener, request.entry.info->handle, NULL, 0));
+	fi_freeinfo(request.entry.info);
+	if (RETRY(&fixture, fi_eq_read(fixture.eq, &event, &request, sizeof(request), 0)) !=
+	    -FI_EAVAIL)
+		die("the connection was not refused");
+	CHECK(fi_eq_readerr(fixture.eq, &error, 0));
+	printf("{\"listener\": \"%p\", \"client\": \"%p\", \"prov_errno\": %d}", (void *)listener,
+	       (void *)client, error.prov_errno);
+	CHECK(fi_close(&client->fid));
+	CHECK(fi_close(&listener->fid));
+}
+
 static void command_cancel(void)
 {
 	printf("%zd", (ssize_t)fi_cancel(&peer_argument("peer", 0)->ep->fid,
@@ -187,7 +223,7 @@ static const struct {
 	{ "counter", command_counter }, { "counter_wait", command_counter_wait },
 	{ "counter_clear", command_counter_clear }, { "progress", command_progress },
 	{ "counter_clear_errors", command_counter_clear_errors },
-	{ "close_sibling", command_close_sibling },
+	{ "close_sibling", command_close_sibling }, { "reject", command_reject },
 };
 /* clang-format on */
 

@@ -140,6 +140,7 @@ static ssize_t print_error(struct fid_cq *cq)
 	       sizeof(source));
 	print_members(room, sizeof(struct fi_cq_tagged_entry), now_ns());
 	printf(", \"meaning\": \"%s\", \"err_data\": \"%s\"", meaning ? meaning : "", data);
+	printf(", \"prov_errno\": %d", room->prov_errno);
 	printf(", \"source\": %" PRId64 ", \"olen\": %zu, \"error\": %d}, ", (int64_t)source,
 	       room->olen, room->err);
 	return result;
