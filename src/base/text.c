@@ -5,13 +5,15 @@ static const char hex_digits[] = "0123456789abcdef";
 void text_add_padded(struct text *text, uint64_t value, size_t digits)
 {
 	char buffer[20];
-	size_t length = 0;
+	char *const end = buffer + sizeof(buffer);
+	char *start = end;
 
-	do {
-		buffer[sizeof(buffer) - ++length] = (char)('0' + value % 10);
-		value /= 10;
-	} while ((value || length < digits) && length < sizeof(buffer));
-	text_add_bytes(text, buffer + sizeof(buffer) - length, length);
+	memset(buffer, '0', sizeof(buffer));
+	for (; value; value /= 10)
+		*--start = (char)('0' + value % 10);
+	if (start > end - digits)
+		start = end - digits;
+	text_add_bytes(text, start, (size_t)(end - start));
 }
 
 void text_add_decimal(struct text *text, uint64_t value)

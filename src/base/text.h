@@ -39,7 +39,7 @@ static inline const char *text_string(struct text *text)
 }
 
 void text_add_decimal(struct text *text, uint64_t value);
-/* With leading zeros up to @digits, at most 20. */
+/* With leading zeros up to @digits, which is from 1 to 20. */
 void text_add_padded(struct text *text, uint64_t value, size_t digits);
 void text_add_signed(struct text *text, int64_t value);
 void text_add_hex(struct text *text, uint64_t value);
