@@ -49,13 +49,13 @@ need_packages() {
 
 need_build_packages() {
 	need_packages gcc libc6-dev meson ninja-build pkgconf libfabric-dev libinih-dev libyaml-dev \
-		libncurses-dev "$@"
+		libncurses-dev libdw-dev "$@"
 }
 
 need_test_packages() {
 	need_build_packages libcmocka-dev python3 iproute2 libfabric-bin openmpi-bin libopenmpi-dev \
 		netpipe-openmpi python3-mpi4py libjemalloc2 libtcmalloc-minimal4 libucx0 strace tmux \
-		bash-completion
+		bash-completion g++ gfortran
 }
 
 # need_conda NAME CONDA_FORGE_PACKAGE...: makes the environment $cache/NAME, once.
@@ -107,8 +107,9 @@ lend_libraries() {
 	from=$(pkg-config --variable=libdir ncursesw)
 	mkdir -p "$folder"/{include,lib,pkgconfig}
 	ln -sf /usr/include/{rdma,ini.h,yaml.h,curses.h,ncurses_dll.h,unctrl.h} "$folder/include"
+	ln -sf /usr/include/{elfutils,dwarf.h,gelf.h,libelf.h} "$folder/include"
 	ln -sf "$from"/lib{inih,yaml}."$kind" "$from"/lib{ncursesw,tinfo}.a "$folder/lib"
-	for package in libfabric 'inih -linih' 'yaml-0.1 -lyaml' 'ncursesw -lncursesw -ltinfo'; do
+	for package in libfabric libdw 'inih -linih' 'yaml-0.1 -lyaml' 'ncursesw -lncursesw -ltinfo'; do
 		read -r name libraries <<<"$package"
 		printf '%s\n' "Name: $name" "Description: Debian's" \
 			"Version: $(PKG_CONFIG_LIBDIR=$from/pkgconfig pkg-config --modversion "$name")" \

@@ -4,38 +4,30 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/clock.h"
 #include "cli/symbols/symbols.h"
 
 #define FROM " from "
-
-/* A file that was rebuilt since would give a wrong name. */
-static bool is_what_ran(const struct process *process, const char *path)
-{
-	struct stat file;
-
-	return !process->elsewhere && !stat(path, &file) && S_ISREG(file.st_mode) &&
-	       (uint64_t)file.st_ctim.tv_sec * NS_PER_S + (uint64_t)file.st_ctim.tv_nsec <=
-		       process->opened_ns;
-}
 
 static void name_caller(struct job *job, struct process *process, size_t index)
 {
 	const char *warning = process->warnings[index];
 	const char *place = strstr(warning, FROM "/"), *plus = strrchr(warning, '+');
-	char path[PATH_MAX], name[256], *named;
+	char path[PATH_MAX], *named;
+	const struct location *location;
+	const char *name;
 
-	if (!place || !plus || plus < place)
+	if (process->elsewhere || !place || !plus || plus < place)
 		return;
 	place += strlen(FROM);
 	snprintf(path, sizeof(path), "%.*s", (int)(plus - place), place);
-	if (!is_what_ran(process, path))
-		return;
-	symbol_at(path, strtoull(plus, NULL, 16), name, sizeof(name));
-	if (!*name ||
-	    asprintf(&named, "%.*s%s() at %s", (int)(place - warning), warning, name, place) < 0)
+	/* The warning has the address of the call, which is just before the return address. */
+	location = symbols_locate(&(struct code_address){ .object = path,
+							  .address = strtoull(plus, NULL, 16) + 1,
+							  .ran_ns = process->opened_ns });
+	name = location->frame_count ? location->frames[0].function : NULL;
+	if (!name || asprintf(&named, "%.*s%s%s at %s", (int)(place - warning), warning, name,
+			      strchr(name, '(') ? "" : "()", place) < 0)
 		return;
 	if (process_warn(job, process, named))
 		process->warnings[index] = process->warnings[--process->warning_count];

@@ -2,13 +2,35 @@
 
 #include <execinfo.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "objects/module.h"
+#include "results/sweep_address.h"
 #include "results/writer.h"
 
-#define MAX_FRAMES 16
+#define MAX_FRAMES 32
+#define SWEEP_PATIENCE_MS 2000
+
+void origin_announce(void)
+{
+	KEEP_ERRNO();
+	const char *run_id = secure_getenv("LFI_SWEEP") ? secure_getenv("LFI_RUN") : NULL;
+	struct pollfd sweep = { .events = POLLIN };
+	struct sockaddr_un address;
+
+	if (!run_id)
+		return;
+	address = sweep_address(run_id);
+	sweep.fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	if (sweep.fd < 0)
+		return;
+	if (connect(sweep.fd, (const struct sockaddr *)&address, sizeof(address)) == 0)
+		poll(&sweep, 1, SWEEP_PATIENCE_MS);
+	close(sweep.fd);
+}
 
 void origin_note(struct live_rule *live, enum op op)
 {
@@ -18,13 +40,16 @@ void origin_note(struct live_rule *live, enum op op)
 	char *strings[1 + MAX_FRAMES] = { (char *)op_infos[op].name };
 	void *stack[MAX_FRAMES];
 	char *program;
-	int depth;
+	int depth, first = 0;
 
 	if (!__atomic_exchange_n(&live->wants_origin, false, __ATOMIC_RELAXED))
 		return;
 	program = realpath("/proc/self/exe", NULL);
 	depth = backtrace(stack, MAX_FRAMES);
-	for (int i = 0; i < depth; i++) {
+	/* A sanitizer's wrapper of backtrace() comes before lfi's own frames. */
+	while (first < depth && !range_holds(&own.range, stack[first]))
+		first++;
+	for (int i = first; i < depth; i++) {
 		const struct module module = module_at(stack[i]);
 		const char *path = *module.path || !program ? module.path : program;
 

@@ -1,8 +1,11 @@
-/* Notes which code a fault first hit, for `lfi sweep`. */
+/* Notes for `lfi sweep` which processes to watch, and which code a fault first hit. */
 #ifndef LFI_INTERCEPT_ORIGIN_H
 #define LFI_INTERCEPT_ORIGIN_H
 
 #include "actions/action.h"
+
+/* Under a sweep on this host, waits until that can learn how this process ends. */
+void origin_announce(void);
 
 /* Does nothing from the second time on. */
 void origin_note(struct live_rule *live, enum op op);

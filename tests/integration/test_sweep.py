@@ -3,13 +3,9 @@
 import json
 import os
 import signal
-from pathlib import Path
 
-from rig import Case, machine, open_mpi, program
-
-RULE = "* * * fi_send fail-inject"
-# A sweep must see crashes without help from the tests' environment.
-PLAIN = {"IPATH_NO_BACKTRACE": None}
+from rig import machine, open_mpi, program
+from rig.sweep import PLAIN, RULE, SweepCase
 
 
 def careless(name="careless", **options):
@@ -20,23 +16,6 @@ def summary(finding):
     (site,) = finding["sites"]
     return (finding["when"], finding["outcome"], finding["signal"] or finding["status"],
             site["op"], site["function"])
-
-
-class SweepCase(Case):
-    def sweep(self, command, *flags, rule=RULE, env=None, **options):
-        return self.lfi("sweep", "-e", rule, *flags, "--", *command,
-                        env={**PLAIN, **(env or {})}, **options)
-
-    def survivors(self):
-        """The processes that were started in this test's folder."""
-        found = []
-        for process in Path("/proc").glob("[0-9]*"):
-            try:
-                if os.readlink(process / "cwd") == str(self.folder):
-                    found.append((process / "comm").read_text().strip())
-            except OSError:
-                pass
-        return found
 
 
 class Findings(SweepCase):
@@ -62,13 +41,28 @@ class Findings(SweepCase):
         self.assertIn(again.status, [-signal.SIGSEGV, 128 + signal.SIGSEGV], again)
         self.assertIn("about to crash", again.stderr)
 
-    def test_unoptimised_static_functions_are_named_without_addr2line(self):
-        text = self.sweep(careless("careless_unoptimised", status=139), "--max", "3",
-                          env={"PATH": self.folder}).stdout
-        self.assertRegex(text, r"survived at calls 1\.\.2\n  fi_send in send_again at careless_")
+    def test_unoptimised_static_functions_are_named(self):
+        text = self.sweep(careless("careless_unoptimised", status=139), "--max", "3").stdout
+        self.assertRegex(text, r"survived at calls 1\.\.2\n  fi_send in send_again at careless\.c")
         self.assertRegex(text, r"clean error \(status 139\) at call 3\n  fi_send in send_or_exit "
-                               r".*\n    \| giving up\n  reproduce: .* when=3' -- ")
+                               r".*\n.* main .*\n    \| giving up\n  reproduce: .* when=3' -- ")
         self.assertIn("--max cut the sweep short", text)
+
+    def test_clean_signals_are_errors(self):
+        text = self.sweep(careless(), "--clean", "sigabrt,Segv", "--max", "4").stdout
+        self.assertIn("clean error (SIGSEGV) at call 4\n", text)
+        self.assertIn("2 clean errors, 0 crashes", text)
+
+    def test_no_control_character_is_printed_and_the_command_still_reproduces(self):
+        word = "a\x1b[2J\n7'\\\x9b\u202e\u00e9"
+        shell = ["sh", "-c", 'printf %s "$0" | tee word; "$@"; exit $?', word,
+                 *self.renamed("bell\a", careless())]
+        result = self.sweep(shell, "--max", "4", env={"LANG": "C.UTF-8"}, status=1)
+        self.assertTrue((result.stdout + result.stderr).replace("\n", "").isprintable(), result)
+        (self.folder / "word").unlink()
+        command = result.stdout.partition("  reproduce: ")[2].splitlines()[0]
+        self.bare(["bash", "-c", command], status=3)
+        self.assertEqual((self.folder / "word").read_bytes(), word.encode())
 
     def test_a_rank_that_crashes_is_a_crash_and_a_hang_leaves_no_rank(self):
         result = self.sweep(open_mpi(program("mpi_careless")), "--timeout", "6s", "-f", "json",
@@ -118,6 +112,9 @@ class Refusals(SweepCase):
             self.assertIn(cause, self.sweep(["true"], rule=rule, status=2).stderr)
         self.assertIn("--timeout '5'", self.sweep(["true"], "--timeout", "5", status=2).stderr)
         self.assertIn("--max '0'", self.sweep(["true"], "--max", "0", status=2).stderr)
+        for names, wrong in [("ABRT,ABORT", "ABORT"), ("ABRT,", ""), ("SIG", "SIG"), ("6", "6")]:
+            self.assertIn(f"no signal '{wrong}'",
+                          self.sweep(["true"], "--clean", names, status=2).stderr)
 
     def test_the_command_must_pass_without_the_fault(self):
         said = self.sweep(["sh", "-c", "echo broken; exit 4"], status=125).stderr

@@ -1,131 +1,77 @@
 #include "cli/sweep/caller.h"
 
-#include <fcntl.h>
-#include <inttypes.h>
-#include <search.h>
-#include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <string.h>
 
-#include "base/value.h"
-#include "cli/symbols/symbols.h"
-#include "results/reader/array.h"
-
-/* A sweep meets the same few frames again and again, and addr2line is slow on a large program. */
-static void *known_callers;
-
-static int compare_callers(const void *left, const void *right)
+/* Findings outlast the job of their run, which owns the path. NULL without memory. */
+static const char *lasting(const char *path)
 {
-	const struct caller *a = left, *b = right;
+	static struct job owner;
 
-	return a->address != b->address ? COMPARE(a->address, b->address)
-					: strcmp(a->object, b->object);
+	return job_string(&owner, path);
 }
 
-/* The fi_* functions of libfabric's headers, which are frames of their own at -O0. */
-static bool is_wrapper(const char *function, const char *source)
+static bool is_libfabric(const struct caller *caller)
 {
-	return span_starts_with(span_of(function), span_of("fi_")) &&
-	       (!*source || strstr(source, "rdma/"));
+	const struct source_frame *source = &caller->source;
+
+	if (strstr(caller->object, "/libfabric.so"))
+		return true;
+	return source->function && strncmp(source->function, "fi_", strlen("fi_")) == 0 &&
+	       (!source->file || strstr(source->file, "rdma/"));
 }
 
-/* Returns the end of a pipe from it, or -1 if it is not installed. */
-static int start_addr2line(const struct caller *caller, pid_t *child)
+/* False if no more are wanted. */
+static bool add_caller(struct callers *callers, const struct caller *caller)
 {
-	char address[24];
-	char *const words[] = { "addr2line", "-Cfi", "-e", (char *)caller->object, address, NULL };
-	posix_spawn_file_actions_t files;
-	int ends[2], error;
-
-	snprintf(address, sizeof(address), "%#" PRIx64, caller->address);
-	if (pipe2(ends, O_CLOEXEC))
-		return -1;
-	posix_spawn_file_actions_init(&files);
-	posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
-	posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-	error = posix_spawnp(child, words[0], &files, NULL, words, environ);
-	posix_spawn_file_actions_destroy(&files);
-	close(ends[1]);
-	if (error)
-		close(ends[0]);
-	return error ? -1 : ends[0];
+	if (!callers->count && is_libfabric(caller))
+		return true;
+	callers->list[callers->count++] = *caller;
+	return callers->count < MAX_CALLERS &&
+	       (!caller->source.function || strcmp(caller->source.function, "main") != 0);
 }
 
-/* Two lines for each inlined function, innermost first. Without a line, the name is a guess. */
-static void read_addr2line(FILE *answer, struct caller *caller)
+static bool add_frame(struct callers *callers, const struct origin_frame *frame, uint64_t ran_ns)
 {
-	char function[PATH_MAX], source[PATH_MAX];
+	const struct location *location = symbols_locate(&(struct code_address){
+		.object = frame->path, .address = frame->address, .ran_ns = ran_ns });
+	struct caller caller = { .object = lasting(frame->path),
+				 .address = frame->address - 1,
+				 .has_changed = location->has_changed };
 
-	while (fgets(function, sizeof(function), answer) && fgets(source, sizeof(source), answer)) {
-		char *line = strrchr(source, ':');
-
-		if (!line || *source == '?' || !is_digit(line[1]) || line[1] == '0')
-			return;
-		line[strcspn(line, " \n")] = '\0';
-		function[strcspn(function, "\n")] = '\0';
-		snprintf(caller->function, sizeof(caller->function), "%.*s", FUNCTION_NAME_SIZE - 1,
-			 function);
-		memcpy(caller->source, source, strlen(source) + 1);
-		if (!is_wrapper(function, source))
-			return;
+	if (!caller.object)
+		return false;
+	for (size_t i = 0; i < location->frame_count; i++) {
+		caller.source = location->frames[i];
+		if (!add_caller(callers, &caller))
+			return false;
 	}
+	return location->frame_count || add_caller(callers, &caller);
 }
 
-static void ask_addr2line(struct caller *caller)
-{
-	pid_t child;
-	const int fd = start_addr2line(caller, &child);
-	FILE *answer;
-
-	if (fd < 0)
-		return;
-	answer = fdopen(fd, "r");
-	if (answer) {
-		read_addr2line(answer, caller);
-		fclose(answer);
-	} else {
-		close(fd);
-	}
-	waitpid(child, NULL, 0);
-}
-
-static const struct caller *resolve(const struct origin_frame *frame)
-{
-	struct caller *caller = calloc(1, sizeof(*caller));
-	struct caller **found;
-
-	if (!caller)
-		return NULL;
-	/* A return address may belong to the next line, or even to the next function. */
-	caller->address = frame->address - 1;
-	snprintf(caller->object, sizeof(caller->object), "%s", frame->path);
-	found = (struct caller **)tsearch(caller, &known_callers, compare_callers);
-	if (!found || *found != caller) {
-		free(caller);
-		return found ? *found : NULL;
-	}
-	symbol_at(caller->object, caller->address, caller->function, sizeof(caller->function));
-	ask_addr2line(caller);
-	caller->is_libfabric = is_wrapper(caller->function, caller->source) ||
-			       strstr(caller->object, "/libfabric.so");
-	return caller;
-}
-
-const struct caller *caller_of(const struct origin *origin)
+void callers_find(struct callers *callers, const struct process *process,
+		  const struct origin *origin)
 {
 	for (size_t i = 0; i < origin->frame_count; i++) {
-		const struct caller *caller = resolve(&origin->frames[i]);
-
-		if (!caller || !caller->is_libfabric)
-			return caller;
+		/* How the C library starts a program or a thread says nothing of the call. */
+		if (callers->count && strstr(origin->frames[i].path, "/libc.so"))
+			continue;
+		if (!add_frame(callers, &origin->frames[i], process->opened_ns))
+			return;
 	}
-	return NULL;
 }
 
-void callers_forget(void)
+bool callers_are_alike(const struct callers *a, const struct callers *b)
 {
-	tdestroy(known_callers, free);
-	known_callers = NULL;
+	if (a->count != b->count)
+		return false;
+	for (size_t i = 0; i < a->count; i++) {
+		const struct caller *one = &a->list[i], *other = &b->list[i];
+		const bool by_name = i > 0 && one->source.function && other->source.function;
+
+		if (one->object != other->object ||
+		    (by_name ? strcmp(one->source.function, other->source.function) != 0
+			     : one->address != other->address))
+			return false;
+	}
+	return true;
 }

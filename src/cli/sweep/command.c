@@ -42,6 +42,22 @@ static int take_format(struct request *request)
 	return 0;
 }
 
+static int take_clean_signals(sigset_t *signals)
+{
+	for (struct span rest = span_of(optarg); rest.start;) {
+		const struct span name = span_trim(span_split(&rest, ","));
+		const int number = signal_named(name);
+
+		if (!number)
+			return usage_error(
+				&sweep_command,
+				"--clean: there is no signal '%.*s'; give names such as ABRT,SIGPIPE",
+				(int)name.length, name.start);
+		sigaddset(signals, number);
+	}
+	return 0;
+}
+
 static int take_option(struct request *request, int letter)
 {
 	switch (letter) {
@@ -54,6 +70,8 @@ static int take_option(struct request *request, int letter)
 		return take_positive("--timeout", parse_duration, &request->sweep.timeout_ns);
 	case 'm':
 		return take_positive("--max", parse_number, &request->sweep.max);
+	case 'c':
+		return take_clean_signals(&request->sweep.excuses.clean_signals);
 	default:
 		return take_format(request);
 	}
@@ -122,6 +140,9 @@ static int sweep_and_report(struct request *request)
 		status = EXIT_FAILURE;
 	else if (sweep->runs && sweep_count(sweep, OUTCOME_UNDELIVERED) == sweep->runs)
 		tell("no fault was delivered, so the sweep tested nothing");
+	else if (*sweep->doubtful)
+		tell("cannot tell whether %s crashed: it never calls exit(), and lfi cannot learn how it ends; let it exit, or run it on this host with ptrace allowed",
+		     sweep->doubtful);
 	else if (sweep->end != SWEEP_FAILED)
 		status = EXIT_SUCCESS;
 	sweep_free(sweep);
@@ -158,6 +179,7 @@ static int sweep_main(int argc, char **argv)
 		{ "rule", required_argument, NULL, 'e' },
 		{ "timeout", required_argument, NULL, 't' },
 		{ "max", required_argument, NULL, 'm' },
+		{ "clean", required_argument, NULL, 'c' },
 		{ "format", required_argument, NULL, 'f' },
 		{ 0 },
 	};
@@ -180,21 +202,24 @@ static int sweep_main(int argc, char **argv)
 
 const struct command sweep_command = {
 	.name = "sweep",
-	.synopsis = "-e RULE [--timeout T] [--max N] [--format text|json] -- CMD...",
+	.synopsis =
+		"-e RULE [--timeout T] [--max N] [--clean SIGNAL,...] [--format text|json] -- CMD...",
 	.summary = "fault each call in turn, to find crashes and hangs",
 	.help = "Runs CMD without the fault, and then with when=1, when=2, ... added to RULE until\n"
 		"it no longer fires. Sorts the runs as survived, clean error, crash, hang or fault\n"
-		"not delivered, names the op and its caller, and prints a command that reproduces\n"
-		"each finding.\n"
+		"not delivered, names the op and its callers, and prints a command that reproduces\n"
+		"each finding. A crash of any process that RULE matches counts, and so does a\n"
+		"sanitizer's report.\n"
 		"\n"
 		"  -e, --rule RULE      a one-line rule with a fault action, and no when=\n"
 		"  -t, --timeout T      a run that takes longer hangs; by default 10 times the run\n"
 		"                       without the fault, and at least 5s\n"
 		"  -m, --max N          stop after call N\n"
+		"  --clean SIGNAL,...   count these signals, such as ABRT, as clean errors\n"
 		"  -f, --format FORMAT  text (the default) or json\n"
 		"\n"
 		"Ends with 1 after a crash or a hang, 2 for bad usage, and 125 if CMD fails without\n"
-		"the fault, the rule never fires or no fault is delivered.\n"
+		"the fault, the rule never fires, no fault is delivered or a crash could go unseen.\n"
 		"\n"
 		"  lfi sweep -e '* * * mr fail-inject error=ENOMEM' -- ./app\n",
 	.run = sweep_main,

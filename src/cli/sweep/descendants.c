@@ -29,7 +29,7 @@ bool descendants_adopt(void)
 	return false;
 }
 
-static bool is_descendant(pid_t pid)
+bool is_descendant(pid_t pid)
 {
 	const pid_t self = getpid();
 	struct proc_stat stat;

@@ -20,37 +20,68 @@ struct label signal_label(int number)
 	return label;
 }
 
-struct label outcome_label(const struct trial *trial)
+static void add_cause(struct text *text, const struct cause *cause)
 {
-	struct label label = { "survived" };
+	if (cause->kind == CAUSE_SANITIZER)
+		text_add_bytes(text, cause->report.summary, strcspn(cause->report.summary, ":"));
+	else if (cause->kind == CAUSE_UNKNOWN)
+		text_add(text, "unknown cause");
+	else
+		text_add(text, signal_label(cause->signal).text);
+	if (*cause->program) {
+		text_add(text, " in ");
+		text_add(text, cause->program);
+	}
+}
 
-	if (trial->outcome == OUTCOME_CRASH)
-		snprintf(label.text, sizeof(label.text), "crash (%.20s)",
-			 signal_label(trial->signal).text);
-	else if (trial->outcome == OUTCOME_HANG)
-		snprintf(label.text, sizeof(label.text), "hang (ended after %.20s)",
-			 as_duration(trial->ending.duration_ns).text);
-	else if (trial->outcome == OUTCOME_ERROR)
-		snprintf(label.text, sizeof(label.text), "clean error (status %d)", trial->status);
-	else if (trial->outcome == OUTCOME_UNDELIVERED)
-		label = (struct label){ "fault not delivered" };
+struct outcome_label outcome_label(const struct trial *trial)
+{
+	static const char *const openings[OUTCOME_COUNT] = {
+		[OUTCOME_CRASH] = "crash (",	   [OUTCOME_HANG] = "hang (ended after ",
+		[OUTCOME_ERROR] = "clean error (", [OUTCOME_UNDELIVERED] = "fault not delivered",
+		[OUTCOME_SURVIVED] = "survived",
+	};
+	struct outcome_label label;
+	struct text text = TEXT_IN(label.text);
+
+	text_add(&text, openings[trial->outcome]);
+	if (trial->outcome == OUTCOME_HANG) {
+		text_add(&text, as_duration(trial->ending.duration_ns).text);
+	} else if (trial->cause.kind != CAUSE_NONE) {
+		add_cause(&text, &trial->cause);
+	} else if (trial->outcome == OUTCOME_ERROR) {
+		text_add(&text, "status ");
+		text_add_signed(&text, trial->status);
+	}
+	text_add(&text, strchr(openings[trial->outcome], '(') ? ")" : "");
+	text_string(&text);
 	return label;
+}
+
+void text_add_caller(struct text *text, const struct caller *caller)
+{
+	const struct source_frame *source = &caller->source;
+
+	text_add(text, source->function ? source->function : "an unnamed function");
+	text_add(text, " at ");
+	if (source->file) {
+		text_add(text, basename(source->file));
+		text_add(text, ":");
+		text_add_decimal(text, source->line);
+	} else {
+		text_add(text, basename(caller->object));
+		text_add(text, "+");
+		text_add_hex(text, caller->address);
+		text_add(text, caller->has_changed ? " (changed since the run)" : "");
+	}
 }
 
 void text_add_site(struct text *text, const struct site *site)
 {
-	const struct caller *caller = site->caller;
-
 	text_add(text, site->op);
-	if (caller) {
+	if (site->callers.count) {
 		text_add(text, " in ");
-		text_add(text, *caller->function ? caller->function : "an unnamed function");
-		text_add(text, " at ");
-		text_add(text, basename(*caller->source ? caller->source : caller->object));
-		if (!*caller->source) {
-			text_add(text, "+");
-			text_add_hex(text, caller->address);
-		}
+		text_add_caller(text, site->callers.list);
 	}
 	if (site->rank >= 0) {
 		text_add(text, ", rank ");
@@ -58,19 +89,30 @@ void text_add_site(struct text *text, const struct site *site)
 	}
 }
 
-void print_tail(FILE *stream, const struct trial *trial)
+static void print_line(FILE *stream, const char *mark, const char *line)
 {
-	char copy[sizeof(trial->ending.tail)], safe[4 * sizeof(copy)], *rest = NULL;
+	char safe[4 * WATCH_TAIL_SIZE + 1];
+	struct text text = TEXT_IN(safe);
+
+	text_add_printable(&text, line, environment_is_utf8());
+	fprintf(stream, "%s%s\n", mark, text_string(&text));
+}
+
+void print_output(FILE *stream, const struct trial *trial)
+{
+	char copy[sizeof(trial->ending.tail)], *rest = NULL;
 	const char *lines[TAIL_LINES];
 	size_t count = 0;
 
 	memcpy(copy, trial->ending.tail, sizeof(copy));
 	for (char *line = strtok_r(copy, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
 		lines[count++ % TAIL_LINES] = line;
-	for (size_t i = count > TAIL_LINES ? count - TAIL_LINES : 0; i < count; i++) {
-		struct text text = TEXT_IN(safe);
-
-		text_add_printable(&text, lines[i % TAIL_LINES], environment_is_utf8());
-		fprintf(stream, "    | %s\n", text_string(&text));
-	}
+	for (size_t i = count > TAIL_LINES ? count - TAIL_LINES : 0; i < count; i++)
+		print_line(stream, "    | ", lines[i % TAIL_LINES]);
+	if (trial->cause.kind == CAUSE_SANITIZER)
+		print_line(stream, "  ", trial->cause.report.summary);
+	if (trial->cause.kind == CAUSE_UNKNOWN)
+		print_line(
+			stream, "  ",
+			"it did not call exit(), unlike without the fault, and lfi could not learn how it ended");
 }

@@ -10,10 +10,18 @@
 
 /* "SIGSEGV" */
 struct label signal_label(int number);
-/* "crash (SIGSEGV)" */
-struct label outcome_label(const struct trial *trial);
+
+struct outcome_label {
+	char text[160];
+};
+
+/* "crash (SIGSEGV in server)". This and the next two may hold any bytes. */
+struct outcome_label outcome_label(const struct trial *trial);
+/* "greet at app.c:12" */
+void text_add_caller(struct text *text, const struct caller *caller);
 /* "fi_send in greet at app.c:12" */
 void text_add_site(struct text *text, const struct site *site);
-/* The last lines of the command's output. */
-void print_tail(FILE *stream, const struct trial *trial);
+/* The last lines of the command's output, and the summary of a sanitizer's report. */
+void print_output(FILE *stream, const struct trial *trial);
+
 #endif

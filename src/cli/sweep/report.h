@@ -4,8 +4,12 @@
 
 #include "cli/sweep/sweep.h"
 
-/* A shell command that repeats the first run of @finding; to free(). NULL without memory. */
-char *reproducing_command(const struct sweep *sweep, const struct finding *finding);
+/*
+ * A shell command that repeats the first run of @finding; to free(). NULL without memory. One that
+ * is @for_terminal has $'...' where a word is not printable, which some older shells lack.
+ */
+char *reproducing_command(const struct sweep *sweep, const struct finding *finding,
+			  bool for_terminal);
 
 /* These write to stdout, and return false if memory ran out. */
 bool sweep_report_text(const struct sweep *sweep);

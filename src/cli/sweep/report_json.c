@@ -1,4 +1,5 @@
 /* The findings of a sweep as JSON; docs/result-format.md has the keys. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "cli/sweep/describe.h"
@@ -15,7 +16,7 @@ static const char *const outcome_names[OUTCOME_COUNT] = {
 
 static void emit_if_known(struct emitter *out, const char *key, const char *value)
 {
-	if (*value)
+	if (value && *value)
 		out->string(out, key, value);
 	else
 		out->null(out, key);
@@ -29,30 +30,59 @@ static void emit_number_if(struct emitter *out, const char *key, bool is_known, 
 		out->null(out, key);
 }
 
+static void emit_caller(struct emitter *out, const struct caller *caller)
+{
+	char source[PATH_MAX + 16] = "";
+
+	if (caller->source.file)
+		snprintf(source, sizeof(source), "%s:%" PRIu32, caller->source.file,
+			 caller->source.line);
+	emit_if_known(out, "function", caller->source.function);
+	emit_if_known(out, "source", source);
+	emit_if_known(out, "object", caller->object);
+}
+
 static void emit_site(struct emitter *out, const struct site *site)
 {
-	const struct caller *caller = site->caller;
+	const struct callers *callers = &site->callers;
 
 	out->open(out, NULL, CONTAINER_MAP);
 	out->string(out, "op", site->op);
-	emit_if_known(out, "function", caller ? caller->function : "");
-	emit_if_known(out, "source", caller ? caller->source : "");
-	emit_if_known(out, "object", caller ? caller->object : "");
+	emit_caller(out, callers->count ? callers->list : &(struct caller){ 0 });
 	emit_number_if(out, "rank", site->rank >= 0, site->rank);
+	out->open(out, "frames", CONTAINER_LIST);
+	for (size_t i = 0; i < callers->count; i++) {
+		out->open(out, NULL, CONTAINER_MAP);
+		emit_caller(out, &callers->list[i]);
+		out->string(out, "address", as_hex(callers->list[i].address).text);
+		out->close(out, CONTAINER_MAP);
+	}
+	out->close(out, CONTAINER_LIST);
 	out->close(out, CONTAINER_MAP);
+}
+
+static void emit_cause(struct emitter *out, const struct cause *cause)
+{
+	const struct label signal =
+		cause->signal ? signal_label(cause->signal) : (struct label){ "" };
+
+	emit_if_known(out, "signal", cause->kind == CAUSE_CLEAN_SIGNAL ? NULL : signal.text);
+	emit_if_known(out, "clean_signal", cause->kind == CAUSE_CLEAN_SIGNAL ? signal.text : NULL);
+	emit_if_known(out, "sanitizer", cause->report.summary);
+	emit_if_known(out, "program", cause->program);
 }
 
 static bool emit_finding(struct emitter *out, const struct sweep *sweep,
 			 const struct finding *finding)
 {
 	const struct trial *trial = &finding->first;
-	char *command = reproducing_command(sweep, finding);
+	char *command = reproducing_command(sweep, finding, false);
 
 	if (!command)
 		return false;
 	out->open(out, NULL, CONTAINER_MAP);
 	out->string(out, "outcome", outcome_names[trial->outcome]);
-	emit_if_known(out, "signal", trial->signal ? signal_label(trial->signal).text : "");
+	emit_cause(out, &trial->cause);
 	emit_number_if(out, "status", trial->outcome == OUTCOME_ERROR, trial->status);
 	out->open(out, "when", CONTAINER_LIST);
 	for (size_t i = 0; i < finding->count; i++)

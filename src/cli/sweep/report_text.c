@@ -27,27 +27,37 @@ static void print_numbers(const struct finding *finding)
 		printf(" and %zu more", finding->count - next);
 }
 
+static void print_site(const struct site *site)
+{
+	for (size_t i = 0; i == 0 || i < site->callers.count; i++) {
+		char buffer[1024];
+		struct text line = TEXT_IN(buffer);
+
+		text_add(&line, i ? "    from " : "  ");
+		if (i)
+			text_add_caller(&line, &site->callers.list[i]);
+		else
+			text_add_site(&line, site);
+		print_safely(text_string(&line));
+		putchar('\n');
+	}
+}
+
 static bool print_finding(const struct sweep *sweep, const struct finding *finding)
 {
 	const struct trial *trial = &finding->first;
 	char *command;
 
-	printf("%s at call%s ", outcome_label(trial).text, plural(finding->count, "s"));
+	print_safely(outcome_label(trial).text);
+	printf(" at call%s ", plural(finding->count, "s"));
 	print_numbers(finding);
 	putchar('\n');
-	for (size_t i = 0; i < trial->site_count; i++) {
-		char buffer[1024];
-		struct text site = TEXT_IN(buffer);
-
-		text_add_site(&site, &trial->sites[i]);
-		fputs("  ", stdout);
-		print_safely(text_string(&site));
-		putchar('\n');
-	}
+	for (size_t i = 0; i < trial->site_count; i++)
+		print_site(&trial->sites[i]);
 	if (trial->outcome == OUTCOME_SURVIVED || trial->outcome == OUTCOME_UNDELIVERED)
 		return true;
-	print_tail(stdout, trial);
-	command = reproducing_command(sweep, finding);
+	print_output(stdout, trial);
+	command = reproducing_command(sweep, finding, true);
 	if (!command)
 		return false;
 	printf("  reproduce: %s\n", command);

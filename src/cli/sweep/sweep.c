@@ -1,5 +1,6 @@
 #include "cli/sweep/sweep.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -13,10 +14,10 @@
 #include "output/text/page.h"
 #include "output/unicode.h"
 #include "results/reader/array.h"
-#include "results/reader/read.h"
 
 /* With this when= the rule counts its calls, and never fires. */
 #define NEVER ((uint64_t)INT64_MAX)
+#define MAX_TOLD_REPORTS 8
 #define TIMEOUT_FACTOR 10
 #define LEAST_TIMEOUT_NS (5 * NS_PER_S)
 
@@ -43,14 +44,14 @@ static bool make_folder(struct sweep *sweep)
 	return false;
 }
 
-static void remove_results(const char *path)
+static void empty_folder(const char *path)
 {
 	DIR *folder = opendir(path);
 
 	if (!folder)
 		return;
-	for (const char *name = next_result_name(folder); name; name = next_result_name(folder))
-		unlinkat(dirfd(folder), name, 0);
+	for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+		unlinkat(dirfd(folder), entry->d_name, 0);
 	closedir(folder);
 }
 
@@ -72,29 +73,44 @@ static bool try_at(struct sweep *sweep, uint64_t number, struct trial *trial)
 				       .output = sweep->folder,
 				       .run_id = id };
 	struct job job = { .run_id = id };
+	struct evidence evidence = { 0 };
 	bool ran;
 
 	*trial = (struct trial){ 0 };
 	new_run_id(id);
 	ran = rule && watch_command(launch, sweep->timeout_ns ? sweep->timeout_ns : NO_TIMEOUT,
-				    &trial->ending);
+				    &trial->ending, &evidence);
 	free(rule);
 	sweep->interruption = trial->ending.interruption;
 	if (ran && !sweep->interruption) {
 		gather_results(&job, &launch.output, 1);
+		if (number == NEVER)
+			excuses_learn(&sweep->excuses, &evidence, &job);
+		trial->cause = cause_of(&trial->ending, &evidence, &job, &sweep->excuses);
 		trial_judge(trial, &job);
 		if (number == NEVER && trial->outcome == OUTCOME_SURVIVED && !trial->calls)
 			explain_no_calls(&job);
 	}
+	evidence_free(&evidence);
 	job_free(&job);
-	remove_results(sweep->folder);
+	empty_folder(sweep->folder);
 	return ran && !sweep->interruption;
 }
 
 static void complain_of_failure(const struct trial *trial)
 {
 	tell("the command fails even without the fault: %s", outcome_label(trial).text);
-	print_tail(stderr, trial);
+	print_output(stderr, trial);
+}
+
+static void tell_usual_reports(const struct sanitizer_reports *reports, bool has_passed)
+{
+	for (size_t i = 0; i < MIN(reports->count, MAX_TOLD_REPORTS); i++)
+		tell("%s: %s",
+		     has_passed ? "reported without the fault too, so not counted" : "reported",
+		     reports->list[i].summary);
+	if (reports->count > MAX_TOLD_REPORTS)
+		tell("and %zu more", reports->count - MAX_TOLD_REPORTS);
 }
 
 static bool try_without_fault(struct sweep *sweep)
@@ -104,10 +120,11 @@ static bool try_without_fault(struct sweep *sweep)
 	tell("running the command without the fault");
 	if (!try_at(sweep, NEVER, &trial))
 		return false;
-	if (trial.outcome != OUTCOME_SURVIVED) {
+	if (trial.outcome != OUTCOME_SURVIVED)
 		complain_of_failure(&trial);
+	tell_usual_reports(&sweep->excuses.reports, trial.outcome == OUTCOME_SURVIVED);
+	if (trial.outcome != OUTCOME_SURVIVED)
 		return false;
-	}
 	sweep->calls = trial.calls;
 	if (!sweep->timeout_ns)
 		sweep->timeout_ns =
@@ -145,6 +162,8 @@ static bool add_run(struct sweep *sweep, const struct trial *trial)
 		return false;
 	}
 	*number = ++sweep->runs;
+	if (*trial->cause.doubtful)
+		memcpy(sweep->doubtful, trial->cause.doubtful, sizeof(sweep->doubtful));
 	if (trial->site_count) {
 		text_add(&site, ": ");
 		text_add_site(&site, trial->sites);
@@ -210,5 +229,5 @@ void sweep_free(struct sweep *sweep)
 	for (size_t i = 0; i < sweep->finding_count; i++)
 		free(sweep->findings[i].numbers);
 	free(sweep->findings);
-	callers_forget();
+	excuses_free(&sweep->excuses);
 }

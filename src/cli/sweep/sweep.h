@@ -2,6 +2,8 @@
 #ifndef LFI_CLI_SWEEP_SWEEP_H
 #define LFI_CLI_SWEEP_SWEEP_H
 
+#include <limits.h>
+
 #include "cli/sweep/trial.h"
 
 /* Runs that were alike. */
@@ -24,6 +26,7 @@ struct sweep {
 	uint64_t timeout_ns; /* 0 until the run without a fault has given a default */
 	uint64_t delay_ns;   /* the longest that the rule itself holds a run up */
 	uint64_t max;
+	struct excuses excuses;
 
 	const char *preload;
 	char folder[PATH_MAX];
@@ -33,6 +36,7 @@ struct sweep {
 	size_t finding_count;
 	enum sweep_end end;
 	int interruption;
+	char doubtful[PROGRAM_NAME_SIZE]; /* as in struct cause, of any run with a fault */
 };
 
 /* The rule, firing only at call @number; to free(). NULL, after saying so, without memory. */

@@ -3,7 +3,7 @@
 #define LFI_CLI_SWEEP_TRIAL_H
 
 #include "cli/sweep/caller.h"
-#include "cli/sweep/watch.h"
+#include "cli/sweep/cause.h"
 
 #define MAX_SITES 8
 
@@ -19,14 +19,14 @@ enum outcome {
 /* Where the rule fired. Every process numbers its own calls, so a run may have several. */
 struct site {
 	char op[32];
-	const struct caller *caller; /* NULL if it is not known */
-	int32_t rank;		     /* the lowest that fired here; -1 for none */
+	struct callers callers;
+	int32_t rank; /* the lowest that fired here; -1 for none */
 };
 
 struct trial {
 	struct ending ending;
 	enum outcome outcome;
-	int signal; /* of a crash */
+	struct cause cause;
 	int status; /* of a clean error */
 	bool fired;
 	uint64_t calls; /* the most that the rule matched in one process */
@@ -34,7 +34,7 @@ struct trial {
 	size_t site_count;
 };
 
-/* Fills in the rest of @trial from its ending and from the results of its processes. */
+/* Fills in the rest of @trial from its ending, its cause and the results of its processes. */
 void trial_judge(struct trial *trial, const struct job *job);
 /* The same outcome, from faults at the same sites. */
 bool trials_are_alike(const struct trial *a, const struct trial *b);

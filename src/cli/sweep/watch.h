@@ -5,6 +5,9 @@
 #include <stdint.h>
 
 #include "cli/launch.h"
+#include "cli/sweep/deaths.h"
+#include "cli/sweep/sanitizers.h"
+#include "cli/sweep/signals.h"
 
 #define WATCH_TAIL_SIZE 4096
 #define NO_TIMEOUT UINT64_MAX
@@ -15,16 +18,22 @@ struct ending {
 	pid_t pid;
 	int wait_status; /* unless it timed out or was interrupted */
 	bool timed_out;
-	int interruption;  /* the signal that lfi itself got, or 0 */
-	int orphan_signal; /* the fault that ended a process whose parent was gone, or 0 */
+	int interruption; /* the signal that lfi itself got, or 0 */
 	uint64_t duration_ns;
 	char tail[WATCH_TAIL_SIZE + 1]; /* of stdout and stderr together */
 };
 
-/* Whether a process gets this signal for a fault of its own. */
-bool is_fault_signal(int number);
+/* What else says how a run's processes ended, up to when the sweep ends them. Start from zero. */
+struct evidence {
+	struct deaths deaths;
+	sigset_t orphan_signals; /* the faults that ended processes whose parents were gone */
+	struct told_signals told;
+	struct sanitizer_reports reports;
+};
 
 /* Call descendants_adopt() first. False, after saying why, if the command could not be started. */
-bool watch_command(struct launch launch, uint64_t timeout_ns, struct ending *ending);
+bool watch_command(struct launch launch, uint64_t timeout_ns, struct ending *ending,
+		   struct evidence *evidence);
+void evidence_free(struct evidence *evidence);
 
 #endif

@@ -1,68 +1,144 @@
 #include "cli/symbols/symbols.h"
 
-#include <link.h>
-#include <stdbool.h>
-#include <stdio.h>
+#include <search.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-/* The file is read piece by piece, so no offset in it needs to be trusted. */
-static bool read_at(FILE *file, uint64_t offset, void *into, size_t size)
+#include "base/clock.h"
+#include "cli/symbols/debug_info.h"
+#include "cli/symbols/elf_file.h"
+#include "cli/symbols/names.h"
+#include "results/reader/array.h"
+
+struct known_address {
+	uint64_t address;
+	struct location location;
+};
+
+/* What a path held at one time. */
+struct version {
+	struct version *older; /* its answers may still be in use */
+	ino_t inode;
+	uint64_t changed_ns;
+	struct elf_file file;
+	struct debug_info info;
+	void *addresses;
+};
+
+struct known_path {
+	const char *path;
+	uint64_t checked_ns;
+	struct version *version; /* NULL if there has been no such file */
+};
+
+static const struct location unknown, changed = { .has_changed = true };
+static void *paths;
+
+static int compare_paths(const void *left, const void *right)
 {
-	return fseeko(file, (off_t)offset, SEEK_SET) == 0 && fread(into, size, 1, file) == 1;
+	const struct known_path *a = left, *b = right;
+
+	return strcmp(a->path, b->path);
 }
 
-static bool read_section(FILE *file, const ElfW(Ehdr) * header, uint32_t index,
-			 ElfW(Shdr) * section)
+static int compare_addresses(const void *left, const void *right)
 {
-	return index < header->e_shnum &&
-	       read_at(file, header->e_shoff + index * sizeof(*section), section, sizeof(*section));
+	const struct known_address *a = left, *b = right;
+
+	return COMPARE(a->address, b->address);
 }
 
-static bool find_function(FILE *file, const ElfW(Shdr) * table, uint64_t address,
-			  ElfW(Sym) * symbol)
+static struct known_path *find_path(const char *path)
 {
-	if (fseeko(file, (off_t)table->sh_offset, SEEK_SET))
-		return false;
-	for (uint64_t i = 0; i < table->sh_size / sizeof(*symbol); i++) {
-		if (fread(symbol, sizeof(*symbol), 1, file) != 1)
-			return false;
-		if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF &&
-		    address - symbol->st_value < symbol->st_size)
-			return true;
-	}
-	return false;
+	const struct known_path key = { .path = path };
+	struct known_path **found = (struct known_path **)tfind(&key, &paths, compare_paths);
+	struct known_path *added;
+
+	if (found)
+		return *found;
+	added = calloc(1, sizeof(*added) + strlen(path) + 1);
+	if (!added)
+		return NULL;
+	added->path = memcpy(added + 1, path, strlen(path) + 1);
+	if (tsearch(added, &paths, compare_paths))
+		return added;
+	free(added);
+	return NULL;
 }
 
-static void search_tables(FILE *file, uint64_t address, char *name, size_t size)
+static void read_if_new(struct known_path *known)
 {
-	ElfW(Shdr) table, strings;
-	ElfW(Ehdr) header;
-	ElfW(Sym) symbol;
+	struct version *version = known->version;
+	uint64_t changed_ns;
+	struct stat file;
 
-	if (!read_at(file, 0, &header, sizeof(header)) ||
-	    memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_shentsize != sizeof(table))
+	known->checked_ns = clock_wall();
+	if (stat(known->path, &file))
 		return;
-	for (uint32_t i = 0; read_section(file, &header, i, &table); i++) {
-		if ((table.sh_type == SHT_SYMTAB || table.sh_type == SHT_DYNSYM) &&
-		    find_function(file, &table, address, &symbol) &&
-		    read_section(file, &header, table.sh_link, &strings) &&
-		    fseeko(file, (off_t)(strings.sh_offset + symbol.st_name), SEEK_SET) == 0) {
-			name[fread(name, 1, size - 1, file)] = '\0';
-			/* Compilers name the parts and copies of a function NAME.part.0 and so on.
-			 */
-			name[strcspn(name, ".")] = '\0';
-			return;
-		}
-	}
+	changed_ns = (uint64_t)file.st_ctim.tv_sec * NS_PER_S + (uint64_t)file.st_ctim.tv_nsec;
+	if (version && version->inode == file.st_ino && version->changed_ns == changed_ns)
+		return;
+	version = calloc(1, sizeof(*version));
+	if (!version)
+		return;
+	version->older = known->version;
+	version->inode = file.st_ino;
+	version->changed_ns = changed_ns;
+	elf_file_read(&version->file, known->path);
+	debug_info_index(&version->info, version->file.dwarf);
+	known->version = version;
 }
 
-void symbol_at(const char *path, uint64_t address, char *name, size_t size)
+static void look_up(const struct version *version, uint64_t address, struct location *location)
 {
-	FILE *file = fopen(path, "re");
+	const struct owned_range *symbol = ranges_find(&version->file.symbols, address);
+	struct source_frame *outermost;
 
-	*name = '\0';
-	if (!file)
+	debug_info_locate(&version->info, address, location);
+	if (!symbol)
 		return;
-	search_tables(file, address, name, size);
-	fclose(file);
+	outermost = location->frame_count ? &location->frames[location->frame_count - 1]
+					  : ARRAY_APPEND(location->frames, location->frame_count);
+	if (outermost && !outermost->function)
+		outermost->function = readable_name((const char *)symbol->owner, NULL);
+}
+
+static const struct location *find_address(struct version *version, uint64_t address)
+{
+	const struct known_address key = { .address = address };
+	struct known_address **found =
+		(struct known_address **)tfind(&key, &version->addresses, compare_addresses);
+	struct known_address *added;
+
+	if (found)
+		return &(*found)->location;
+	added = malloc(sizeof(*added));
+	if (!added)
+		return &unknown;
+	*added = key;
+	if (!tsearch(added, &version->addresses, compare_addresses)) {
+		free(added);
+		return &unknown;
+	}
+	look_up(version, address, &added->location);
+	return &added->location;
+}
+
+const struct location *symbols_locate(const struct code_address *code)
+{
+	const struct build_id id = { code->build_id, code->build_id_size };
+	struct known_path *known = libdw_load() ? find_path(code->object) : NULL;
+	struct version *version;
+
+	if (known && known->checked_ns <= code->ran_ns)
+		read_if_new(known);
+	version = known ? known->version : NULL;
+	if (!version || !version->file.elf)
+		return &unknown;
+	if (id.size ? !build_ids_are_equal(id, version->file.id)
+		    : code->ran_ns && version->changed_ns > code->ran_ns)
+		return &changed;
+	/* A return address may belong to the next line, or even to the next function. */
+	return find_address(version, code->address - 1);
 }

@@ -1,12 +1,18 @@
 /*
- * Rank 0 sends twice. It crashes if the first send fails, or with any argument exits with 3. It
- * does not notice if the second fails.
+ * Rank 0 sends twice. It crashes if the first send fails, or with the argument "exit" or
+ * "abort" ends with status 3. It does not notice if the second fails.
  */
 #include <mpi.h>
 #include <signal.h>
+#include <string.h>
 
 #define SIZE 1000
 #define GIVING_UP 3
+
+static int give_up(const char *how)
+{
+	return strcmp(how, "abort") ? GIVING_UP : MPI_Abort(MPI_COMM_WORLD, GIVING_UP);
+}
 
 int main(int argc, char **argv)
 {
@@ -20,7 +26,7 @@ int main(int argc, char **argv)
 		if (rank)
 			MPI_Recv(buffer, SIZE, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 		else if (MPI_Send(buffer, SIZE, MPI_BYTE, 1, 0, MPI_COMM_WORLD) && i == 0)
-			return argc > 1 ? GIVING_UP : raise(SIGSEGV);
+			return argc > 1 ? give_up(argv[1]) : raise(SIGSEGV);
 	}
 	MPI_Finalize();
 	return 0;
