@@ -2,6 +2,7 @@ base_sources = files(
   'errors.c',
   'heap.c',
   'launchers.c',
+  'printable.c',
   'say.c',
   'suggest.c',
   'text.c',

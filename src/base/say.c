@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/printable.h"
+
 #define FULL_PIPE_WAIT_MS 1000
 
 static enum {
@@ -107,18 +109,15 @@ int say_bytes(const char *bytes, size_t length)
 void say(const char *format, ...)
 {
 	KEEP_ERRNO();
-	char line[1024] = "lfi: ";
-	const size_t prefix = sizeof("lfi: ") - 1;
-	size_t length;
+	char raw[1024], safe[2048];
+	struct text line = TEXT_IN(safe);
 	va_list arguments;
 
 	va_start(arguments, format);
-	vsnprintf(line + prefix, sizeof(line) - prefix - 1, format, arguments);
+	vsnprintf(raw, sizeof(raw), format, arguments);
 	va_end(arguments);
-	for (length = prefix; line[length]; length++) {
-		if ((unsigned char)line[length] < ' ')
-			line[length] = '?';
-	}
-	line[length++] = '\n';
-	say_bytes(line, length);
+	text_add(&line, "lfi: ");
+	text_add_printable(&line, raw, environment_is_utf8());
+	safe[line.length] = '\n';
+	say_bytes(safe, line.length + 1);
 }

@@ -22,7 +22,7 @@ bool stderr_is_for_messages(void);
 /* Writes to stderr, if it is for messages. */
 int say_bytes(const char *bytes, size_t length);
 
-/* One line on stderr, after "lfi: ". */
+/* One line on stderr, after "lfi: ". Paths and names in it are made safe for a terminal. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
 
 #endif

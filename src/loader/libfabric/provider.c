@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/say.h"
 #include "loader/hook.h"
 
 #define LIBRARY "liblfi.so"
@@ -60,7 +61,7 @@ static int hook_fabric(struct fi_fabric_attr *attr, struct fid_fabric **fabric, 
 	if (hook)
 		hook(attr->fabric, provider->name);
 	else if (!__atomic_test_and_set(&said, __ATOMIC_RELAXED))
-		fprintf(stderr, "lfi: FI_HOOK=lfi has no effect: %s\n", dlerror());
+		say("FI_HOOK=lfi has no effect: %s", dlerror());
 	return hook ? 0 : -FI_ENOSYS;
 }
 
