@@ -9,6 +9,7 @@
 #include "base/launchers.h"
 #include "base/text.h"
 #include "intercept/applied.h"
+#include "intercept/origin.h"
 #include "output/summary.h"
 #include "results/store.h"
 #include "results/writer.h"
@@ -99,6 +100,7 @@ static void make_file(void *unused)
 	(void)unused;
 	published = was_published = true;
 	proc_read_cmdline(cmdline, sizeof(cmdline));
+	origin_announce();
 	writer_open(&description);
 	for (size_t i = 0; i < process.config.rule_count; i++)
 		publish_rule(i);
