@@ -15,6 +15,7 @@ cli_sources = files(
   'log_files.c',
   'main.c',
   'message.c',
+  'mpi_job.c',
   'open_mpi.c',
   'ops.c',
   'preload.c',
@@ -27,7 +28,13 @@ cli_sources = files(
   'top/frame.c',
   'top/rates.c',
   'top/screen.c',
+  'why/child.c',
+  'why/command.c',
+  'why/replay.c',
+  'why/search.c',
 )
 ncurses = dependency('ncursesw', include_type: 'system')
 lfi_command = executable('lfi', cli_sources + sweep_sources,
-                         dependencies: [exports, ncurses, rules, symbols], install: true)
+                         dependencies: [exports, ncurses, rules, symbols,
+                                        cc.find_library('dl', required: false)],
+                         install: true)

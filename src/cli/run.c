@@ -9,6 +9,7 @@
 #include "cli/gather.h"
 #include "cli/launch.h"
 #include "cli/message.h"
+#include "cli/mpi_job.h"
 #include "cli/open_mpi.h"
 #include "cli/preload.h"
 #include "cli/ranks.h"
@@ -184,6 +185,8 @@ static void print_report(const struct run *run)
 	gather_results(&job, &folder, 1);
 	if (!job.process_count && !job.skipped_count && !run->has_no_rules)
 		add_configured_rules(&job, &run->config);
+	job.is_mpi_without_libfabric =
+		!job.process_count && is_watched_mpi_job(run->command, &run->config);
 	report = report_text_string(&job, &options);
 	if (report)
 		fprintf(stderr, "\n%s\n", report);

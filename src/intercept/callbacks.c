@@ -5,6 +5,7 @@
 #include "intercept/choose.h"
 #include "intercept/plans.h"
 #include "intercept/shims_general.h"
+#include "objects/domains.h"
 #include "objects/peers.h"
 #include "pending/lifetime.h"
 
@@ -12,6 +13,7 @@ static void opened(struct object *object, const struct adoption *adoption)
 {
 	pending_opened(object, adoption);
 	peers_open(object, adoption);
+	domains_open(object, adoption);
 }
 
 static void trace_slots(const struct object *object)

@@ -3,10 +3,16 @@
 #include <string.h>
 
 #include "intercept/dispatch.h"
+#include "intercept/library.h"
+#include "intercept/lineage.h"
 #include "intercept/process.h"
 #include "intercept/publish.h"
+#include "intercept/refusal.h"
+#include "results/layout_setup.h"
 
 static THREAD_LOCAL uint32_t opening_calls;
+/* The real function, while this thread is inside the program's own fi_getinfo(). */
+static THREAD_LOCAL getinfo_fn asked_getinfo;
 
 bool exports_are_opening(void)
 {
@@ -50,53 +56,96 @@ static struct channel_plans *channel_for(enum op op, const void *real, const voi
 	return channel_use(plans) ? plans : NULL;
 }
 
-static int intercept(enum op op, union arguments *arguments, void *real, const void *caller,
-		     const char *provider, enum endpoint_type type)
+static bool is_noted(const void *real, const void *caller)
 {
-	struct channel_plans *plans = channel_for(op, real, caller, provider, type);
-
-	return (int)dispatch(op, arguments,
-			     plans ? &(struct object){ .channel = &plans->channel } : NULL, real,
-			     caller);
+	return process_is_active() && process.matched && !is_from_libfabric(real, caller);
 }
 
-#define INTERCEPT(id, provider, type, args)                                                   \
-	intercept(OP_##id, &(union arguments){ .id = { UNWRAP args } }, (void *)real, caller, \
-		  provider, type)
+static int intercept(enum op op, union arguments *arguments, void *function, const void *caller,
+		     struct channel_plans *plans)
+{
+	return (int)dispatch(op, arguments,
+			     plans ? &(struct object){ .channel = &plans->channel } : NULL,
+			     function, caller);
+}
+
+/* It stands behind the rules, so a failure that lfi injects is not taken for libfabric's. */
+static int ask_and_note(uint32_t version, const char *node, const char *service, uint64_t flags,
+			const struct fi_info *hints, struct fi_info **info)
+{
+	const int result = asked_getinfo(version, node, service, flags, hints, info);
+
+	refusal_note_answer((const void *)asked_getinfo,
+			    &(struct getinfo_request){ version, node, service, flags, hints },
+			    result);
+	return result;
+}
+
+/* A job without files is told that its MPI did not call libfabric, so a rank that did needs one. */
+static void publish_if_mpi_rank(void)
+{
+	const struct provider *any = lineage_has_mpi_launcher() ? provider_find("") : NULL;
+
+	if (any && any->has_rules)
+		publish_process();
+}
 
 int exports_getinfo(getinfo_fn real, const void *caller, uint32_t version, const char *node,
 		    const char *service, uint64_t flags, const struct fi_info *hints,
 		    struct fi_info **info)
 {
-	const int result = INTERCEPT(getinfo, info_provider(hints), info_type(hints),
-				     (version, node, service, flags, hints, info));
+	union arguments arguments = { .getinfo = { version, node, service, flags, hints, info } };
+	struct channel_plans *plans = channel_for(OP_getinfo, (const void *)real, caller,
+						  info_provider(hints), info_type(hints));
+	/* An old version of the function may end in a jump to the newest, which hides its caller.
+	 */
+	const bool notes = !asked_getinfo && is_noted((const void *)real, caller);
+	int result;
 
+	if (notes)
+		asked_getinfo = real;
+	result = intercept(OP_getinfo, &arguments, (void *)(notes ? ask_and_note : real), caller,
+			   plans);
+	if (notes) {
+		asked_getinfo = NULL;
+		publish_if_mpi_rank();
+		library_note((const void *)real, 0);
+	}
 	/* As libfabric does, so that an injected failure leaves nothing to free. */
 	if (result < 0 && info && process_is_active())
 		*info = NULL;
 	return result;
 }
 
-int exports_fabric(setup_fabric_fn real, const void *caller, struct fi_fabric_attr *attr,
-		   struct fid_fabric **fabric, void *context)
+static int open_fabric(enum op op, union arguments *arguments, void *real, const void *caller,
+		       const char *provider)
 {
 	int result;
 
 	opening_calls++;
-	result = INTERCEPT(setup_fabric, MEMBER(attr, prov_name), ENDPOINT_NONE,
-			   (attr, fabric, context));
+	result = intercept(op, arguments, real, caller,
+			   channel_for(op, real, caller, provider, ENDPOINT_NONE));
 	opening_calls--;
+	if (opening_calls || asked_getinfo || !is_noted(real, caller))
+		return result;
+	library_note(real, result ? 0 : LIBRARY_OPENED_FABRIC);
+	if (!result)
+		refusal_end();
 	return result;
+}
+
+int exports_fabric(setup_fabric_fn real, const void *caller, struct fi_fabric_attr *attr,
+		   struct fid_fabric **fabric, void *context)
+{
+	return open_fabric(OP_setup_fabric,
+			   &(union arguments){ .setup_fabric = { attr, fabric, context } },
+			   (void *)real, caller, MEMBER(attr, prov_name));
 }
 
 int exports_fabric2(setup_fabric2_fn real, const void *caller, struct fi_info *info,
 		    struct fid_fabric **fabric, uint64_t flags, void *context)
 {
-	int result;
-
-	opening_calls++;
-	result = INTERCEPT(setup_fabric2, info_provider(info), ENDPOINT_NONE,
-			   (info, fabric, flags, context));
-	opening_calls--;
-	return result;
+	return open_fabric(OP_setup_fabric2,
+			   &(union arguments){ .setup_fabric2 = { info, fabric, flags, context } },
+			   (void *)real, caller, info_provider(info));
 }

@@ -4,6 +4,7 @@
 #include "intercept/memory/release.h"
 #include "intercept/opening.h"
 #include "intercept/plans.h"
+#include "objects/domains.h"
 #include "objects/peers.h"
 #include "pending/counter_calls.h"
 #include "pending/errors.h"
@@ -24,6 +25,7 @@ CONDITION(may_alter_counter, object->counter && RELAXED_LOAD(&object->counter->m
 CONDITION(may_have_stuck_posts, object->endpoint && object->channel->fails_completions)
 CONDITION(may_alter_any_cq, plans_of(object)->provider->needs & NEED_ALTERING)
 CONDITION(has_peers, object->peers != NULL)
+CONDITION(is_in_file, object->channel->index >= 0)
 CONDITION(names_peers, object->channel->names_peers)
 
 static const struct handler data_handlers[] = {
@@ -45,7 +47,7 @@ static const struct handler data_handlers[] = {
 	{ peers_insertsvc,  has_peers,            .op = OP_av_insertsvc },
 	{ peers_insertsym,  has_peers,            .op = OP_av_insertsym },
 	{ peers_remove,     has_peers,            .op = OP_av_remove },
-	{ peers_getname,    names_peers,          .op = OP_cm_getname },
+	{ domains_getname,  is_in_file,           .op = OP_cm_getname },
 	{ peers_setname,    names_peers,          .op = OP_cm_setname },
 	{ .run = NULL }
 };

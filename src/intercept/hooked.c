@@ -10,8 +10,10 @@
 #include "base/text.h"
 #include "base/value.h"
 #include "intercept/exports.h"
+#include "intercept/library.h"
 #include "intercept/opening.h"
 #include "intercept/publish.h"
+#include "results/layout_setup.h"
 #include "results/writer.h"
 #include "runtime/lock.h"
 
@@ -103,6 +105,7 @@ static void admit(void *fabric, const void *caller)
 	if (!end_wait(&seen, opens,
 		      opening_provider_code((const void *)seen.original.fid.ops->close, caller)))
 		return;
+	library_note((const void *)seen.original.fid.ops->close, LIBRARY_OPENED_FABRIC);
 	while (opens--)
 		count_opening(plans);
 }

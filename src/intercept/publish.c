@@ -9,6 +9,7 @@
 #include "base/launchers.h"
 #include "base/text.h"
 #include "intercept/applied.h"
+#include "intercept/lineage.h"
 #include "intercept/origin.h"
 #include "output/summary.h"
 #include "results/store.h"
@@ -102,6 +103,7 @@ static void make_file(void *unused)
 	proc_read_cmdline(cmdline, sizeof(cmdline));
 	origin_announce();
 	writer_open(&description);
+	lineage_publish();
 	for (size_t i = 0; i < process.config.rule_count; i++)
 		publish_rule(i);
 	for_each_action(action, process.actions)
@@ -116,9 +118,10 @@ static void make_file(void *unused)
 		TRACE("results go to %s", store_path());
 }
 
-/* Makes the result file, the first time. */
-static void publish_process(void)
+void publish_process(void)
 {
+	RESULTS_LOCKED();
+
 	if (!published)
 		on_spare_stack(make_file, NULL);
 }

@@ -4,6 +4,9 @@
 
 #include "intercept/plans.h"
 
+/* Makes the result file, the first time. */
+void publish_process(void);
+
 /* False if the channel cannot be used. One that only consumers want makes no file. */
 bool channel_use(struct channel_plans *plans);
 

@@ -1,5 +1,6 @@
 objects_sources = files(
   'address.c',
+  'domains.c',
   'kind.c',
   'lifetime.c',
   'module.c',

@@ -1,6 +1,7 @@
 #include "output/emitter.h"
 
 #include "base/text.h"
+#include "output/emit_setup.h"
 #include "output/text/units.h"
 #include "output/warnings.h"
 
@@ -92,14 +93,6 @@ static void emit_if_known(struct emitter *out, const char *key, bool is_known, u
 static void emit_rank(struct emitter *out, const char *key, int32_t rank)
 {
 	emit_if_known(out, key, rank >= 0, (uint64_t)rank);
-}
-
-static void emit_string_or_null(struct emitter *out, const char *key, const char *value)
-{
-	if (value)
-		out->string(out, key, value);
-	else
-		out->null(out, key);
 }
 
 static void emit_pending(struct emitter *out, const struct process_pending *pending)
@@ -201,6 +194,7 @@ static void emit_process(struct emitter *out, const struct process *process)
 		emit_objects(out, &process->objects[i]);
 	out->close(out, CONTAINER_LIST);
 	emit_traffic(out, process);
+	emit_setup(out, &process->setup);
 	emit_warnings(out, process->warnings, process->warning_count);
 	out->close(out, CONTAINER_MAP);
 }

@@ -1,37 +1,23 @@
 #include "output/warnings.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/param.h>
 
 #include "base/heap.h"
 #include "base/text.h"
+#include "output/differences.h"
+#include "output/mixture.h"
 #include "results/layout.h"
-#include "results/reader/array.h"
 
 #define MPI_HINTS                                                                         \
 	HINT_MARK "on one host, MPI libraries use libfabric only when told to:" HINT_MARK \
 		  "Open MPI: mpirun --mca pml cm --mca mtl ofi"                           \
 		  " --mca mtl_ofi_provider_include tcp" HINT_MARK                         \
 		  "MPICH: MPIR_CVAR_CH4_NETMOD=ofi MPIR_CVAR_NOLOCAL=1" HINT_MARK         \
-		  "Intel MPI: I_MPI_FABRICS=ofi" HINT_MARK                                \
-		  "with libfabric linked in, behind a launcher or script: FI_HOOK=lfi lfi run ..."
-
-static PRINTF_LIKE(2, 3) void warn(struct warnings *warnings, const char *format, ...)
-{
-	char **message = ARRAY_APPEND(warnings->messages, warnings->count);
-	va_list arguments;
-
-	va_start(arguments, format);
-	if (message)
-		*message = heap_format(format, arguments);
-	if (!message || !*message) {
-		warnings->count -= message != NULL;
-		warnings->out_of_memory = true;
-	}
-	va_end(arguments);
-}
+		  "Intel MPI: I_MPI_FABRICS=ofi"
+#define LINKED_HINT \
+	HINT_MARK "with libfabric linked in, behind a launcher or script: FI_HOOK=lfi lfi run ..."
 
 bool rule_ever_matched(const struct job_rule *rule)
 {
@@ -43,6 +29,8 @@ static bool opened_a_fabric(const struct job *job)
 	for (size_t i = 0; i < job->process_count; i++) {
 		const struct process *process = &job->processes[i];
 
+		if (process->setup.library.flags & LIBRARY_OPENED_FABRIC)
+			return true;
 		for (size_t j = 0; j < process->object_count; j++)
 			if (process->objects[j].opened &&
 			    strcmp(process->objects[j].kind, "fabric") == 0)
@@ -71,7 +59,7 @@ static void name_channels(struct text *text, const struct job *job)
 		if (!*channel->provider || (!*channel->endpoint && i + 1 < job->channel_count &&
 					    channel[1].provider == channel->provider))
 			continue;
-		text_add(text, text->length ? ", " : "");
+		text_add(text, text->length ? ", " : "; in use: ");
 		text_add(text, channel->provider);
 		text_add(text, *channel->endpoint ? " " : "");
 		text_add(text, channel->endpoint);
@@ -114,8 +102,8 @@ static void warn_of_rules(struct warnings *warnings, const struct job *job, enum
 				HINT_MARK "the rule '* * * fi_domain log' shows the domains' names";
 		} else if (!(rule->flags & RULE_BOUND)) {
 			cause = "its provider and endpoint selectors fit nothing that its processes "
-				"opened; in use: ";
-			detail = text_string(&in_use);
+				"opened";
+			detail = job->channel_count ? text_string(&in_use) : "";
 		} else {
 			cause = "its ops were never called, or no call passed its filters";
 		}
@@ -166,18 +154,39 @@ static void warn_of_missing_ranks(struct warnings *warnings, const struct job *j
 		     size - present, size - 1, first_missing);
 }
 
+static const char *hints_for_no_fabric(const struct job *job)
+{
+	bool is_mpi = job->is_mpi_without_libfabric, has_called = false;
+
+	for (size_t i = 0; i < job->process_count; i++) {
+		const struct process_setup *setup = &job->processes[i].setup;
+
+		if (setup_lacks_provider(setup))
+			return HINT_MARK "fi_getinfo found no provider; `lfi why` says why";
+		has_called |= setup->library.path != NULL;
+		is_mpi |= (setup->lineage.flags & (LINEAGE_MPI | LINEAGE_FORKED)) == LINEAGE_MPI;
+	}
+	if (has_called)
+		return "";
+	return is_mpi ? MPI_HINTS LINKED_HINT : LINKED_HINT;
+}
+
 static void warn_of_no_fabric(struct warnings *warnings, const struct job *job,
 			      enum report_scope scope)
 {
+	const char *hints = hints_for_no_fabric(job);
+
 	if (scope == SCOPE_PROCESS)
-		warn(warnings, "this process opened no fabric" MPI_HINTS);
+		warn(warnings, "this process opened no fabric%s", hints);
 	else if (job->process_count)
-		warn(warnings,
-		     "the job opened no fabric in any process that a rule matched" MPI_HINTS);
+		warn(warnings, "the job opened no fabric in any process that a rule matched%s",
+		     hints);
 	else if (!job->skipped_count)
-		warn(warnings, "there are no result files: either the job opened no fabric, or the "
-			       "rules never matched a process that opened one, or lfi said that it "
-			       "could not write them" MPI_HINTS);
+		warn(warnings,
+		     "there are no result files: either the job opened no fabric, or the "
+		     "rules never matched a process that opened one, or lfi said that it "
+		     "could not write them%s",
+		     hints);
 }
 
 static bool lacks_results(const struct job *job)
@@ -196,8 +205,11 @@ bool warnings_find(struct warnings *warnings, const struct job *job, enum report
 	if (job->skipped_count)
 		warn(warnings, "the report is incomplete: %zu %s skipped", job->skipped_count,
 		     job->skipped_count == 1 ? "file was" : "files were");
-	if (scope == SCOPE_JOB)
+	if (scope == SCOPE_JOB) {
+		warn_of_mixed_runs(warnings, job);
 		warn_of_missing_ranks(warnings, job);
+		warn_of_differences(warnings, job);
+	}
 	warn_of_undelivered(warnings, job);
 	/* What is not in an incomplete file may have happened all the same. */
 	if (!lacks_results(job)) {

@@ -2,6 +2,7 @@
 #ifndef LFI_OUTPUT_WARNINGS_H
 #define LFI_OUTPUT_WARNINGS_H
 
+#include "output/warning_list.h"
 #include "results/reader/job.h"
 
 enum report_scope {
@@ -9,13 +10,6 @@ enum report_scope {
 	SCOPE_PROCESS, /* one process of many: rules meant for the others are not its concern */
 };
 
-struct warnings {
-	char **messages; /* they quote bytes from the files */
-	size_t count;
-	bool out_of_memory;
-};
-
-#define HINT_MARK "\nhint: "
 #define UNDELIVERED_HINT \
 	"MPI libraries post spare buffers; tagged.recv selects only the tagged receives"
 

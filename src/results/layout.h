@@ -66,6 +66,10 @@ enum chunk_type {
 	CHUNK_LATENCIES = 15,
 	CHUNK_PEER = 16,
 	CHUNK_NAME = 17,
+	CHUNK_LINEAGE = 18,
+	CHUNK_LIBRARY = 19,
+	CHUNK_DOMAIN = 20,
+	CHUNK_REFUSAL = 21,
 };
 
 struct chunk {

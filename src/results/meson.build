@@ -3,6 +3,7 @@ subdir('reader')
 results_sources = files(
   'file.c',
   'folder.c',
+  'hints.c',
   'store.c',
   'writer.c',
 )

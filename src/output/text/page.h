@@ -62,6 +62,7 @@ void print_peers(struct page *page);
 void print_heat_map(struct page *page); /* a part of the peers */
 void print_rules(struct page *page);
 void print_objects(struct page *page);
+void print_chosen(struct page *page);
 void print_warnings(struct page *page);
 
 #endif

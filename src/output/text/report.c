@@ -2,10 +2,24 @@
 
 #include "base/heap.h"
 #include "output/text/page.h"
+#include "output/verdict/verdict.h"
+
+static void print_verdict(struct page *page)
+{
+	struct job_verdict verdict;
+
+	page->out_of_memory |= !verdict_find(&verdict, page->job);
+	if (verdict.kind != WHY_NONE) {
+		page_print(page, "\n");
+		verdict_print(page, &verdict);
+	}
+	verdict_free(&verdict);
+}
 
 static bool print_page(struct page *page)
 {
 	print_overview(page);
+	print_verdict(page);
 	print_pending(page, PENDING_AT_TOP);
 	print_calls(page);
 	print_latencies(page);
@@ -14,6 +28,7 @@ static bool print_page(struct page *page)
 	print_peers(page);
 	print_rules(page);
 	print_objects(page);
+	print_chosen(page);
 	print_warnings(page);
 	return !page->out_of_memory;
 }

@@ -4,6 +4,7 @@
 
 #include "base/heap.h"
 #include "results/reader/array.h"
+#include "results/reader/setup_chunks.h"
 #include "results/reader/traffic.h"
 #include "results/reader/view.h"
 
@@ -206,7 +207,9 @@ static const struct {
 	[CHUNK_ORIGIN] = { add_origin, 1 },	  [CHUNK_SHAPE] = { add_shape, 1 },
 	[CHUNK_TRACKING] = { add_tracking, 0 },	  [CHUNK_PENDING] = { add_pending, 0 },
 	[CHUNK_LATENCIES] = { add_latencies, 0 }, [CHUNK_PEER] = { add_peer, 1 },
-	[CHUNK_NAME] = { add_name, 1 },
+	[CHUNK_NAME] = { add_name, 1 },		  [CHUNK_LINEAGE] = { add_lineage, 1 },
+	[CHUNK_LIBRARY] = { add_library, 0 },	  [CHUNK_DOMAIN] = { add_domain, 4 },
+	[CHUNK_REFUSAL] = { add_refusal, 0 },
 };
 
 bool chunk_is_known(uint16_t type)

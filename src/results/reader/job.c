@@ -136,6 +136,9 @@ void process_free(struct process *process)
 		heap_free(process->rules[i].origin.frames);
 	}
 	heap_free(process->rules);
+	heap_free((void *)process->setup.library.variables);
+	heap_free(process->setup.domains);
+	heap_free(process->setup.refusal.hints);
 	heap_free(process->objects);
 	heap_free(process->pending);
 	for (size_t i = 0; i < process->latency_count; i++)

@@ -13,6 +13,7 @@
 
 #include "ops/ops.h"
 #include "results/layout_track.h"
+#include "results/reader/setup.h"
 #include "results/reader/times.h"
 
 /* Either string is empty for a call that has none. */
@@ -157,7 +158,9 @@ struct process {
 	uint64_t opened_ns;
 	uint64_t exited_ns;
 	dev_t device;
-	ino_t inode; /* 0 if it was read from memory */
+	ino_t inode;	  /* 0 if it was read from memory */
+	bool is_own_file; /* the reader owns the file, and no other user may write to it */
+	struct process_setup setup;
 
 	struct process_op *ops; /* those that were called, by channel and then as `lfi ops` */
 	size_t op_count;
@@ -190,6 +193,9 @@ struct skipped_file {
 
 struct job {
 	const char *run_id; /* if set, the files of other runs are passed over */
+	/* For a job without files: it is one of MPI, and a call of libfabric would have made one.
+	 */
+	bool is_mpi_without_libfabric;
 	struct process *processes;
 	size_t process_count;
 	struct job_rule **rules;

@@ -9,6 +9,7 @@ reader_sources = files(
   'read.c',
   'recording.c',
   'set.c',
+  'setup_chunks.c',
   'state.c',
   'timeline.c',
   'times.c',

@@ -65,6 +65,8 @@ const char *job_read_file(struct job *job, int folder, const char *name, bool fo
 	if (job->process_count > index) {
 		job->processes[index].device = file.st_dev;
 		job->processes[index].inode = file.st_ino;
+		job->processes[index].is_own_file =
+			file.st_uid == geteuid() && !(file.st_mode & (S_IWGRP | S_IWOTH));
 		process_find_state(job, &job->processes[index], fileno(stream));
 	}
 	fclose(stream);

@@ -24,6 +24,10 @@ struct chunk_view {
 		struct latencies_chunk latencies;
 		struct peer_chunk peer;
 		struct name_chunk name;
+		struct lineage_chunk lineage;
+		struct library_chunk library;
+		struct domain_chunk domain;
+		struct refusal_chunk refusal;
 	};
 	const char *tail;
 	const char *later_tail; /* see draft_add_chunk() */

@@ -1,0 +1,78 @@
+/* lfi why */
+#include <getopt.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "cli/gather.h"
+#include "cli/message.h"
+#include "cli/runs.h"
+#include "cli/why/replay.h"
+#include "output/emitter.h"
+#include "output/unicode.h"
+#include "output/verdict/verdict.h"
+
+static int judge(const struct job *job, bool as_json)
+{
+	struct page page = { .stream = stdout, .job = job, .options.utf8 = environment_is_utf8() };
+	struct job_verdict verdict;
+	struct replay replay;
+	bool is_healthy;
+
+	if (job->out_of_memory || !verdict_find(&verdict, job)) {
+		tell("there is not enough memory for a verdict");
+		return EXIT_FAILURE;
+	}
+	if (verdict.kind == WHY_NO_PROVIDER) {
+		replay_refusal(verdict.asker, &replay);
+		no_provider_add_replay(&verdict, &replay);
+	}
+	if (as_json)
+		emit_json(stdout, verdict_emit, &verdict);
+	else
+		verdict_print(&page, &verdict);
+	is_healthy = verdict.kind == WHY_NONE;
+	verdict_free(&verdict);
+	return is_healthy ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int why_main(int argc, char **argv)
+{
+	static const struct option known[] = { { "format", required_argument, NULL, 'f' }, { 0 } };
+	struct job job = { 0 };
+	char folder[PATH_MAX];
+	bool as_json = false;
+	int letter, status;
+
+	while ((letter = getopt_long(argc, argv, ":f:", known, NULL)) != -1) {
+		if (letter != 'f')
+			return option_error(&why_command, letter, argv);
+		as_json = strcasecmp(optarg, "json") == 0;
+		if (!as_json && strcasecmp(optarg, "text") != 0)
+			return usage_error(&why_command,
+					   "there is no format '%s'; the formats are text, json",
+					   optarg);
+	}
+	if (optind < argc)
+		gather_results(&job, (const char *const *)argv + optind, (size_t)(argc - optind));
+	else if (choose_folder(folder))
+		gather_results(&job, &(const char *){ folder }, 1);
+	else
+		return EXIT_FAILURE;
+	status = job.skipped_count && !job.process_count ? EXIT_FAILURE : judge(&job, as_json);
+	job_free(&job);
+	return status;
+}
+
+const struct command why_command = {
+	.name = "why",
+	.synopsis = "[--format text|json] [DIR|FILE]...",
+	.summary = "say why a job failed",
+	.help = "Gives a verdict on a job. Without DIR or FILE, it reads the folder of the latest\n"
+		"`lfi run`, else the default folder. If fi_getinfo found no provider, it makes\n"
+		"that call again and names the fewest hints and filters to give up.\n"
+		"\n"
+		"  -f, --format FORMAT  text (the default) or json\n"
+		"\n"
+		"The exit status is 0 for the verdict `none`, and else 1.\n",
+	.run = why_main,
+};

@@ -1,0 +1,25 @@
+/*
+ * Why a job failed, in a word and a sentence. The library's summary shows it too, so nothing here
+ * may call malloc(); see base/heap.h.
+ */
+#ifndef LFI_OUTPUT_VERDICT_VERDICT_H
+#define LFI_OUTPUT_VERDICT_VERDICT_H
+
+#include "output/text/page.h"
+#include "output/tree.h"
+#include "output/verdict/judgement.h"
+
+/* @job is finished, and outlives @verdict. False, with nothing to free, if memory ran out. */
+bool verdict_find(struct job_verdict *verdict, const struct job *job);
+void verdict_free(struct job_verdict *verdict);
+
+/* As `lfi why` spells it: "no-provider". */
+const char *verdict_name(enum verdict_kind kind);
+
+/* The summary, and the evidence under it. */
+void verdict_print(struct page *page, const struct job_verdict *verdict);
+
+/* The tree of `lfi why --format json`. It is an emit_fn, of a struct job_verdict. */
+bool verdict_emit(struct emitter *out, const void *subject);
+
+#endif
