@@ -1,17 +1,22 @@
 /* The input is a result file, which goes through every format of `lfi report` and `lfi log`. */
 #include "fuzz.h"
+#include "output/emitter.h"
 #include "output/format.h"
 #include "output/log/writer.h"
+#include "output/verdict/verdict.h"
 #include "results/reader/finish.h"
 #include "results/reader/read.h"
 
 static void write_reports(FILE *stream, const struct job *job)
 {
 	const struct report_options full = { .scope = SCOPE_PROCESS, .all = true, .utf8 = true };
+	struct job_verdict verdict;
 
 	for (size_t i = 0; i < report_format_count; i++)
 		REQUIRE(report_formats[i].write(stream, job, &(struct report_options){ 0 }));
 	REQUIRE(report_text(stream, job, &full));
+	REQUIRE(verdict_find(&verdict, job) && emit_json(stream, verdict_emit, &verdict));
+	verdict_free(&verdict);
 }
 
 /* The second process, another rank with the same counts, brings in the code that merges. */

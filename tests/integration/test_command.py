@@ -51,8 +51,8 @@ class Run(Case):
 
     def test_it_warns_when_the_job_opened_no_fabric(self):
         result = self.lfi_run(["true"])
-        for expected in ["fabric", "--mca mtl ofi", "MPIR_CVAR_NOLOCAL"]:
-            self.assertIn(expected, result.stderr)
+        self.assertIn("opened no fabric", result.stderr)
+        self.assertNotIn("MPI", result.stderr)
 
     def test_a_second_run_into_one_folder_reports_only_itself(self):
         self.lfi_run(program("transfer", op="fi_send"))

@@ -15,6 +15,7 @@ foreach name : [
   'insertions',
   'numbered',
   'old_abi',
+  'picky',
   'privileged',
   'ranked',
   'receives',
@@ -35,6 +36,7 @@ if open_mpi.found()
   executable('mpi_any_source', 'mpi_any_source.c', dependencies: open_mpi)
   executable('mpi_careless', 'mpi_careless.c', dependencies: open_mpi)
   executable('mpi_ring', 'mpi_ring.c', dependencies: open_mpi)
+  executable('mpi_spawn', 'mpi_spawn.c', dependencies: open_mpi)
   executable('mpi_traffic', 'mpi_traffic.c', dependencies: open_mpi)
   executable('mpi_exchange', 'mpi_exchange.c', dependencies: open_mpi)
 endif
@@ -49,6 +51,7 @@ endforeach
 executable('handlers', 'handlers.c', dependencies: fixture, export_dynamic: true,
            link_args: '-Wl,-z,now')
 
+shared_module('deadly-fi', 'deadly_provider.c')
 shared_module('starve', 'starve.c', dependencies: cc.find_library('dl'))
 
 executable('obey', 'puppet/main.c', 'puppet/post.c', 'puppet/queues.c',

@@ -74,7 +74,8 @@ static void test_json_has_the_documented_shape(void **state)
 		"\"armed\": true, \"delay\": null} ], "
 		"\"objects\": [ {\"kind\": \"fabric\", \"provider\": \"shm\", "
 		"\"endpoint\": \"rdm\", \"opened\": 3, \"closed\": 1, \"open\": 2, "
-		"\"busy\": 4} ], \"pending\": [], \"untracked\": 0, \"unsignalled\": 0, \"latencies\": [], \"peers\": [], \"warnings\": [ \"careful\" ] } ], "
+		"\"busy\": 4} ], \"pending\": [], \"untracked\": 0, \"unsignalled\": 0, \"latencies\": [], \"peers\": [], "
+		"\"domains\": [], \"libfabric\": null, \"no_provider\": null, \"warnings\": [ \"careful\" ] } ], "
 		"\"skipped\": [], \"warnings\": [] }");
 }
 
@@ -216,10 +217,12 @@ static void test_retries_bindings_and_other_ranks_count_as_matches(void **state)
 	assert_lacks(report, "warning");
 }
 
-static void test_a_job_without_a_fabric_gets_the_mpi_flags(void **state)
+static void test_an_mpi_job_without_libfabric_gets_the_mpi_flags(void **state)
 {
 	(void)state;
 	sample_start(&sample, (struct sample_process){ 0 });
+	sample_chunk(&sample, CHUNK_LINEAGE, &(struct lineage_chunk){ .flags = LINEAGE_MPI },
+		     sizeof(struct lineage_chunk), "", 1);
 	report_on_sample();
 	assert_contains(report, "the job opened no fabric");
 	assert_contains(report, "--mca pml cm --mca mtl ofi");
@@ -266,7 +269,7 @@ int main(void)
 		TEST(test_long_names_are_shortened_to_fit),
 		TEST(test_a_rule_that_never_matched_gets_its_cause),
 		TEST(test_retries_bindings_and_other_ranks_count_as_matches),
-		TEST(test_a_job_without_a_fabric_gets_the_mpi_flags),
+		TEST(test_an_mpi_job_without_libfabric_gets_the_mpi_flags),
 		TEST(test_no_files_may_have_two_causes),
 		TEST(test_only_exited_processes_leak_objects),
 	};
