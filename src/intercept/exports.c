@@ -8,6 +8,7 @@
 #include "intercept/process.h"
 #include "intercept/publish.h"
 #include "intercept/refusal.h"
+#include "objects/domains.h"
 #include "results/layout_setup.h"
 
 static THREAD_LOCAL uint32_t opening_calls;
@@ -118,19 +119,24 @@ int exports_getinfo(getinfo_fn real, const void *caller, uint32_t version, const
 }
 
 static int open_fabric(enum op op, union arguments *arguments, void *real, const void *caller,
-		       const char *provider)
+		       const struct fi_fabric_attr *attr)
 {
+	struct channel_plans *plans;
+	bool has_file;
 	int result;
 
 	opening_calls++;
-	result = intercept(op, arguments, real, caller,
-			   channel_for(op, real, caller, provider, ENDPOINT_NONE));
+	plans = channel_for(op, real, caller, MEMBER(attr, prov_name), ENDPOINT_NONE);
+	result = intercept(op, arguments, real, caller, plans);
 	opening_calls--;
 	if (opening_calls || asked_getinfo || !is_noted(real, caller))
 		return result;
-	library_note(real, result ? 0 : LIBRARY_OPENED_FABRIC);
-	if (!result)
-		refusal_end();
+	has_file = library_note(real, result ? 0 : LIBRARY_OPENED_FABRIC);
+	if (result)
+		return result;
+	refusal_end();
+	if (has_file && MEMBER(attr, prov_name) && !(plans && plans->provider->has_rules))
+		domains_note_fabric(attr);
 	return result;
 }
 
@@ -139,7 +145,7 @@ int exports_fabric(setup_fabric_fn real, const void *caller, struct fi_fabric_at
 {
 	return open_fabric(OP_setup_fabric,
 			   &(union arguments){ .setup_fabric = { attr, fabric, context } },
-			   (void *)real, caller, MEMBER(attr, prov_name));
+			   (void *)real, caller, attr);
 }
 
 int exports_fabric2(setup_fabric2_fn real, const void *caller, struct fi_info *info,
@@ -147,5 +153,5 @@ int exports_fabric2(setup_fabric2_fn real, const void *caller, struct fi_info *i
 {
 	return open_fabric(OP_setup_fabric2,
 			   &(union arguments){ .setup_fabric2 = { info, fabric, flags, context } },
-			   (void *)real, caller, info_provider(info));
+			   (void *)real, caller, MEMBER(info, fabric_attr));
 }

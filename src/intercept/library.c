@@ -75,13 +75,20 @@ static struct library_chunk *append(struct library_chunk *chunk, const char *pat
 	return writer_append_strings(CHUNK_LIBRARY, chunk, sizeof(*chunk), strings, count);
 }
 
+static bool has_file(void)
+{
+	RESULTS_LOCKED();
+
+	return store_is_open();
+}
+
 /* False if the file has yet to get the chunk. */
 static bool update(uint32_t flags)
 {
 	RESULTS_LOCKED();
 
 	if (!noted || noted_generation != this_process.generation)
-		return !store_is_open();
+		return false;
 	noted->flags |= flags;
 	return true;
 }
@@ -96,18 +103,21 @@ static void publish(struct library_chunk *chunk, const char *path)
 	noted_generation = this_process.generation;
 }
 
-void library_note(const void *function, uint32_t flags)
+bool library_note(const void *function, uint32_t flags)
 {
 	KEEP_ERRNO();
 	struct library_chunk chunk = { .flags = flags };
 	uint32_t (*version)(void);
 	char *path;
 
+	if (!has_file())
+		return false;
 	if (update(flags))
-		return;
+		return true;
 	version = (uint32_t(*)(void))symbol_beside(function, "fi_version", NULL);
 	chunk.version = version ? version() : 0;
 	path = version ? realpath(module_at((const void *)version).path, NULL) : NULL;
 	publish(&chunk, path && stamp_take(path, &chunk.stamp) ? path : "");
 	free(path);
+	return true;
 }

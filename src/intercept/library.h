@@ -5,13 +5,15 @@
 #ifndef LFI_INTERCEPT_LIBRARY_H
 #define LFI_INTERCEPT_LIBRARY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /*
- * Does nothing in a process without a result file. @function is libfabric's or a provider's, and
+ * False, and nothing is done, in a process without a result file. @function is libfabric's or a
+ * provider's, and
  * @flags, of enum library_flag, are added to those noted before.
  */
-void library_note(const void *function, uint32_t flags);
+bool library_note(const void *function, uint32_t flags);
 
 /* N, where @getinfo is fi_getinfo@FABRIC_1.N; 0 if that cannot be told. */
 uint32_t library_abi_of(const void *getinfo);

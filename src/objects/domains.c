@@ -105,6 +105,15 @@ void domains_open(struct object *object, const struct adoption *adoption)
 		note_address(object, info->src_addr, info->src_addrlen);
 }
 
+void domains_note_fabric(const struct fi_fabric_attr *attr)
+{
+	KEEP_ERRNO();
+	LOCKED();
+
+	note_domain(attr->prov_name,
+		    &(struct fi_info){ .fabric_attr = (struct fi_fabric_attr *)attr });
+}
+
 int64_t domains_getname(struct call *call)
 {
 	const struct cm_getname_arguments *name = &call->arguments->cm_getname;

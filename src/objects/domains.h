@@ -8,6 +8,9 @@
 /* Under the objects' lock. A passive endpoint has no domain, but its fi_info names one. */
 void domains_open(struct object *object, const struct adoption *adoption);
 
+/* All that lfi learns of a fabric that it leaves untouched. */
+void domains_note_fabric(const struct fi_fabric_attr *attr);
+
 /* The handler of fi_getname(). */
 int64_t domains_getname(struct call *call);
 

@@ -40,6 +40,8 @@ static bool domains_agree(enum aspect aspect, const struct process_domain *a,
 {
 	if (a->provider != b->provider)
 		return false;
+	if (!*a->name || !*b->name)
+		return true;
 	if (aspect == ASPECT_DOMAIN)
 		return a->name == b->name ||
 		       (a->fabric == b->fabric && differ_only_in_digits(a->name, b->name));

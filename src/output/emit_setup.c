@@ -16,7 +16,7 @@ static void emit_domain(struct emitter *out, const struct process_domain *domain
 	out->open(out, NULL, CONTAINER_MAP);
 	out->string(out, "provider", domain->provider);
 	out->string(out, "fabric", domain->fabric);
-	out->string(out, "domain", domain->name);
+	emit_string_or_null(out, "domain", *domain->name ? domain->name : NULL);
 	out->open(out, "addresses", CONTAINER_LIST);
 	for (size_t i = 0; i < domain->address_count; i++)
 		out->string(out, NULL, domain->addresses[i]);

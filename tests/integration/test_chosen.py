@@ -34,7 +34,7 @@ class Chosen(ChosenCase):
             self.assertEqual(address, f"127.0.0.1:{seen['port']}")
 
     def test_any_rule_notes_the_domain_the_library_and_its_variables(self):
-        for rule in ["* * * mem count", "* tcp * send fail when=9", "* * msg data count"]:
+        for rule in ["* tcp * send fail when=9", "* * msg data count"]:
             with self.subTest(rule=rule):
                 self.new_output()
                 self.preloaded(program("picky"), rule,
@@ -46,6 +46,13 @@ class Chosen(ChosenCase):
                 self.assertIn("libfabric.so", report["libfabric"]["path"])
                 self.assertIn("FI_UNIVERSE_SIZE=7", report["libfabric"]["variables"])
                 self.assertNotIn(b"hush", self.result_files()[0].read_bytes())
+
+    def test_a_fabric_that_stays_untouched_is_named_if_there_is_a_file(self):
+        seen = self.preloaded(program("picky", probes=1), "* verbs * data count").seen
+        (domain,) = self.report()["domains"]
+        self.assertEqual([domain[key] for key in ["provider", "fabric", "domain"]],
+                         ["tcp;ofi_rxm", seen["fabric"], None])
+        self.assertIn("its domains are not seen", self.text())
 
     def test_opening_again_and_again_adds_nothing(self):
         self.preloaded(program("picky", provider="udp;ofi_rxd", opens=20), "* * * data count")

@@ -115,9 +115,12 @@ static void print_group(struct page *page, const struct choice_group *group)
 	}
 	add_excerpt(&line, ", fabric ", &group->fabrics);
 	add_excerpt(&line, ", at ", &group->addresses);
-	page_paragraph(page, "  ", "%s on domain %s%s%s", domain->provider, domain->name,
-		       text_string(&line), text_string(&who));
-	page_paragraph(page, "    ", "%s", spell_modes(domain).text);
+	page_paragraph(page, "  ", "%s%s%s%s%s", domain->provider,
+		       *domain->name ? " on domain " : "", domain->name, text_string(&line),
+		       text_string(&who));
+	page_paragraph(page, "    ", "%s",
+		       *domain->name ? spell_modes(domain).text
+				     : "its domains are not seen, since no rule selects its calls");
 }
 
 static void print_groups(struct page *page, struct choice *choices, size_t count)

@@ -26,7 +26,8 @@ struct process_library {
 struct process_domain {
 	const char *provider;
 	const char *fabric;
-	const char *name;
+	const char
+		*name; /* empty if no rule selected the provider: then only the fabric is known */
 	uint32_t threading;
 	uint64_t mode;
 	uint64_t mr_mode;
