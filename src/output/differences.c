@@ -4,7 +4,7 @@
 
 #include "base/heap.h"
 #include "output/spell.h"
-#include "output/text/page.h"
+#include "output/text/who.h"
 #include "output/variables.h"
 #include "results/reader/array.h"
 

@@ -31,6 +31,7 @@ output_sources = files(
   'text/sizes.c',
   'text/table.c',
   'text/units.c',
+  'text/who.c',
   'verdict/no_provider.c',
   'verdict/verdict.c',
 )

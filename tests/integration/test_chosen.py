@@ -65,6 +65,7 @@ class Chosen(ChosenCase):
         text = self.text()
         self.assertEqual(text.count("tcp;ofi_rxm on domain lo, fabric 127.0.0."), 1, text)
         self.assertEqual(text.count("FI_TCP_IFACE=lo"), 1, text)
+        self.assertIn("in rank 0; some differ by process", text)
         self.assertEqual(self.warnings(), [])
 
     def test_ranks_that_differ_are_named(self):

@@ -13,7 +13,7 @@
 /* All but FI_MR_BASIC and FI_MR_SCALABLE, which are no bits. */
 #define EVERY_MR_MODE (UINT32_MAX & ~3U)
 
-struct search {
+struct hint_search {
 	const struct fabric_functions *fabric;
 	struct concessions *found;
 	struct getinfo_request request;
@@ -29,7 +29,7 @@ struct search {
 };
 
 /* The value that asks the least. The mode of a context, if 0, is that of the fi_info. */
-static uint64_t given_up(const struct search *search, size_t index)
+static uint64_t given_up(const struct hint_search *search, size_t index)
 {
 	const struct hint_field *field = &hint_fields[index];
 
@@ -42,7 +42,7 @@ static uint64_t given_up(const struct search *search, size_t index)
 		       : 0;
 }
 
-static void *part_if_given(struct search *search, uint32_t parts, enum hint_part part)
+static void *part_if_given(struct hint_search *search, uint32_t parts, enum hint_part part)
 {
 	return parts & BIT(part) ? search->parts[part] : NULL;
 }
@@ -57,7 +57,7 @@ static size_t parse_address(const char *hex, uint8_t *bytes)
 	return length;
 }
 
-static void rebuild_request(struct search *search, const struct process_refusal *refusal)
+static void rebuild_request(struct hint_search *search, const struct process_refusal *refusal)
 {
 	const struct fi_info info = {
 		.tx_attr = part_if_given(search, refusal->parts, PART_TX),
@@ -93,7 +93,7 @@ static void rebuild_request(struct search *search, const struct process_refusal 
 	}
 }
 
-static bool matches(struct search *search)
+static bool matches(struct hint_search *search)
 {
 	struct getinfo_request *request = &search->request, offer = { 0 };
 	struct concessions *found = search->found;
@@ -122,7 +122,7 @@ static bool matches(struct search *search)
 	return true;
 }
 
-static void concede(struct search *search, size_t candidate, bool gives_up)
+static void concede(struct hint_search *search, size_t candidate, bool gives_up)
 {
 	const size_t index = search->candidates[candidate];
 
@@ -132,7 +132,7 @@ static void concede(struct search *search, size_t candidate, bool gives_up)
 /* Tries to give up @count more of the candidates from @first on. If it fails, nothing is changed.
  */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as there are candidates */
-static bool try_any(struct search *search, size_t first, size_t count)
+static bool try_any(struct hint_search *search, size_t first, size_t count)
 {
 	if (!count)
 		return matches(search);
@@ -150,7 +150,7 @@ static bool try_any(struct search *search, size_t first, size_t count)
 }
 
 /* Gives up all, and takes back each that can be had. Returns how many are left; 0 for no match. */
-static size_t take_back_greedily(struct search *search)
+static size_t take_back_greedily(struct hint_search *search)
 {
 	size_t count = 0;
 
@@ -169,7 +169,7 @@ static size_t take_back_greedily(struct search *search)
 }
 
 /* The greedy answer is quick but may be too long, so shorter ones are tried while time lasts. */
-static bool find_fewest(struct search *search)
+static bool find_fewest(struct hint_search *search)
 {
 	uint64_t greedy[HINT_FIELD_COUNT];
 	size_t most;
@@ -191,7 +191,7 @@ static bool find_fewest(struct search *search)
  * Takes back each bit of a set that is not in the way. The low ones go first: they are the primary
  * capabilities, without which the others are refused.
  */
-static void narrow_bits(struct search *search, size_t index)
+static void narrow_bits(struct hint_search *search, size_t index)
 {
 	uint64_t *value = &search->values[index];
 
@@ -205,7 +205,7 @@ static void narrow_bits(struct search *search, size_t index)
 void search_hints(const struct fabric_functions *fabric, const struct process_refusal *refusal,
 		  struct concessions *found)
 {
-	struct search search = { .fabric = fabric, .found = found };
+	struct hint_search search = { .fabric = fabric, .found = found };
 
 	rebuild_request(&search, refusal);
 	found->is_fewest = true;

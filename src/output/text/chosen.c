@@ -93,34 +93,67 @@ static size_t take_alike(const struct page *page, struct choice_group *group,
 	return left;
 }
 
-static void print_group(struct page *page, const struct choice_group *group)
+static bool has_equal_variables(const struct choice_group *group)
+{
+	const struct process_library *first = &group->first.process->setup.library;
+
+	for (size_t i = 0; i < group->process_count; i++) {
+		const struct process_library *other = &group->processes[i]->setup.library;
+
+		if (other->variable_count != first->variable_count)
+			return false;
+		for (size_t j = 0; j < first->variable_count; j++)
+			if (other->variables[j] != first->variables[j])
+				return false;
+	}
+	return true;
+}
+
+static void print_library(struct page *page, const struct choice_group *group, const char *who)
 {
 	const struct process_library *library = &group->first.process->setup.library;
+	const char *path = library->path ?: "";
+	char buffer[4096];
+	struct text line = TEXT_IN(buffer);
+
+	page_paragraph(page, "  ", "libfabric %s%s%s%s",
+		       library->version ? spell_number(HINT_VERSION, library->version).text
+					: "of unknown version",
+		       *path ? " from " : "", path, who);
+	add_list(&line, "", library->variables, library->variable_count);
+	if (line.length && !has_equal_variables(group)) {
+		text_add(&line, " in ");
+		text_add(&line, process_label(group->first.process).text);
+		text_add(&line, "; some differ by process");
+	}
+	page_paragraph(page, "    ", "%s", text_string(&line));
+}
+
+static void print_domain(struct page *page, const struct choice_group *group, const char *who)
+{
 	const struct process_domain *domain = group->first.domain;
-	char line_buffer[4096], who_buffer[256];
-	struct text line = TEXT_IN(line_buffer), who = TEXT_IN(who_buffer);
+	char buffer[4096];
+	struct text line = TEXT_IN(buffer);
+
+	add_excerpt(&line, ", fabric ", &group->fabrics);
+	add_excerpt(&line, ", at ", &group->addresses);
+	page_paragraph(page, "  ", "%s%s%s%s%s", domain->provider,
+		       *domain->name ? " on domain " : "", domain->name, text_string(&line), who);
+	page_paragraph(page, "    ", "%s",
+		       *domain->name ? spell_modes(domain).text
+				     : "its domains are not seen, since no rule selects its calls");
+}
+
+static void print_group(struct page *page, const struct choice_group *group)
+{
+	char buffer[256];
+	struct text who = TEXT_IN(buffer);
 
 	if (group->process_count < page->job->process_count) {
 		text_add(&who, ", in ");
 		text_add_processes(&who, group->processes, group->process_count);
 	}
-	if (!domain) {
-		page_paragraph(page, "  ", "libfabric %s%s%s%s",
-			       library->version ? spell_number(HINT_VERSION, library->version).text
-						: "of unknown version",
-			       *library->path ? " from " : "", library->path, text_string(&who));
-		add_list(&line, "", library->variables, library->variable_count);
-		page_paragraph(page, "    ", "%s", text_string(&line));
-		return;
-	}
-	add_excerpt(&line, ", fabric ", &group->fabrics);
-	add_excerpt(&line, ", at ", &group->addresses);
-	page_paragraph(page, "  ", "%s%s%s%s%s", domain->provider,
-		       *domain->name ? " on domain " : "", domain->name, text_string(&line),
-		       text_string(&who));
-	page_paragraph(page, "    ", "%s",
-		       *domain->name ? spell_modes(domain).text
-				     : "its domains are not seen, since no rule selects its calls");
+	(group->first.domain ? print_domain : print_library)(page, group, text_string(&who));
 }
 
 static void print_groups(struct page *page, struct choice *choices, size_t count)

@@ -5,7 +5,6 @@
 #include "base/heap.h"
 #include "output/unicode.h"
 
-#define MAX_LISTED_RUNS 8
 #define ESCAPE_GROWTH 4 /* a byte becomes \xNN */
 
 void *page_allocate(struct page *page, size_t count, size_t size)
@@ -103,45 +102,4 @@ void page_heading(struct page *page, const char *title)
 {
 	page_print(page, "\n");
 	page_paragraph(page, "", "%s", title);
-}
-
-struct label process_label(const struct process *process)
-{
-	struct label label = { "" };
-	struct text text = TEXT_IN(label.text);
-
-	text_add(&text, process->rank < 0 ? "pid " : "rank ");
-	text_add_signed(&text, process->rank < 0 ? process->pid : process->rank);
-	return label;
-}
-
-void text_add_processes(struct text *text, const struct process *const *processes, size_t count)
-{
-	size_t next = 0;
-
-	for (size_t runs = 0; next < count && runs < MAX_LISTED_RUNS; runs++) {
-		const struct process *first = processes[next++];
-		int32_t last = first->rank;
-
-		text_add(text, runs ? ", " : "");
-		if (first->rank < 0) {
-			text_add(text, process_label(first).text);
-			continue;
-		}
-		if (!runs)
-			text_add(text, count > 1 && processes[1]->rank >= 0 ? "ranks " : "rank ");
-		while (next < count && processes[next]->rank >= 0 &&
-		       processes[next]->rank - last <= 1)
-			last = processes[next++]->rank;
-		text_add_signed(text, first->rank);
-		if (last != first->rank) {
-			text_add(text, last - first->rank == 1 ? ", " : "..");
-			text_add_signed(text, last);
-		}
-	}
-	if (next < count) {
-		text_add(text, " and ");
-		text_add(text, as_count(count - next).text);
-		text_add(text, " more");
-	}
 }

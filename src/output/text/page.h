@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "output/report.h"
 #include "output/text/units.h"
+#include "output/text/who.h"
 
 #define PAGE_WIDTH 100
 #define PAGE_INDENT 2
@@ -24,11 +25,6 @@ void page_paragraph(struct page *page, const char *lead, const char *format, ...
 void page_heading(struct page *page, const char *title);
 /* heap_allocate() that notes failure in the page. */
 void *page_allocate(struct page *page, size_t count, size_t size);
-
-/* "rank 3", or "pid 41" without a rank. */
-struct label process_label(const struct process *process);
-/* Adds "ranks 0..3, 7, pid 41" for some processes in the job's order, cut short if long. */
-void text_add_processes(struct text *text, const struct process *const *processes, size_t count);
 
 struct remote;
 /* Adds the rank, else the address, else the fi_addr_t, else @nobody. */
