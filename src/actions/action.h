@@ -21,6 +21,8 @@ enum need {
 	NEED_ASKED_NAMES = 1 << 9, /* the provider may be asked for those */
 	NEED_UNMAPS = 1 << 10,	   /* the `mem` ops tell it which pages go */
 	NEED_TURN = 1 << 11,	   /* it has a before() or an after(); the list adds this one */
+	NEED_COUNTERS =
+		1 << 12, /* the pending table's watcher hears what the program reads there */
 };
 
 struct needs {
@@ -81,6 +83,22 @@ struct action {
 	/* Once for a finished call with OBSERVE_END, however many rules have asked. */
 	void (*observe)(struct call *call);
 };
+
+/* The report warns of these. */
+static inline void rule_note_miss(struct live_rule *live, enum miss miss)
+{
+	RELAXED_ADD(&live->state->misses[miss], 1);
+}
+
+/* For a rule that would settle how the call ends: whether an earlier one has. */
+static inline bool rule_is_overruled(struct live_rule *live, const struct call *call)
+{
+	const bool is_settled = call->answered_by || fault_decides_outcome(call->fault);
+
+	if (is_settled && !call->is_firing_again)
+		rule_note_miss(live, MISS_OVERRULED);
+	return is_settled;
+}
 
 /* The call's marks, with those that follow from its op. */
 static inline uint16_t call_marks(const struct call *call)

@@ -29,7 +29,9 @@ void count_call(const struct call *call)
 	count_outcome(*counts, call->result, call_field(call, FIELD_bytes),
 		      op_has_field(call->op, FIELD_bytes),
 		      !(op_infos[call->op].traits & OP_INFALLIBLE));
-	if (call->marks & MARK_INJECTED)
+	/* A receive that is posted has its fault only when a message comes; see struct error_chunk.
+	 */
+	if ((call->marks & MARK_INJECTED) && !call->pending)
 		(*counts)->injected++;
 }
 

@@ -6,8 +6,11 @@
 
 #include "actions/action.h"
 
-/* Only the thread that owns @counts calls this. @sized and @fallible are the op's constants. */
-static ALWAYS_INLINE void count_outcome(struct counts_chunk *counts, int64_t result, uint64_t bytes,
+/*
+ * Only the thread that owns @counts calls this. @sized and @fallible are the op's constants.
+ * Returns whether @result is an error, which the caller then notes by its code.
+ */
+static ALWAYS_INLINE bool count_outcome(struct counts_chunk *counts, int64_t result, uint64_t bytes,
 					bool sized, bool fallible)
 {
 	uint64_t *const ok = (uint64_t *)(counts + 1);
@@ -16,11 +19,14 @@ static ALWAYS_INLINE void count_outcome(struct counts_chunk *counts, int64_t res
 		if (sized)
 			counts->bytes += bytes;
 		ok[sized ? size_bucket(bytes) : 0]++;
-	} else if (result == -FI_EAGAIN) {
-		counts->again++;
-	} else {
-		counts->errors++;
+		return false;
 	}
+	if (result == -FI_EAGAIN) {
+		counts->again++;
+		return false;
+	}
+	counts->errors++;
+	return true;
 }
 
 /* Counts a finished call. */

@@ -105,8 +105,16 @@ static enum verdict delay_before(struct live_rule *live, struct call *call)
 	return VERDICT_PASS;
 }
 
+static void delay_after(struct live_rule *live, struct call *call)
+{
+	if (live->rule->via == VIA_COMPLETION && call->is_unsignalled && call->result >= 0)
+		rule_note_miss(live, MISS_UNSIGNALLED);
+}
+
 static bool can_delay(const struct rule *rule, enum op op)
 {
+	if (rule_is_per_message(rule))
+		return op_infos[op].traits & OP_RECV;
 	return rule->via == VIA_CALL || op_completes(op);
 }
 
@@ -120,9 +128,10 @@ static struct needs delay_needs(const struct rule *rule)
 
 const struct action delay_action = {
 	.name = "delay",
-	.options = " time jitter via ",
+	.options = " time jitter via per ",
 	.required_option = "time",
 	.needs = delay_needs,
 	.works_on = can_delay,
 	.before = delay_before,
+	.after = delay_after,
 };

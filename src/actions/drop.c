@@ -9,7 +9,7 @@ static bool can_drop(const struct rule *rule, enum op op)
 
 static enum verdict drop_before(struct live_rule *live, struct call *call)
 {
-	if (!fault_decides_outcome(call->fault)) {
+	if (!rule_is_overruled(live, call)) {
 		call->fault->is_withheld = true;
 		call->fault->never_completes = !live->rule->completes;
 	}

@@ -42,7 +42,8 @@ bool rule_is_static(const struct rule *rule)
 uint32_t observations_of_use(enum op op)
 {
 	uint32_t useful =
-		OBSERVE_COUNT | OBSERVE_DETAILS | (op_completes(op) ? OBSERVE_PENDING : 0);
+		OBSERVE_COUNT | OBSERVE_DETAILS |
+		(op_completes(op) || op_infos[op].family == FAMILY_mr ? OBSERVE_PENDING : 0);
 
 	for (enum action_id id = 0; id < ACTION_ID_COUNT; id++) {
 		if (!actions[id]->observes || actions[id]->observes(op))

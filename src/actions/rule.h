@@ -31,6 +31,7 @@ enum rule_condition {
 	IF_AFTER = 1 << 6,
 	IF_FOR = 1 << 7,
 	IF_ARMED = 1 << 8,
+	IF_MESSAGE = 1 << 9, /* per=message */
 	BY_CLOCK = IF_AFTER | IF_FOR,
 	BY_NUMBER = IF_WHEN | IF_PROBABILITY | IF_TIMES,
 };
@@ -70,6 +71,11 @@ struct rule {
 	bool completes; /* default: true */
 	char *plugin;	/* absolute and free of links; NULL for none */
 };
+
+static inline bool rule_is_per_message(const struct rule *rule)
+{
+	return rule->conditions & IF_MESSAGE;
+}
 
 static inline bool rule_names_memory(const struct rule *rule)
 {

@@ -17,6 +17,7 @@ void trigger_init(struct live_rule *live, const struct rule *rule, struct needs 
 		.gate_checks =
 			(rule->conditions & (IF_SIZE | IF_TAG | IF_PEER) ? GATE_FILTERS : 0) |
 			(rule->conditions & BY_CLOCK ? GATE_WINDOW : 0) |
+			(rule_is_per_message(rule) ? GATE_PER_MESSAGE : 0) |
 			(only_observes && !(rule->conditions & BY_NUMBER) ? GATE_OBSERVES : 0),
 		.size_first = rule->size.first,
 		.size_span = rule->size.last - rule->size.first,
@@ -135,21 +136,6 @@ static enum ticket issue_by_number(struct live_rule *live)
 	return TICKET_QUIET;
 }
 
-enum ticket trigger_take(struct live_rule *live, const struct call *call)
-{
-	const struct rule *rule = live->rule;
-	enum ticket ticket;
-
-	if (!live->state || ACQUIRE(&live->state->disarmed) || !passes_filters(live, call) ||
-	    is_spared(live, call) || ((rule->conditions & BY_CLOCK) && !in_window(live)))
-		return TICKET_NONE;
-	ticket = take_spare(live->state);
-	if (ticket != TICKET_NONE)
-		return ticket;
-	return (rule->conditions & BY_NUMBER) ? issue_by_number(live)
-					      : trigger_issue_firing(live->state);
-}
-
 /* It must not start the clock of a rule that has just been armed. */
 static bool may_be_in_window(struct live_rule *live)
 {
@@ -159,11 +145,57 @@ static bool may_be_in_window(struct live_rule *live)
 								  : !live->rule->after_ns;
 }
 
+static bool is_armed(const struct live_rule *live)
+{
+	return live->state && !ACQUIRE(&live->state->disarmed);
+}
+
+bool trigger_is_open(struct live_rule *live)
+{
+	return is_armed(live) && (!(live->rule->conditions & BY_CLOCK) || in_window(live));
+}
+
+/* For what has passed the rule's filters. */
+static enum ticket take(struct live_rule *live)
+{
+	enum ticket ticket;
+
+	if (!trigger_is_open(live))
+		return TICKET_NONE;
+	ticket = take_spare(live->state);
+	if (ticket != TICKET_NONE)
+		return ticket;
+	return (live->rule->conditions & BY_NUMBER) ? issue_by_number(live)
+						    : trigger_issue_firing(live->state);
+}
+
+enum ticket trigger_take(struct live_rule *live, const struct call *call)
+{
+	const uint64_t flags = call->hot.post_flags;
+
+	if (!passes_filters(live, call))
+		return TICKET_NONE;
+	if (!is_spared(live, call))
+		return trigger_is_per_message(live) ? TICKET_NONE : take(live);
+	if (escapes_faults(flags) && is_armed(live) && may_be_in_window(live))
+		rule_note_miss(live, flags & FI_CLAIM ? MISS_CLAIMED : MISS_TRIGGERED);
+	return TICKET_NONE;
+}
+
+enum ticket trigger_take_late(struct live_rule *live, enum op op, uint64_t bytes, uint64_t peer,
+			      uint64_t tag)
+{
+	if (filters_keep_out(live, op_infos[op].field_set, bytes, peer, tag) ||
+	    (peer == FI_ADDR_UNSPEC && (live->rule->conditions & IF_PEER)))
+		return TICKET_NONE;
+	return take(live);
+}
+
 bool trigger_may_fire_next(struct live_rule *live)
 {
 	const struct rule_chunk *state = live->state;
 
-	if (!state || ACQUIRE(&state->disarmed) || !may_be_in_window(live))
+	if (!is_armed(live) || trigger_is_per_message(live) || !may_be_in_window(live))
 		return false;
 	if (RELAXED_LOAD(&state->spare_firing) || !(live->rule->conditions & BY_NUMBER))
 		return true;

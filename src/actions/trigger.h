@@ -31,6 +31,12 @@ void trigger_init(struct live_rule *live, const struct rule *rule, struct needs 
 enum ticket trigger_take(struct live_rule *live, const struct call *call);
 void trigger_hand_back(struct live_rule *live, enum ticket ticket);
 
+/* For a posted receive of @op, when a message comes for it. @peer is FI_ADDR_UNSPEC if unknown. */
+enum ticket trigger_take_late(struct live_rule *live, enum op op, uint64_t bytes, uint64_t peer,
+			      uint64_t tag);
+/* Whether the rule is armed, and in its window. */
+bool trigger_is_open(struct live_rule *live);
+
 /* Whether the next call that passes the rule's filters would fire it. */
 bool trigger_may_fire_next(struct live_rule *live);
 
@@ -51,7 +57,13 @@ enum gate_check {
 	GATE_FILTERS = 1 << 0,
 	GATE_WINDOW = 1 << 1,
 	GATE_OBSERVES = 1 << 2, /* it fires on every call that gets this far, and only observes */
+	GATE_PER_MESSAGE = 1 << 3, /* it leaves posts alone */
 };
+
+static inline bool trigger_is_per_message(const struct live_rule *live)
+{
+	return live->gate_checks & GATE_PER_MESSAGE;
+}
 
 /* @fields are the op's: a rule has no filter on one that the op lacks. */
 static ALWAYS_INLINE bool filters_keep_out(const struct live_rule *live, uint64_t fields,
@@ -70,11 +82,16 @@ static ALWAYS_INLINE enum ticket trigger_issue_firing(struct rule_chunk *state)
 	return TICKET_FIRING;
 }
 
-/* Probes, deferred posts and reads that only drive progress have no failure to imitate. */
+/* A read that only drives progress has no failure to imitate either. */
 static ALWAYS_INLINE bool is_spared_by_faults(uint32_t traits, uint64_t count, uint64_t post_flags)
 {
-	return (traits & OP_CQ_READ) ? !count
-				     : post_flags & (FI_TRIGGER | FI_PEEK | FI_CLAIM | FI_DISCARD);
+	return (traits & OP_CQ_READ) ? !count : post_flags & SPARED_FLAGS;
+}
+
+/* Of the spared posts, those that move data, so that a user would expect a fault there. */
+static ALWAYS_INLINE bool escapes_faults(uint64_t post_flags)
+{
+	return (post_flags & (FI_CLAIM | FI_TRIGGER)) && !(post_flags & (FI_PEEK | FI_DISCARD));
 }
 
 #endif

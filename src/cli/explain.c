@@ -248,7 +248,7 @@ static void print_support(const struct selection *selection, bool names_peers)
 		puts("  and fi_cancel, fi_trywait and the reads of the queues and counters bound there\n"
 		     "  and their fi_cq_signal, fi_cq_strerror, fi_cntr_wait, fi_cntr_set and fi_cntr_seterr");
 	else if (!op_mask_is_empty(&selection->followed))
-		puts("  and the reads of the queues bound there");
+		puts("  and the reads of the queues and counters bound there, fi_cntr_wait and fi_cntr_set");
 	if (has_op_of_small_objects(&selection->selected))
 		puts("  and the calls that make memory regions, sets and multicast groups");
 	if (names_peers)

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/check.h"
@@ -17,6 +18,7 @@
 #include "cli/runs.h"
 #include "output/report.h"
 #include "output/unicode.h"
+#include "output/verdict/verdict.h"
 #include "results/layout.h"
 #include "rules/default_file.h"
 #include "rules/match.h"
@@ -27,6 +29,7 @@ struct run {
 	struct rule_options rules;
 	const char *output_option;
 	bool quiet;
+	int error_status; /* 0 without --error-exitcode */
 	bool gave_help;
 	char **command;
 	enum role role;
@@ -50,6 +53,24 @@ static bool set_once(const char **value, int letter)
 	return true;
 }
 
+static bool take_error_status(struct run *run)
+{
+	uint64_t number;
+
+	if (parse_number(span_of(optarg), &number) || number > UINT8_MAX) {
+		usage_error(&run_command, "--error-exitcode takes a status from 0 to 255, not '%s'",
+			    optarg);
+		return false;
+	}
+	if (number && run->role != ROLE_ALONE) {
+		usage_error(&run_command, "--error-exitcode needs the whole job's results: put "
+					  "`lfi run` before the launcher");
+		return false;
+	}
+	run->error_status = (int)number;
+	return true;
+}
+
 static bool take_option(struct run *run, int letter, char **argv)
 {
 	switch (letter) {
@@ -58,6 +79,8 @@ static bool take_option(struct run *run, int letter, char **argv)
 		return rule_options_take(&run->rules, &run_command, letter, optarg) == 0;
 	case 'o':
 		return set_once(&run->output_option, letter);
+	case 'x':
+		return take_error_status(run);
 	case 'q':
 		run->quiet = true;
 		return true;
@@ -73,6 +96,7 @@ static bool parse_options(struct run *run, int argc, char **argv)
 		{ "config", required_argument, NULL, 'c' },
 		{ "rule", required_argument, NULL, 'e' },
 		{ "output", required_argument, NULL, 'o' },
+		{ "error-exitcode", required_argument, NULL, 'x' },
 		{ "quiet", no_argument, NULL, 'q' },
 		{ 0 },
 	};
@@ -175,27 +199,52 @@ static void add_configured_rules(struct job *job, const struct config *config)
 	}
 }
 
-static void print_report(const struct run *run)
+static void print_report(const struct run *run, struct job *job)
 {
 	const struct report_options options = { .utf8 = environment_is_utf8() };
-	const char *folder = run->folder;
-	struct job job = { .run_id = run->id };
 	char *report;
 
-	gather_results(&job, &folder, 1);
-	if (!job.process_count && !job.skipped_count && !run->has_no_rules)
-		add_configured_rules(&job, &run->config);
-	job.is_mpi_without_libfabric =
-		!job.process_count && is_watched_mpi_job(run->command, &run->config);
-	report = report_text_string(&job, &options);
+	if (!job->process_count && !job->skipped_count && !run->has_no_rules)
+		add_configured_rules(job, &run->config);
+	job->is_mpi_without_libfabric =
+		!job->process_count && is_watched_mpi_job(run->command, &run->config);
+	report = report_text_string(job, &options);
 	if (report)
 		fprintf(stderr, "\n%s\n", report);
 	else
 		tell("there is not enough memory for the report");
-	if (job.process_count)
-		tell("the results are in %s", folder);
+	if (job->process_count)
+		tell("the results are in %s", run->folder);
 	free(report);
+}
+
+static bool job_has_failure(const struct job *job)
+{
+	struct job_verdict verdict;
+	bool has_failure = !verdict_find(&verdict, job) || verdict.kind == WHY_NO_PROVIDER ||
+			   verdict.kind == WHY_FAILURE;
+
+	verdict_free(&verdict);
+	for (size_t i = 0; i < job->process_count; i++)
+		for (size_t j = 0; j < job->processes[i].warning_count; j++)
+			has_failure |= !strncmp(job->processes[i].warnings[j], WARNING_UNMAPPED,
+						strlen(WARNING_UNMAPPED));
+	return has_failure;
+}
+
+/* Returns whether the results hold a failure. */
+static bool conclude(const struct run *run)
+{
+	const char *folder = run->folder;
+	struct job job = { .run_id = run->id };
+	bool has_failure;
+
+	gather_results(&job, &folder, 1);
+	if (!run->quiet)
+		print_report(run, &job);
+	has_failure = job_has_failure(&job);
 	job_free(&job);
+	return has_failure;
 }
 
 static bool uses_default_folder(const struct run *run)
@@ -245,8 +294,9 @@ static int run_and_report(const struct run *run, const char *preload)
 	status = launch_wait(child);
 	if (run->config.settings.disable)
 		tell("LFI_DISABLE is set, so nothing was intercepted");
-	else if (!run->quiet)
-		print_report(run);
+	else if ((!run->quiet || run->error_status) && conclude(run) && run->error_status &&
+		 !WIFSIGNALED(status))
+		return run->error_status;
 	return end_like_child(status);
 }
 
@@ -271,7 +321,7 @@ static int run_main(int argc, char **argv)
 
 const struct command run_command = {
 	.name = "run",
-	.synopsis = "[-c FILE] [-e RULE]... [-o DIR] [-q] -- CMD...",
+	.synopsis = "[-c FILE] [-e RULE]... [-o DIR] [-q] [--error-exitcode N] -- CMD...",
 	.summary = "run a command under some rules, and report on it",
 	.help = "Checks the rules, runs CMD with the library preloaded, and prints the merged\n"
 		"report to stderr. With no rule anywhere, every call is counted.\n"
@@ -281,6 +331,7 @@ const struct command run_command = {
 		"  -e, --rule RULE    add a one-line rule, in place of LFI_RULES\n"
 		"  -o, --output DIR   keep the result files in DIR\n"
 		"  -q, --quiet        print no report\n"
+		"  --error-exitcode N end with N if a call failed that no rule made fail\n"
 		"\n"
 		"Ends as CMD did; or with 125 if lfi failed, 126 if CMD could not be run, and 127\n"
 		"if it was not found.\n"

@@ -37,6 +37,7 @@ void process_report_errors(void)
 
 	if (!config->error_count || config->settings.disable || !should_report_config())
 		return;
-	say_bytes(config->errors, strlen(config->errors));
+	if (config->errors)
+		say_bytes(config->errors, strlen(config->errors));
 	conclude_bad_config();
 }

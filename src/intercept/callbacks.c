@@ -2,6 +2,7 @@
 
 #include "actions/list.h"
 #include "intercept/applied.h"
+#include "intercept/arrival.h"
 #include "intercept/choose.h"
 #include "intercept/plans.h"
 #include "intercept/shims_general.h"
@@ -58,6 +59,7 @@ static void freed(struct object *object)
 
 void callbacks_install(void)
 {
+	pending_judge = arrival_judge;
 	object_callbacks = (struct object_callbacks){ .close_shim = shim_close,
 						      .choose_shim = choose_shim,
 						      .is_shim = is_shim,

@@ -11,6 +11,7 @@
 #include "intercept/plans.h"
 #include "intercept/publish.h"
 #include "intercept/sparing.h"
+#include "objects/error_notes.h"
 #include "pending/posting.h"
 #include "results/writer.h"
 
@@ -59,7 +60,7 @@ static const struct channel_plans *plans_for(const struct call *call)
 static void observe(struct call *call, uint32_t observations)
 {
 	call->observations |= observations;
-	if (observations & OBSERVE_DETAILS)
+	if (observations & (OBSERVE_DETAILS | OBSERVE_PENDING))
 		call_note_start(call);
 }
 
@@ -86,20 +87,33 @@ static enum verdict take_turn(struct live_rule *live, struct call *call, const s
 	return outcome;
 }
 
+static bool alters_receive(const struct live_rule *live, const struct call *call)
+{
+	return (live->needs.flags & NEED_ALTERING) && (op_infos[call->op].traits & OP_RECV);
+}
+
 /* Returns how many of the plan's rules have seen the call. */
 static uint32_t run_rules(struct call *call, const struct plan *plan, uint8_t *tickets)
 {
 	for (uint32_t i = 0; i < plan->gates.count; i++) {
 		struct live_rule *live = plan->gates.rules[i];
 
-		tickets[i] = trigger_take(live, call);
+		/* One without a bit could not tell later whether it has numbered this receive. */
+		tickets[i] = gate_bit(i) || !alters_receive(live, call) ? trigger_take(live, call)
+									: TICKET_NONE;
 		if (ticket_fires(tickets[i]) && sparing_is_needed(live, call)) {
 			trigger_hand_back(live, tickets[i]);
 			tickets[i] = TICKET_NONE;
 		}
 		call->is_firing_again = tickets[i] == TICKET_FIRING_AGAIN;
-		if (ticket_fires(tickets[i]) && take_turn(live, call, plan) == VERDICT_IGNORE)
+		call->numbered |= tickets[i] == TICKET_NONE ? 0 : gate_bit(i);
+		if (!ticket_fires(tickets[i]))
+			continue;
+		call->fault->rules |= gate_bit(i);
+		if (take_turn(live, call, plan) == VERDICT_IGNORE) {
+			call->numbered |= ~(gate_bit(i) - 1);
 			return i + 1;
+		}
 	}
 	return plan->gates.count;
 }
@@ -139,6 +153,16 @@ static void carry_out(struct call *call, const struct plan *plan)
 		posting_end(call);
 }
 
+static void note_any_error(const struct call *call)
+{
+	const bool is_injected = call->marks & MARK_INJECTED;
+
+	if (call->result < 0 && call->result != -FI_EAGAIN && (call->observations || is_injected) &&
+	    !(op_infos[call->op].traits & OP_INFALLIBLE))
+		error_note_call(call, call->channel, (int32_t)-call->result,
+				is_injected ? ERROR_IS_INJECTED : 0);
+}
+
 static void run_call(struct call *call)
 {
 	const struct channel_plans *plans = plans_for(call);
@@ -160,6 +184,7 @@ static void run_call(struct call *call)
 		carry_out(call, plan);
 	if (call->observations)
 		count_call(call);
+	note_any_error(call);
 	actions_observe(call);
 	finish_rules(call, plan, tickets, rules_run);
 	if (may_sleep)

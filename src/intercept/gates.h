@@ -49,6 +49,8 @@ static ALWAYS_INLINE bool gates_pass(const struct plan *plan, struct gate_view c
 					continue;
 				return false;
 			}
+			if (trigger_is_per_message(live) && !escapes_faults(call.post_flags))
+				continue;
 			if (live->gate_checks & GATE_OBSERVES) {
 				trigger_issue_firing(state);
 				passage->observations |= live->needs.observations & plan->of_use;
@@ -57,8 +59,11 @@ static ALWAYS_INLINE bool gates_pass(const struct plan *plan, struct gate_view c
 			}
 		}
 		if (unlikely(is_spared_by_faults(call.traits, call.count, call.post_flags)) &&
-		    (live->needs.flags & NEED_FAULT))
+		    (live->needs.flags & NEED_FAULT)) {
+			if (escapes_faults(call.post_flags))
+				return false;
 			continue;
+		}
 		if (unlikely(!trigger_take_spare(&state->spare_quiet)))
 			return false;
 		passage->tickets |= UINT32_C(1) << i;

@@ -5,6 +5,7 @@
 #include "intercept/opening.h"
 #include "intercept/plans.h"
 #include "objects/domains.h"
+#include "objects/error_notes.h"
 #include "objects/peers.h"
 #include "pending/counter_calls.h"
 #include "pending/errors.h"
@@ -22,6 +23,10 @@
 CONDITION(is_followed_cq, object->cq && RELAXED_LOAD(&object->cq->is_followed))
 CONDITION(may_alter_cq, object->cq && RELAXED_LOAD(&object->cq->may_be_altered))
 CONDITION(may_alter_counter, object->counter && RELAXED_LOAD(&object->counter->may_be_altered))
+CONDITION(follows_counter, may_alter_counter(object, op) ||
+			   (object->counter && RELAXED_LOAD(&object->counter->is_watched)))
+CONDITION(has_rules, plans_of(object)->of[op].observations || plans_of(object)->of[op].gates.count)
+CONDITION(names_errors, is_followed_cq(object, op) || has_rules(object, op))
 CONDITION(may_have_stuck_posts, object->endpoint && object->channel->fails_completions)
 CONDITION(may_alter_any_cq, plans_of(object)->provider->needs & NEED_ALTERING)
 CONDITION(has_peers, object->peers != NULL)
@@ -33,16 +38,17 @@ static const struct handler data_handlers[] = {
 	{ reading_read,     is_followed_cq,       OP_cq_readfrom, .before_hooks = true },
 	{ reading_read,     is_followed_cq,       OP_cq_sread, .before_hooks = true },
 	{ reading_read,     is_followed_cq,       OP_cq_sreadfrom, .before_hooks = true },
-	{ errors_readerr,   is_followed_cq,       OP_cq_readerr, .before_hooks = true },
+	{ errors_readerr,   names_errors,         OP_cq_readerr, .before_hooks = true },
+	{ error_note_event, has_rules,            .op = OP_eq_readerr },
 	{ posting_cancel,   may_have_stuck_posts, OP_setup_cancel, .before_hooks = true },
 	{ errors_strerror,  may_alter_cq,         .op = OP_cq_strerror },
 	{ waking_cq_signal, may_alter_cq,         .op = OP_cq_signal },
 	{ waking_trywait,   may_alter_any_cq,     .op = OP_setup_trywait },
-	{ counter_read,     may_alter_counter,    .op = OP_cntr_read },
-	{ counter_readerr,  may_alter_counter,    .op = OP_cntr_readerr },
-	{ counter_set,      may_alter_counter,    .op = OP_cntr_set },
+	{ counter_read,     follows_counter,      .op = OP_cntr_read },
+	{ counter_readerr,  follows_counter,      .op = OP_cntr_readerr },
+	{ counter_set,      follows_counter,      .op = OP_cntr_set },
 	{ counter_seterr,   may_alter_counter,    .op = OP_cntr_seterr },
-	{ counter_wait,     may_alter_counter,    .op = OP_cntr_wait },
+	{ counter_wait,     follows_counter,      .op = OP_cntr_wait },
 	{ peers_insert,     has_peers,            .op = OP_av_insert },
 	{ peers_insertsvc,  has_peers,            .op = OP_av_insertsvc },
 	{ peers_insertsym,  has_peers,            .op = OP_av_insertsym },

@@ -1,6 +1,7 @@
 intercept_sources = files(
   'announce.c',
   'applied.c',
+  'arrival.c',
   'callbacks.c',
   'choose.c',
   'consumers.c',

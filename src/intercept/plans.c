@@ -56,6 +56,7 @@ static bool add_rule(struct plan *plan, struct live_rule *live, uint32_t hooks, 
 	const uint32_t needs = live->needs.flags;
 
 	plan->stalls |= (needs & NEED_STALLING) != 0;
+	plan->is_tracked |= is_certain && (live->needs.observations & OBSERVE_PENDING);
 	plan->hooks |= hooks;
 	plan->certain_hooks |= is_certain ? hooks : 0;
 	/* A `hook` rule needs a gate only to keep some calls from its consumers. */
@@ -191,6 +192,7 @@ static void share_among_types(struct provider *provider)
 		struct channel *channel = &provider->channels[type].channel;
 
 		channel->follows_posts = follows_posts;
+		channel->watches_counters = provider->needs & NEED_COUNTERS;
 		channel->names_peers = provider->needs & NEED_PEER_NAMES;
 		channel->asks_for_names = provider->needs & NEED_ASKED_NAMES;
 	}

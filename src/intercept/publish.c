@@ -40,10 +40,22 @@ static void publish_coverage(const struct channel_plans *plans, uint32_t rule)
 	writer_append(CHUNK_COVERAGE, &chunk, sizeof(chunk), &ops, sizeof(ops));
 }
 
+static uint32_t tracked_receives(const struct channel_plans *plans)
+{
+	uint32_t kinds = BIT(MESSAGE_KIND_COUNT) - 1;
+
+	for_each_op(op) {
+		if ((op_infos[op].traits & OP_RECV) && !plans->of[op].is_tracked)
+			kinds &= ~BIT(op_infos[op].family == FAMILY_tagged);
+	}
+	return kinds;
+}
+
 static void publish_channel(void *data)
 {
 	struct channel_plans *plans = data;
-	const struct channel_chunk chunk = { .index = (uint32_t)plans->channel.index };
+	const struct channel_chunk chunk = { .index = (uint32_t)plans->channel.index,
+					     .tracked_receives = tracked_receives(plans) };
 	const char *const strings[] = { plans->provider->name,
 					endpoint_type_name(plans->channel.type) };
 
@@ -71,6 +83,7 @@ static void publish_rule(size_t index)
 		.flags = (process.applies[index] ? RULE_APPLIES : 0) |
 			 (rule_selector_text(rule, "provider") ? RULE_PICKS_PROVIDER : 0) |
 			 (rule_selector_text(rule, "domain") ? RULE_PICKS_DOMAIN : 0) |
+			 (rule_is_per_message(rule) ? RULE_PER_MESSAGE : 0) |
 			 (rule_names_only_memory(rule) ? RULE_ONLY_MEMORY : 0) |
 			 (rule_is_static(rule) ? RULE_UNCOUNTED : 0) |
 			 (rule_is_static(rule) || rule_only_observes(rule) ? 0 : RULE_SWITCHABLE),

@@ -10,6 +10,7 @@
 #include "intercept/gates.h"
 #include "intercept/hooks.h"
 #include "intercept/shims_general.h"
+#include "pending/following.h"
 #include "pending/posting.h"
 #include "pending/reading.h"
 
@@ -43,26 +44,29 @@
 	return LEAVE_TO(NEXT(id, object), args)
 
 /* Only a count depends on a call that leaves here, so its caller need not be kept. */
-#define COUNTING(id, ret, traits, params, args, ...)                                           \
-	static __attribute__((noinline)) ret first_##id params                                 \
-	{                                                                                      \
-		return unusual_##id(UNWRAP args, NULL, 0);                                     \
-	}                                                                                      \
-	static ret counting_##id params                                                        \
-	{                                                                                      \
-		ENTER(id, args, __VA_ARGS__);                                                  \
-		struct counts_chunk *counts = here.counts[object->first_counts + OP_##id];     \
-                                                                                               \
-		if (unlikely(!counts))                                                         \
-			return LEAVE_TO(first_##id, args);                                     \
-		here.mark = FIELD_VALUE(bytes, __VA_ARGS__);                                   \
-		ret returned = NEXT(id, object) args;                                          \
-		const uint64_t bytes = here_afterwards.mark;                                   \
-                                                                                               \
-		here_afterwards.mark = OUTSIDE;                                                \
-		count_outcome(counts, (int64_t)returned, bytes, HAS_FIELD(bytes, __VA_ARGS__), \
-			      !((traits)&OP_INFALLIBLE));                                      \
-		return returned;                                                               \
+#define COUNTING(id, ret, traits, params, args, ...)                                               \
+	static __attribute__((noinline)) ret first_##id params                                     \
+	{                                                                                          \
+		return unusual_##id(UNWRAP args, NULL, 0);                                         \
+	}                                                                                          \
+	static ret counting_##id params                                                            \
+	{                                                                                          \
+		ENTER(id, args, __VA_ARGS__);                                                      \
+		struct counts_chunk *counts = here.counts[object->first_counts + OP_##id];         \
+                                                                                                   \
+		if (unlikely(!counts))                                                             \
+			return LEAVE_TO(first_##id, args);                                         \
+		here.mark = FIELD_VALUE(bytes, __VA_ARGS__);                                       \
+		ret returned = NEXT(id, object) args;                                              \
+		const uint64_t bytes = here_afterwards.mark;                                       \
+                                                                                                   \
+		here_afterwards.mark = OUTSIDE;                                                    \
+		if (count_outcome(counts, (int64_t)returned, bytes, HAS_FIELD(bytes, __VA_ARGS__), \
+				  !((traits)&OP_INFALLIBLE))) {                                    \
+			returned = (ret)error_note_result(counts, (int64_t)returned);              \
+			__asm__ volatile(""); /* as in LEAVE_TO() */                               \
+		}                                                                                  \
+		return returned;                                                                   \
 	}
 
 #define HOOKING(id, ret, params, args, ...)                                                 \
@@ -104,6 +108,13 @@ static ALWAYS_INLINE void start_call(struct call *call, enum op op, struct objec
 	call->started_ns = 0;
 	call->fault = NULL;
 	call->pending = NULL;
+}
+
+static __attribute__((noinline)) int64_t
+note_described(const struct call *call, const struct counts_chunk *counts, int64_t result)
+{
+	error_note_call(call, counts->channel, (int32_t)-result, 0);
+	return result;
 }
 
 /* An inject has no completion, so without a fault it never enters the pending table. */
@@ -158,8 +169,10 @@ static ALWAYS_INLINE void start_call(struct call *call, enum op op, struct objec
 				CALL_SET_VALUES(&call, __VA_ARGS__)                              \
 				call_note_start(&call);                                          \
 			}                                                                        \
-			if (IS_FOLLOWED(traits, plan))                                           \
-				posting_begin(&call);                                            \
+			if (IS_FOLLOWED(traits, plan)) {                                         \
+				call.numbered = passage.tickets;                                 \
+				following_begin_plain(&call, OP_##id);                           \
+			}                                                                        \
 		}                                                                                \
 		int64_t returned = (int64_t)NEXT(id, object) args;                               \
                                                                                                  \
@@ -169,10 +182,12 @@ static ALWAYS_INLINE void start_call(struct call *call, enum op op, struct objec
 				(struct entries){ (void *)FIELD_VALUE(entries, __VA_ARGS__),     \
 						  SOURCES(id, args) },                           \
 				returned);                                                       \
-		if (counts)                                                                      \
-			count_outcome(counts, returned,                                          \
-				      (describes) ? view.bytes : here_afterwards.mark,           \
-				      HAS_FIELD(bytes, __VA_ARGS__), !((traits)&OP_INFALLIBLE)); \
+		if (counts &&                                                                    \
+		    count_outcome(counts, returned,                                              \
+				  (describes) ? view.bytes : here_afterwards.mark,               \
+				  HAS_FIELD(bytes, __VA_ARGS__), !((traits)&OP_INFALLIBLE)))     \
+			returned = is_described ? note_described(&call, counts, returned)        \
+						: error_note_result(counts, returned);           \
 		if (is_described) {                                                              \
 			call.result = returned;                                                  \
 			if (unlikely(returned < 0) && call.pending)                              \

@@ -18,6 +18,7 @@ struct channel {
 
 	/* These hold if they do for any endpoint type of the provider. */
 	bool follows_posts;
+	bool watches_counters;
 	bool names_peers;
 	bool asks_for_names; /* of the provider, where the program's calls do not show them */
 };

@@ -1,6 +1,7 @@
 objects_sources = files(
   'address.c',
   'domains.c',
+  'error_notes.c',
   'kind.c',
   'lifetime.c',
   'module.c',

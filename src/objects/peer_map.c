@@ -1,58 +1,31 @@
 #include "objects/peer_map.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/random.h"
 #include "results/writer.h"
-#include "runtime/facts.h"
 
 #define FIRST_BITS 4
 
-/* Posts read it without a lock, so a table that has been outgrown is kept until the map goes. */
-struct peer_table {
-	struct peer_table *outgrown;
-	uint32_t bits;
-	uint32_t count;
-	uint32_t generation; /* of the process whose file the chunks are in */
-	struct peer peers[];
+/* The chunks of the addresses that have left their maps, by channel and address. */
+struct spare {
+	struct peer_chunk *chunk;
+	uint32_t channel;
+	const char *address;
 };
 
-static size_t home_of(const struct peer_table *table, uint64_t fi_addr)
-{
-	return fi_addr * RANDOM_STEP >> (64 - table->bits);
-}
+static void *spares;
+static uint32_t spares_generation;
 
 /* Where the peer is, or else where it would go. */
 static struct peer *element_of(struct peer_table *table, uint64_t fi_addr)
 {
-	size_t index = home_of(table, fi_addr);
+	size_t index = peer_table_home(table, fi_addr);
 
 	while (ACQUIRE(&table->peers[index].is_used) && table->peers[index].fi_addr != fi_addr)
 		index = (index + 1) % BIT(table->bits);
 	return &table->peers[index];
-}
-
-static ALWAYS_INLINE struct peer *find(struct peer_table *table, uint64_t fi_addr)
-{
-	if (!table)
-		return NULL;
-	for (size_t index = home_of(table, fi_addr); ACQUIRE(&table->peers[index].is_used);
-	     index = (index + 1) % BIT(table->bits)) {
-		if (likely(table->peers[index].fi_addr == fi_addr))
-			return &table->peers[index];
-	}
-	return NULL;
-}
-
-struct peer_chunk *peer_map_chunk(const struct peer_map *map, uint64_t fi_addr)
-{
-	struct peer_table *table = ACQUIRE(&map->table);
-	const struct peer *peer = find(table, fi_addr);
-
-	return peer && ACQUIRE(&table->generation) == this_process.generation
-		       ? ACQUIRE(&peer->chunk)
-		       : NULL;
 }
 
 static void forget_chunks_of_parent(struct peer_table *table)
@@ -62,6 +35,57 @@ static void forget_chunks_of_parent(struct peer_table *table)
 	for (size_t i = 0; i < BIT(table->bits); i++)
 		table->peers[i].chunk = NULL;
 	RELEASE(&table->generation, this_process.generation);
+}
+
+static int compare_spares(const void *left, const void *right)
+{
+	const struct spare *a = left, *b = right;
+
+	return a->channel != b->channel ? (int)(a->channel - b->channel)
+					: strcmp(a->address, b->address);
+}
+
+static void forget_spares_of_parent(void)
+{
+	if (spares_generation == this_process.generation)
+		return;
+	tdestroy(spares, free);
+	spares = NULL;
+	spares_generation = this_process.generation;
+}
+
+/* Leaves the peer's chunk to the next that has its address. */
+static void let_go(struct peer *peer)
+{
+	struct peer_chunk *chunk = peer->chunk;
+	struct spare *spare = chunk && *(const char *)(chunk + 1) ? malloc(sizeof(*spare)) : NULL;
+	struct spare *const *kept;
+
+	if (!spare)
+		return;
+	RELEASE(&peer->chunk, NULL);
+	forget_spares_of_parent();
+	*spare = (struct spare){ chunk, chunk->channel, (const char *)(chunk + 1) };
+	kept = (struct spare *const *)tsearch(spare, &spares, compare_spares);
+	if (!kept || *kept != spare)
+		free(spare);
+}
+
+struct peer_chunk *peer_map_take_spare(uint32_t channel, const char *address)
+{
+	const struct spare key = { NULL, channel, address };
+	struct spare *const *found, *spare;
+	struct peer_chunk *chunk;
+
+	forget_spares_of_parent();
+	found = (struct spare *const *)tfind(&key, &spares, compare_spares);
+	if (!found)
+		return NULL;
+	spare = *found;
+	chunk = spare->chunk;
+	tdelete(&key, &spares, compare_spares);
+	free(spare);
+	return chunk;
 }
 
 static bool make_room(struct peer_map *map)
@@ -87,7 +111,7 @@ static bool make_room(struct peer_map *map)
 
 struct peer *peer_map_get(struct peer_map *map, uint64_t fi_addr)
 {
-	struct peer *peer = find(map->table, fi_addr);
+	struct peer *peer = peer_table_find(map->table, fi_addr);
 
 	forget_chunks_of_parent(map->table);
 	if (peer || !make_room(map))
@@ -109,6 +133,7 @@ void peer_map_insert(struct peer_map *map, uint64_t fi_addr, const char *address
 	peer->is_resolved = is_resolved;
 	if (address && peer->address && !strcmp(address, peer->address))
 		return;
+	let_go(peer);
 	free(peer->address);
 	peer->address = address ? strdup(address) : NULL;
 	RELEASE(&peer->chunk, NULL);
@@ -116,10 +141,13 @@ void peer_map_insert(struct peer_map *map, uint64_t fi_addr, const char *address
 
 void peer_map_remove(struct peer_map *map, uint64_t fi_addr)
 {
-	struct peer *peer = find(map->table, fi_addr);
+	struct peer *peer = peer_table_find(map->table, fi_addr);
 
-	if (peer)
+	forget_chunks_of_parent(map->table);
+	if (peer) {
 		peer->is_inserted = false;
+		let_go(peer);
+	}
 	if (fi_addr < map->lowest_free)
 		map->lowest_free = fi_addr;
 }
@@ -128,15 +156,18 @@ uint64_t peer_map_next_index(struct peer_map *map)
 {
 	const struct peer *peer;
 
-	while ((peer = find(map->table, map->lowest_free)) && peer->is_inserted)
+	while ((peer = peer_table_find(map->table, map->lowest_free)) && peer->is_inserted)
 		map->lowest_free++;
 	return map->lowest_free;
 }
 
 void peer_map_free(struct peer_map *map)
 {
-	for (size_t i = 0; map->table && i < BIT(map->table->bits); i++)
+	forget_chunks_of_parent(map->table);
+	for (size_t i = 0; map->table && i < BIT(map->table->bits); i++) {
+		let_go(&map->table->peers[i]);
 		free(map->table->peers[i].address);
+	}
 	while (map->table) {
 		struct peer_table *table = map->table;
 

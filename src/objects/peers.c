@@ -23,6 +23,7 @@ struct peers {
 };
 
 static uint32_t map_count, chunk_count;
+static uint64_t serial;
 
 static bool is_connected(const struct object *object)
 {
@@ -197,11 +198,20 @@ static struct peer_chunk *add_chunk(struct peers *peers, const struct peer_chunk
 {
 	LOCKED();
 	struct peer *peer = peer_map_get(&peers->map, fixed->peer);
+	const char *address = peer && peer->address ? peer->address : fallback;
+	struct peer_chunk *chunk;
 
-	if (peer && !peer->chunk)
-		RELEASE(&peer->chunk, append(CHUNK_PEER, fixed, sizeof(*fixed),
-					     peer->address ? peer->address : fallback));
-	return peer ? peer->chunk : NULL;
+	if (!peer || peer->chunk)
+		return peer ? peer->chunk : NULL;
+	chunk = peer_map_take_spare(fixed->channel, address)
+			?: append(CHUNK_PEER, fixed, sizeof(*fixed), address);
+	if (chunk) {
+		chunk->peer_map = fixed->peer_map;
+		chunk->peer = fixed->peer;
+		chunk->serial = ++serial;
+	}
+	RELEASE(&peer->chunk, chunk);
+	return chunk;
 }
 
 static __attribute__((noinline)) struct peer_chunk *meet(struct peers *peers, uint64_t fi_addr,

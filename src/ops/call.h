@@ -23,7 +23,18 @@ struct completion_fault {
 	/* If its completion is to be held: told how long that really was. */
 	void (*note_hold)(struct live_rule *rule, uint64_t ns);
 	struct live_rule *held_by;
+	uint64_t rules;	 /* gate_bit() of those that have fired on the post */
+	bool has_failed; /* a multi-receive buffer has had its error */
 };
+
+/* Stands for a plan's gate. One past the 64th has none, and so meets receives only by message. */
+static inline uint64_t gate_bit(uint32_t index)
+{
+	return index < 64 ? BIT(index) : 0;
+}
+
+/* Probes and deferred posts have no failure to imitate. */
+#define SPARED_FLAGS (FI_TRIGGER | FI_PEEK | FI_CLAIM | FI_DISCARD)
 
 /* Whether a rule has settled how the post ends. */
 static inline bool fault_decides_outcome(const struct completion_fault *fault)
@@ -35,8 +46,9 @@ static inline bool fault_decides_outcome(const struct completion_fault *fault)
 enum observation {
 	OBSERVE_COUNT = 1 << 0,	  /* goes with each of the others */
 	OBSERVE_DETAILS = 1 << 1, /* its start time and all its fields are noted */
-	OBSERVE_PENDING = 1 << 2, /* the pending table's watcher hears of it */
-	OBSERVE_END = 1 << 3,	  /* shifted by an action's number: its observe() runs */
+	OBSERVE_PENDING =
+		1 << 2,	      /* its start is noted, and the pending table's watcher hears of it */
+	OBSERVE_END = 1 << 3, /* shifted by an action's number: its observe() runs */
 };
 
 /* The fields that the data path asks for, which a call has at hand without a search. */
@@ -65,6 +77,7 @@ struct call {
 	uint64_t started_ns;		/* wall clock; 0 until something needs it */
 	struct completion_fault *fault; /* NULL in the composed shim */
 	struct pending_op *pending;	/* of a post that is followed */
+	uint64_t numbered;		/* gate_bit() of the rules that are done with it */
 	uint64_t sequence;		/* tells whether that record is still the post's */
 
 	/* In the order of the op's fields. The composed shim sets them only for OBSERVE_DETAILS. */

@@ -1,6 +1,7 @@
 #include "output/emitter.h"
 
 #include "base/text.h"
+#include "output/decode.h"
 #include "output/emit_setup.h"
 #include "output/text/units.h"
 #include "output/warnings.h"
@@ -13,7 +14,37 @@ static void emit_channel(struct emitter *out, const struct job_channel *channel)
 	out->string(out, "endpoint", channel->endpoint);
 }
 
-static void emit_op(struct emitter *out, const struct process_op *op)
+static struct label error_label(const struct process_error *error)
+{
+	struct label label;
+	struct text text = TEXT_IN(label.text);
+
+	decode_error(&text, (uint32_t)error->first.error);
+	text_string(&text);
+	return label;
+}
+
+/* The errors are sorted by op and code, so those of one code are neighbours. */
+static void emit_error_codes(struct emitter *out, const struct process *process,
+			     const struct process_op *op)
+{
+	const struct process_error *end = process->errors + process->error_count;
+	uint64_t count = 0;
+
+	out->open(out, "error_codes", CONTAINER_MAP);
+	for (const struct process_error *error = process->errors; error < end; error++) {
+		count += error_is_of(error, op) ? error->first.count : 0;
+		if (error + 1 < end && error[1].op == error->op &&
+		    error[1].first.error == error->first.error)
+			continue;
+		if (count)
+			out->number(out, error_label(error).text, count);
+		count = 0;
+	}
+	out->close(out, CONTAINER_MAP);
+}
+
+static void emit_op(struct emitter *out, const struct process *process, const struct process_op *op)
 {
 	out->open(out, NULL, CONTAINER_MAP);
 	out->string(out, "op", op->name);
@@ -34,6 +65,7 @@ static void emit_op(struct emitter *out, const struct process_op *op)
 		out->number(out, text_string(&key), op->sizes[bucket]);
 	}
 	out->close(out, CONTAINER_MAP);
+	emit_error_codes(out, process, op);
 	out->close(out, CONTAINER_MAP);
 }
 
@@ -145,6 +177,72 @@ static void emit_peer(struct emitter *out, const struct process_peer *peer)
 	out->close(out, CONTAINER_MAP);
 }
 
+static void emit_failure(struct emitter *out, const struct process_error *error)
+{
+	const struct error_chunk *first = &error->first;
+	const bool has_entry = first->flags & ERROR_HAS_ENTRY;
+	char digits[24];
+	struct text code = TEXT_IN(digits);
+
+	text_add_signed(&code, first->provider_code);
+	out->open(out, NULL, CONTAINER_MAP);
+	out->string(out, "op", error->op);
+	emit_string_or_null(out, "error", first->error ? error_label(error).text : NULL);
+	out->number(out, "count", first->count);
+	emit_if_known(out, "peer", error->peer.fi_addr != NO_FI_ADDR, error->peer.fi_addr);
+	emit_string_or_null(out, "tag",
+			    first->flags & ERROR_HAS_TAG ? as_hex(first->tag).text : NULL);
+	out->boolean(out, "injected", first->flags & ERROR_IS_INJECTED);
+	emit_rank(out, "peer_rank", remote_rank(&error->peer));
+	emit_string_or_null(out, "peer_address", error->peer.address);
+	emit_if_known(out, "bytes", first->flags & ERROR_HAS_POST, first->bytes);
+	emit_if_known(out, "len", has_entry, first->length);
+	emit_if_known(out, "olen", has_entry, first->overflow);
+	emit_string_or_null(out, "prov_errno", has_entry ? text_string(&code) : NULL);
+	out->boolean(out, "op_guessed", error->is_op_guessed);
+	emit_channel(out, &error->channel);
+	out->close(out, CONTAINER_MAP);
+}
+
+static void emit_received(struct emitter *out, const struct process *process)
+{
+	struct outcomes sum = { 0 };
+
+	if (!process->is_tracked) {
+		out->null(out, "received");
+		return;
+	}
+	for (size_t i = 0; i < process->op_count; i++)
+		outcomes_add(&sum, &process->ops[i].outcomes);
+	out->open(out, "received", CONTAINER_MAP);
+	out->number(out, "messages", sum.messages);
+	emit_if_known(out, "bytes", !sum.unsized, sum.message_bytes);
+	out->number(out, "sent_to_it",
+		    process->inbox.sent[MESSAGE_UNTAGGED] + process->inbox.sent[MESSAGE_TAGGED]);
+	out->close(out, CONTAINER_MAP);
+}
+
+static void emit_counter(struct emitter *out, const struct process_counter *counter)
+{
+	out->open(out, NULL, CONTAINER_MAP);
+	emit_channel(out, &counter->channel);
+	out->number(out, "posts", counter->seen.posts);
+	emit_if_known(out, "value", counter->seen.flags & COUNTER_READ, counter->seen.value);
+	emit_if_known(out, "errors", counter->seen.flags & COUNTER_ERRORS_READ,
+		      counter->seen.errors);
+	out->close(out, CONTAINER_MAP);
+}
+
+static void emit_registration(struct emitter *out, const struct registration_slot *range)
+{
+	out->open(out, NULL, CONTAINER_MAP);
+	out->string(out, "start", as_hex(range->start).text);
+	out->number(out, "bytes", range->bytes);
+	out->number(out, "count", range->count);
+	out->number(out, "total_ns", range->total_ns);
+	out->close(out, CONTAINER_MAP);
+}
+
 static void emit_traffic(struct emitter *out, const struct process *process)
 {
 	out->open(out, "pending", CONTAINER_LIST);
@@ -160,6 +258,15 @@ static void emit_traffic(struct emitter *out, const struct process *process)
 	out->open(out, "peers", CONTAINER_LIST);
 	for (size_t i = 0; i < process->peer_count; i++)
 		emit_peer(out, &process->peers[i]);
+	out->close(out, CONTAINER_LIST);
+	emit_received(out, process);
+	out->open(out, "counters", CONTAINER_LIST);
+	for (size_t i = 0; i < process->counter_count; i++)
+		emit_counter(out, &process->counters[i]);
+	out->close(out, CONTAINER_LIST);
+	out->open(out, "reregistered", CONTAINER_LIST);
+	for (size_t i = 0; i < process->registration_count; i++)
+		emit_registration(out, &process->registrations[i]);
 	out->close(out, CONTAINER_LIST);
 }
 
@@ -183,7 +290,7 @@ static void emit_process(struct emitter *out, const struct process *process)
 
 	out->open(out, "ops", CONTAINER_LIST);
 	for (size_t i = 0; i < process->op_count; i++)
-		emit_op(out, &process->ops[i]);
+		emit_op(out, process, &process->ops[i]);
 	out->close(out, CONTAINER_LIST);
 	out->open(out, "rules", CONTAINER_LIST);
 	for (size_t i = 0; i < process->rule_count; i++)
@@ -192,6 +299,11 @@ static void emit_process(struct emitter *out, const struct process *process)
 	out->open(out, "objects", CONTAINER_LIST);
 	for (size_t i = 0; i < process->object_count; i++)
 		emit_objects(out, &process->objects[i]);
+	out->close(out, CONTAINER_LIST);
+	out->open(out, "failures", CONTAINER_LIST);
+	for (size_t i = 0; i < process->error_count; i++)
+		if (process->errors[i].answer == ANSWER_FAILURE)
+			emit_failure(out, &process->errors[i]);
 	out->close(out, CONTAINER_LIST);
 	emit_traffic(out, process);
 	emit_setup(out, &process->setup);

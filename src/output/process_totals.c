@@ -27,7 +27,7 @@ static struct process_total measure_process(const struct process *process)
 				total.measures[MEASURE_BYTES] += outcomes->bytes;
 			total.measures[MEASURE_AGAIN] += outcomes->again;
 		}
-		total.measures[MEASURE_ERRORS] += outcomes->errors;
+		total.measures[MEASURE_ERRORS] += outcomes->failures;
 		total.measures[MEASURE_INJECTED] += outcomes->injected;
 	}
 	return total;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "output/differences.h"
 #include "output/mixture.h"
+#include "output/text/units.h"
 #include "results/layout.h"
 
 #define MPI_HINTS                                                                         \
@@ -77,7 +78,8 @@ static void warn_of_rules(struct warnings *warnings, const struct job *job, enum
 		const struct job_rule *rule = job->rules[i];
 		const char *cause, *detail = "";
 
-		if (rule_ever_matched(rule) ||
+		if (rule_ever_matched(rule) || rule->misses[MISS_CLAIMED] ||
+		    rule->misses[MISS_TRIGGERED] ||
 		    (scope == SCOPE_PROCESS && !(rule->flags & RULE_APPLIES)))
 			continue;
 		if ((rule->flags & RULE_APPLIES) && !rule->was_armed) {
@@ -104,6 +106,8 @@ static void warn_of_rules(struct warnings *warnings, const struct job *job, enum
 			cause = "its provider and endpoint selectors fit nothing that its processes "
 				"opened";
 			detail = job->channel_count ? text_string(&in_use) : "";
+		} else if (rule->flags & RULE_PER_MESSAGE) {
+			cause = "no message with a completion entry came for its ops and passed its filters";
 		} else {
 			cause = "its ops were never called, or no call passed its filters";
 		}
@@ -123,6 +127,37 @@ static void warn_of_undelivered(struct warnings *warnings, const struct job *job
 			     " faults: a receive fails only when a message comes for it" HINT_MARK
 				     UNDELIVERED_HINT,
 			     rule->name, rule->undelivered, rule->fired);
+	}
+}
+
+static void warn_of_misses(struct warnings *warnings, const struct job *job)
+{
+	static const struct {
+		char verb[24];
+		char noun[8];
+		char cause[232];
+	} texts[MISS_COUNT] = {
+		[MISS_UNSIGNALLED] = { "had no effect on", "post",
+				       " without a completion entry, as on a counter" HINT_MARK
+				       "via=completion acts on a CQ's entries; via=call acts on any post" },
+		[MISS_OVERRULED] = { "had no effect on", "call",
+				     " that an earlier rule had failed or dropped" },
+		[MISS_CLAIMED] = { "passed over", "receive",
+				   " by probe and claim, which faults leave alone" HINT_MARK
+				   "MPI_Mrecv receives so, and mpi4py's recv unless "
+				   "MPI4PY_RC_RECV_MPROBE=false is set; a rule on the sends reaches them" },
+		[MISS_TRIGGERED] = { "passed over", "post",
+				     " with FI_TRIGGER, which faults leave alone" },
+	};
+
+	for (size_t i = 0; i < job->rule_count; i++) {
+		const struct job_rule *rule = job->rules[i];
+
+		for (enum miss miss = 0; miss < MISS_COUNT; miss++)
+			if (rule->misses[miss])
+				warn(warnings, "rule '%s' %s %" PRIu64 " %s%s%s", rule->name,
+				     texts[miss].verb, rule->misses[miss], texts[miss].noun,
+				     plural(rule->misses[miss], "s"), texts[miss].cause);
 	}
 }
 
@@ -211,6 +246,7 @@ bool warnings_find(struct warnings *warnings, const struct job *job, enum report
 		warn_of_differences(warnings, job);
 	}
 	warn_of_undelivered(warnings, job);
+	warn_of_misses(warnings, job);
 	/* What is not in an incomplete file may have happened all the same. */
 	if (!lacks_results(job)) {
 		if (!has_fabric && needs_a_fabric(job))

@@ -2,6 +2,8 @@
 
 bool counter_prepare(struct counter_state *counter)
 {
+	if (!RELAXED_LOAD(&counter->may_be_altered))
+		return true;
 	ORDERED_STORE(&counter->is_altered, true);
 	return !ORDERED_LOAD(&counter->sleepers) || counter_has_adderr(counter);
 }

@@ -61,9 +61,16 @@ static uint64_t read_value(const struct call *call)
 	return hidden <= 0 || value > (uint64_t)hidden ? value - (uint64_t)hidden : 0;
 }
 
+static int64_t tell_watcher(const struct call *call, int64_t result)
+{
+	if (RELAXED_LOAD(&call->object->counter->is_watched))
+		pending_watcher->counter_called(call->object->counter, call, result);
+	return result;
+}
+
 int64_t counter_read(struct call *call)
 {
-	return (int64_t)read_value(call);
+	return tell_watcher(call, (int64_t)read_value(call));
 }
 
 int64_t counter_readerr(struct call *call)
@@ -72,7 +79,8 @@ int64_t counter_readerr(struct call *call)
 
 	look_for_failures(call, false);
 	RELAXED_STORE(&counter->has_unseen_error, false);
-	return (int64_t)((uint64_t)call_provider(call) + RELAXED_LOAD(&counter->own_errors));
+	return tell_watcher(call, (int64_t)((uint64_t)call_provider(call) +
+					    RELAXED_LOAD(&counter->own_errors)));
 }
 
 int64_t counter_set(struct call *call)
@@ -83,7 +91,7 @@ int64_t counter_set(struct call *call)
 	result = call_provider(call);
 	if (!result)
 		RELAXED_STORE(&call->object->counter->hidden, 0);
-	return result;
+	return tell_watcher(call, result);
 }
 
 int64_t counter_seterr(struct call *call)
@@ -121,7 +129,7 @@ static int64_t wait_unless_altered(const struct call *call)
 }
 
 /* A provider's wait notices only the errors that come while it runs, and lfi's come before. */
-int64_t counter_wait(struct call *call)
+static int64_t wait_for_threshold(struct call *call)
 {
 	struct counter_state *counter = call->object->counter;
 	struct cntr_wait_arguments *wait = &call->arguments->cntr_wait;
@@ -144,4 +152,9 @@ int64_t counter_wait(struct call *call)
 		result = call_provider(call);
 	}
 	return 0;
+}
+
+int64_t counter_wait(struct call *call)
+{
+	return tell_watcher(call, wait_for_threshold(call));
 }

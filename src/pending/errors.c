@@ -43,12 +43,37 @@ static void write_error(struct fi_cq_err_entry *entry, const struct held *held, 
 		       &held->source, sizeof(held->source));
 }
 
+static void note_real_error(const struct call *call, const struct fi_cq_err_entry *entry)
+{
+	struct cq_state *cq = call->object->cq;
+	struct error_chunk note = {
+		.op = call->op,
+		.channel = call->channel,
+		.error = abs(entry->err), /* shm has some negative */
+		.flags = ERROR_IS_LATE | ERROR_HAS_ENTRY,
+		.kind = entry->flags & (2 * FI_REMOTE_WRITE - 1),
+		.provider_code = entry->prov_errno,
+		.tag = entry->tag,
+		.length = entry->len,
+		.overflow = entry->olen,
+	};
+
+	/* Providers leave the tag of a transmit out. */
+	if ((entry->flags & FI_TAGGED) && (entry->tag || is_receive(entry->flags)))
+		note.flags |= ERROR_HAS_TAG;
+	if (cq) {
+		RELAXED_STORE(&cq->injected_error, 0);
+		queue_note_real_error(cq, entry, &note);
+	}
+	error_note(&note);
+}
+
 int64_t errors_readerr(struct call *call)
 {
 	struct fi_cq_err_entry *entry = call->arguments->cq_readerr.buf;
 	struct cq_state *cq = call->object->cq;
 	struct held error;
-	int64_t result = queue_is_empty(cq) ? 0 : queue_take_error(cq, &error);
+	int64_t result = !cq || queue_is_empty(cq) ? 0 : queue_take_error(cq, &error);
 
 	if (result == 1) {
 		write_error(entry, &error, api_version(call->object));
@@ -59,10 +84,8 @@ int64_t errors_readerr(struct call *call)
 	if (result)
 		return result;
 	result = call->through_hooks(call, call->op, call->object, call->arguments);
-	if (result > 0) {
-		RELAXED_STORE(&cq->injected_error, 0);
-		queue_note_real_error(cq, entry);
-	}
+	if (result > 0)
+		note_real_error(call, entry);
 	return result;
 }
 

@@ -50,6 +50,8 @@ static void open_endpoint(struct object *object, const struct adoption *adoption
 	if (!endpoint)
 		return;
 	endpoint->table = table_above(object);
+	endpoint->object = object;
+	endpoint->has_receive_rules = object->channel->altered_traits & OP_RECV;
 	endpoint->root = parent && adoption->is_alias ? parent->root : endpoint;
 	endpoint->is_shared = object->kind == KIND_SHARED_RX;
 	endpoint->is_connected = object->channel->type == ENDPOINT_MSG && !endpoint->is_shared;
@@ -148,10 +150,14 @@ static void bind_cq(struct endpoint_state *endpoint, const struct channel *chann
 	}
 }
 
-static void bind_counter(struct endpoint_state *endpoint, struct counter_state *counter,
-			 uint64_t flags)
+static void bind_counter(struct endpoint_state *endpoint, const struct channel *channel,
+			 struct counter_state *counter, uint64_t flags)
 {
-	RELAXED_STORE(&counter->may_be_altered, true);
+	if (channel->fails_completions)
+		RELAXED_STORE(&counter->may_be_altered, true);
+	if (channel->watches_counters && channel->followed_traits)
+		RELAXED_STORE(&counter->is_watched, true);
+	endpoint->has_counters = true;
 	for (flags &= COUNTER_FLAGS; flags; flags &= flags - 1)
 		endpoint->counters[COUNTER_INDEX(flags)] = counter;
 }
@@ -164,9 +170,10 @@ void pending_bound(struct object *object, struct object *bound, uint64_t flags)
 		return;
 	if (bound->cq)
 		bind_cq(endpoint, object->channel, bound->cq, flags);
-	if (bound->counter && object->channel->fails_completions)
-		bind_counter(endpoint, bound->counter, flags);
-	if (endpoint->cqs[DIRECTION_RECEIVE] && counter_for(endpoint, FI_RECV))
+	if (bound->counter)
+		bind_counter(endpoint, object->channel, bound->counter, flags);
+	if (object->channel->fails_completions && endpoint->cqs[DIRECTION_RECEIVE] &&
+	    counter_for(endpoint, FI_RECV))
 		RELAXED_STORE(&endpoint->cqs[DIRECTION_RECEIVE]->feeds_counter, true);
 }
 

@@ -1,7 +1,9 @@
 #include "pending/queue.h"
 
 #include "base/clock.h"
+#include "objects/peers.h"
 #include "pending/counter.h"
+#include "pending/lookup.h"
 
 /* A made-up completion keeps its place in line, but an earlier post may never complete. */
 #define PATIENCE_NS (250 * NS_PER_MS)
@@ -150,11 +152,32 @@ static void release_made_up_before(struct cq_state *cq, const struct pending_op 
 	}
 }
 
+/* Adds what the post says to an error of its completion. */
+static void describe_post(struct error_chunk *error, const struct pending_op *op)
+{
+	const struct object *endpoint = op->endpoint->object;
+
+	error->op = op->op;
+	error->channel = (uint16_t)endpoint->channel->index;
+	error->flags |= ERROR_HAS_POST | (op->flags & FI_TAGGED ? ERROR_HAS_TAG : 0);
+	error->kind = 0;
+	error->peer_map = peers_map_number(endpoint);
+	error->peer = peers_plain_address(endpoint, pending_fi_addr(op));
+	/* Only the entry of a receive that ignores some bits can tell more of the tag. */
+	error->tag = op->ignore && error->tag ? error->tag : op->tag;
+	error->bytes = op->bytes;
+}
+
 /* Fills in what the CQ's format lacks, since an error entry has every member. */
 static void turn_into_error(const struct cq_state *cq, struct held *held, struct pending_op *op)
 {
 	struct counter_state *counter = counter_for(op->endpoint, op->flags);
+	struct error_chunk error = { .error = op->fault.error,
+				     .flags = ERROR_IS_LATE | ERROR_IS_INJECTED | ERROR_AT_ARRIVAL,
+				     .tag = held->entry.tag };
 
+	describe_post(&error, op);
+	error_note(&error);
 	if (cq->entry_size < sizeof(struct fi_cq_msg_entry)) {
 		held->entry.flags = op->flags & ~FI_MULTI_RECV;
 		held->entry.len = op->bytes;
@@ -162,9 +185,12 @@ static void turn_into_error(const struct cq_state *cq, struct held *held, struct
 	if (cq->entry_size < sizeof(struct fi_cq_tagged_entry))
 		held->entry.tag = op->tag;
 	held->error = op->fault.error;
-	op->fault.error = 0; /* a multi-receive buffer fails once */
-	if (counter)
+	op->fault.error = 0;
+	op->fault.has_failed = true;
+	if (counter) {
+		counter_prepare(counter);
 		RELAXED_ADD(&counter->hidden, 1);
+	}
 	if (op->fault.undelivered)
 		RELAXED_ADD(op->fault.undelivered, UINT64_MAX);
 }
@@ -225,34 +251,59 @@ static __attribute__((noinline)) void move_entry(const struct cq_state *cq, stru
 		entries.sources[to] = entries.sources[from];
 }
 
-size_t queue_admit(struct cq_state *cq, struct entries entries, size_t count, bool may_pass)
+/* Whether entry @index stays in the program's buffer. */
+static ALWAYS_INLINE bool admit(struct cq_state *cq, struct entries entries, size_t index,
+				bool may_pass)
 {
 	const size_t size = cq->entry_size;
+	/* Every format begins as the tagged one does. */
+	const struct fi_cq_tagged_entry *entry =
+		(const void *)((const char *)entries.buffer + index * size);
+	const uint64_t flags = size > sizeof(struct fi_cq_entry) ? entry->flags : 0;
+	struct pending_op *op;
+
+	pending_lock(cq->table);
+	op = pending_match(cq, entry->op_context, flags,
+			   size == sizeof(*entry) ? &entry->tag : NULL);
+	if (op && is_receive(op->flags)) {
+		if (op->is_watched)
+			pending_watcher->arrived(op, entry, size);
+		if (op->endpoint->has_receive_rules)
+			pending_judge(op, entry, size,
+				      entries.sources ? &entries.sources[index] : NULL);
+	}
+	if (unlikely(!may_pass || cq->held_count || (op && op->has_fault)) &&
+	    hold(cq, entries, index, op))
+		return false;
+	if (op && pending_ends_with(op, flags))
+		pending_retire(op, END_COMPLETED);
+	pending_unlock(cq->table);
+	return true;
+}
+
+static __attribute__((noinline)) size_t admit_all(struct cq_state *cq, struct entries entries,
+						  size_t count, bool may_pass)
+{
 	size_t passed = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		/* Every format begins as the tagged one does. */
-		const struct fi_cq_tagged_entry *entry =
-			(const void *)((const char *)entries.buffer + i * size);
-		const uint64_t flags = size > sizeof(struct fi_cq_entry) ? entry->flags : 0;
-		struct pending_op *op;
-
-		pending_lock(cq->table);
-		op = pending_match(cq, entry->op_context, flags,
-				   size == sizeof(*entry) ? &entry->tag : NULL);
-		if (unlikely(!may_pass || cq->held_count || (op && op->has_fault)) &&
-		    hold(cq, entries, i, op)) {
+		if (!admit(cq, entries, i, may_pass)) {
 			may_pass = false;
 			continue;
 		}
-		if (op && pending_ends_with(op, flags))
-			pending_retire(op, END_COMPLETED);
-		pending_unlock(cq->table);
 		if (unlikely(passed != i))
 			move_entry(cq, entries, passed, i);
 		passed++;
 	}
 	return passed;
+}
+
+/* A program that waits for a message finds it alone, and should not pay for the loop. */
+size_t queue_admit(struct cq_state *cq, struct entries entries, size_t count, bool may_pass)
+{
+	if (count == 1 && may_pass)
+		return admit(cq, entries, 0, true);
+	return admit_all(cq, entries, count, may_pass);
 }
 
 bool queue_reserve(struct cq_state *cq, size_t count)
@@ -376,16 +427,20 @@ ssize_t queue_take_error(struct cq_state *cq, struct held *error)
 	return result;
 }
 
-void queue_note_real_error(struct cq_state *cq, const struct fi_cq_err_entry *error)
+void queue_note_real_error(struct cq_state *cq, const struct fi_cq_err_entry *error,
+			   struct error_chunk *note)
 {
-	const int code = abs(error->err); /* shm has some negative */
+	const int code = note->error;
 	struct pending_op *op;
 
 	pending_lock(cq->table);
 	op = pending_match(cq, error->op_context, error->flags, &error->tag);
 	/* shm of libfabric 1.15 reports a cancelled tagged receive as untagged. */
 	if (!op && code == FI_ECANCELED && (error->flags & FI_MSG))
-		op = pending_match(cq, error->op_context, error->flags | FI_TAGGED, &error->tag);
+		op = pending_match(cq, error->op_context, (error->flags & ~FI_MSG) | FI_TAGGED,
+				   &error->tag);
+	if (op)
+		describe_post(note, op);
 	if (op && (code == FI_ECANCELED || pending_ends_with(op, error->flags)))
 		pending_retire(op, code == FI_ENOMSG && (op->flags & FI_PEEK) ? END_NO_MESSAGE
 									      : END_COMPLETED);

@@ -6,6 +6,7 @@
 #ifndef LFI_PENDING_QUEUE_H
 #define LFI_PENDING_QUEUE_H
 
+#include "objects/error_notes.h"
 #include "pending/table.h"
 
 #define NEVER UINT64_MAX
@@ -46,8 +47,9 @@ ssize_t queue_take(struct cq_state *cq, struct entries entries, size_t count,
 /* 1 for an error of lfi's making, -FI_EAGAIN if other completions come first, else 0. */
 ssize_t queue_take_error(struct cq_state *cq, struct held *error);
 
-/* Notes an error entry that the program has read from the provider. */
-void queue_note_real_error(struct cq_state *cq, const struct fi_cq_err_entry *error);
+/* Ends the post of an entry that the program has read from the provider, and adds it to @note. */
+void queue_note_real_error(struct cq_state *cq, const struct fi_cq_err_entry *error,
+			   struct error_chunk *note);
 
 /* These need the table's lock. */
 

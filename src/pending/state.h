@@ -46,13 +46,15 @@ struct pending_op {
 	struct endpoint_state *endpoint;
 	struct cq_state *cq; /* NULL for a shared receive context, whose posts complete anywhere */
 	void *context;
-	uint64_t flags; /* as its completion has them, and FI_PEEK */
+	uint64_t flags; /* as its completion has them, and a receive's SPARED_FLAGS */
 	uint64_t tag, ignore;
 	uint64_t bytes;
-	uint64_t peer; /* an fi_addr_t, or the address of a connected endpoint; completions keep
-			  their order for each */
-	uint8_t stage; /* enum pending_stage */
-	uint8_t chain; /* enum chain */
+	uint64_t peer;	   /* an fi_addr_t, or the address of a connected endpoint; completions keep
+			      their order for each */
+	uint64_t numbered; /* as in struct call */
+	uint8_t op;	   /* enum op */
+	uint8_t stage;	   /* enum pending_stage */
+	uint8_t chain;	   /* enum chain */
 	bool has_fault;
 	bool is_watched;
 	struct completion_fault fault; /* with has_fault */
@@ -92,6 +94,7 @@ struct pending_table {
 /* Anything that takes posts. */
 struct endpoint_state {
 	struct pending_table *table;
+	struct object *object;
 	struct endpoint_state *root; /* itself; for an alias, the endpoint that has the bindings */
 	struct pending_op *ops;
 	/* Noted as they are set, since most providers cannot be asked. */
@@ -101,6 +104,8 @@ struct endpoint_state {
 	bool is_shared;
 	bool is_connected;
 	bool has_sources; /* FI_SOURCE */
+	bool has_counters;
+	bool has_receive_rules; /* that may alter a completion */
 	uint32_t stuck_count, held_count;
 	struct counter_state *counters[4];
 
@@ -175,11 +180,22 @@ struct counter_state {
 	int64_t hidden;	       /* successes that the provider counted, less those that lfi did */
 	uint64_t last_value;   /* the provider's, when failures were last looked for */
 	uint64_t own_errors;   /* those that the provider would not add */
+
+	/* With is_watched: the rest belong to the table's watcher. */
+	bool is_watched;
+	uint32_t generation;
+	struct counter_chunk *chunk;
 };
 
 static inline bool is_receive(uint64_t completion_flags)
 {
 	return completion_flags & FI_RECV;
+}
+
+/* ANY_PEER also on a connected endpoint. */
+static inline uint64_t pending_fi_addr(const struct pending_op *op)
+{
+	return op->endpoint->is_connected ? ANY_PEER : op->peer;
 }
 
 /* The counter that counts a post with these completion flags, or NULL. */

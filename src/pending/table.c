@@ -1,14 +1,10 @@
 #include "pending/table.h"
 
-#include "base/random.h"
+#include "pending/lookup.h"
 
 #define FIRST_BUCKET_BITS 8
 #define BLOCK_RECORDS 128
 #define MAX_RECORDS (1 << 20)
-
-#define TRANSMIT_FLAGS (FI_SEND | FI_READ | FI_WRITE)
-#define FAMILY_FLAGS (FI_MSG | FI_TAGGED | FI_RMA | FI_ATOMIC | FI_COLLECTIVE)
-#define REMOTE_FLAGS (FI_REMOTE_READ | FI_REMOTE_WRITE)
 
 /* Records stay allocated as long as the table, so a stale pointer can be told by its sequence. */
 struct pending_block {
@@ -26,6 +22,8 @@ struct post_search {
 };
 
 const struct pending_watcher *pending_watcher;
+void (*pending_judge)(struct pending_op *op, const struct fi_cq_tagged_entry *entry, size_t size,
+		      const fi_addr_t *source);
 
 struct pending_table *pending_table_create(void)
 {
@@ -52,30 +50,6 @@ void pending_table_free(struct pending_table *table)
 	}
 	free(table->buckets);
 	free(table);
-}
-
-/* The top bit keeps twins in buckets of their own. */
-static uint64_t hash_of(const struct cq_state *cq, const void *context, enum chain chain,
-			uint64_t tag)
-{
-	const uint64_t key = (uintptr_t)context + (uintptr_t)cq;
-
-	if (chain == CHAIN_FIRST)
-		return key * RANDOM_STEP >> 1;
-	return random_mix(key + chain + (chain == CHAIN_BY_TAG ? tag * RANDOM_STEP : 0)) | BIT(63);
-}
-
-static struct bucket *bucket_of(const struct pending_table *table, uint64_t hash)
-{
-	return &table->buckets[hash >> (64 - table->bucket_bits)];
-}
-
-static void link_last(struct bucket *bucket, struct pending_op *op)
-{
-	op->next = NULL;
-	op->previous = bucket->last;
-	*(bucket->last ? &bucket->last->next : &bucket->first) = op;
-	bucket->last = op;
 }
 
 /* Without memory the chains just get longer. */
@@ -118,16 +92,6 @@ bool pending_grow(struct pending_table *table)
 	return true;
 }
 
-static ALWAYS_INLINE struct pending_op *first_with(const struct bucket *bucket,
-						   const struct cq_state *cq, const void *context)
-{
-	struct pending_op *op = bucket->first;
-
-	while (op && (op->context != context || op->cq != cq))
-		op = op->next;
-	return op;
-}
-
 static enum chain chain_of_twin(struct pending_table *table, const struct pending_op *op)
 {
 	if (!is_receive(op->flags))
@@ -141,7 +105,7 @@ static enum chain chain_of_twin(struct pending_table *table, const struct pendin
 	return CHAIN_BY_TAG;
 }
 
-static __attribute__((noinline)) void await_twin(struct pending_table *table, struct pending_op *op)
+void pending_await_twin(struct pending_table *table, struct pending_op *op)
 {
 	table->twin_count++;
 	op->chain = chain_of_twin(table, op);
@@ -150,39 +114,12 @@ static __attribute__((noinline)) void await_twin(struct pending_table *table, st
 	link_last(bucket_of(table, op->hash), op);
 }
 
-static void list_transmit(struct pending_op *op)
-{
-	op->transmit_link = &op->cq->transmits;
-	op->older_transmit = op->cq->transmits;
-	if (op->older_transmit)
-		op->older_transmit->transmit_link = &op->older_transmit;
-	op->cq->transmits = op;
-}
-
 void pending_pass_over(struct pending_op *op)
 {
 	*op->transmit_link = op->older_transmit;
 	if (op->older_transmit)
 		op->older_transmit->transmit_link = op->transmit_link;
 	op->transmit_link = NULL;
-}
-
-void pending_await(struct pending_op *op)
-{
-	struct pending_table *table = op->endpoint->table;
-	const uint64_t hash = hash_of(op->cq, op->context, CHAIN_FIRST, 0);
-	struct bucket *bucket = bucket_of(table, hash);
-
-	op->stage = STAGE_POSTED;
-	if (!is_receive(op->flags))
-		list_transmit(op);
-	if (first_with(bucket, op->cq, op->context)) {
-		await_twin(table, op);
-		return;
-	}
-	op->chain = CHAIN_FIRST;
-	op->hash = hash;
-	link_last(bucket, op);
 }
 
 static ALWAYS_INLINE void stop_awaiting(struct pending_table *table, struct pending_op *op)
@@ -217,6 +154,19 @@ void pending_count_failure(struct pending_op *op, int32_t change)
 		RELAXED_ADD(op->fault.undelivered, (uint64_t)(int64_t)change);
 }
 
+void pending_replace_fault(struct pending_op *op, const struct completion_fault *fault)
+{
+	struct pending_op old = *op;
+
+	op->fault = *fault;
+	op->has_fault = fault->rules || fault->error || fault->note_hold;
+	/* In this order, so that a counter's reader never finds that no failure is due. */
+	if (fault->error)
+		pending_count_failure(op, 1);
+	if (old.has_fault && old.fault.error)
+		pending_count_failure(&old, -1);
+}
+
 /* A receive that ends without a message has not delivered its fault, and the report says so. */
 static __attribute__((noinline)) void drop_fault(struct pending_op *op, enum pending_end end)
 {
@@ -244,19 +194,6 @@ void pending_retire(struct pending_op *op, enum pending_end end)
 	table->spare = op;
 	if (op->is_watched)
 		pending_watcher->retired(op, end);
-}
-
-/* Providers leave flags out, and some formats have none, so only a contradiction rules out. */
-static ALWAYS_INLINE bool flags_fit(uint64_t posted, const void *context, uint64_t flags)
-{
-	if (unlikely(flags == FI_MULTI_RECV)) /* it only releases a buffer */
-		return posted & FI_MULTI_RECV;
-	/* A remote write uses up a receive on some providers, and then it has that context. */
-	if (unlikely(flags & REMOTE_FLAGS))
-		return context && (is_receive(posted) || (flags & TRANSMIT_FLAGS));
-	if ((flags & (FI_RECV | TRANSMIT_FLAGS)) && is_receive(flags) != is_receive(posted))
-		return false;
-	return !(flags & FAMILY_FLAGS) || (flags & posted & FAMILY_FLAGS);
 }
 
 static void keep_older(struct pending_op **kept, struct pending_op *op)
@@ -315,26 +252,16 @@ static struct pending_op *search_all(const struct pending_table *table, struct p
 	return NULL;
 }
 
-static __attribute__((noinline)) struct pending_op *
-match_slowly(struct cq_state *cq, const void *context, uint64_t flags, const uint64_t *tag)
+struct pending_op *pending_match_slowly(struct cq_state *cq, const void *context, uint64_t flags,
+					const uint64_t *tag)
 {
-	struct post_search search = { cq, context, flags, tag, NULL, NULL };
+	/* sockets sets FI_MSG on a tagged completion too. */
+	struct post_search search = { cq,  context, flags & FI_TAGGED ? flags & ~FI_MSG : flags,
+				      tag, NULL,    NULL };
 	struct pending_op *op = search_all(cq->table, search);
 
 	search.cq = NULL;
 	return op || !cq->table->has_shared_receives ? op : search_all(cq->table, search);
-}
-
-struct pending_op *pending_match(struct cq_state *cq, const void *context, uint64_t flags,
-				 const uint64_t *tag)
-{
-	const struct pending_table *table = cq->table;
-	struct pending_op *op;
-
-	if (unlikely(table->twin_count || table->has_shared_receives))
-		return match_slowly(cq, context, flags, tag);
-	op = first_with(bucket_of(table, hash_of(cq, context, CHAIN_FIRST, 0)), cq, context);
-	return op && flags_fit(op->flags, context, flags) ? op : NULL;
 }
 
 struct pending_op *pending_find(const struct pending_table *table,

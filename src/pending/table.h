@@ -18,15 +18,23 @@ enum pending_end {
 	END_ABANDONED,	/* its endpoint was closed */
 };
 
-/* Hears of the posts that are made with OBSERVE_PENDING. The first two run under the lock. */
+/* Hears of the posts that are made with OBSERVE_PENDING. The first three run under the lock. */
 struct pending_watcher {
 	void (*posted)(struct pending_op *op, struct call *call);
+	/* A receive has got @entry, whose format has @size bytes. */
+	void (*arrived)(const struct pending_op *op, const struct fi_cq_tagged_entry *entry,
+			size_t size);
 	void (*retired)(const struct pending_op *op, enum pending_end end);
 	void (*polled)(void); /* a CQ was read in vain */
+	void (*counter_called)(struct counter_state *counter, const struct call *call,
+			       int64_t result);
 };
 
 /* Set before any post is followed, if at all. */
 extern const struct pending_watcher *pending_watcher;
+/* Settles, under the lock, the fault of one completion of a receive that rules may alter. */
+extern void (*pending_judge)(struct pending_op *op, const struct fi_cq_tagged_entry *entry,
+			     size_t size, const fi_addr_t *source);
 
 /* No provider or hook is called under this lock. */
 static ALWAYS_INLINE void pending_lock(struct pending_table *table)
@@ -49,6 +57,12 @@ static ALWAYS_INLINE void pending_unlock(struct pending_table *table)
 static inline bool pending_ends_with(const struct pending_op *op, uint64_t completion_flags)
 {
 	return !(op->flags & FI_MULTI_RECV) || (completion_flags & FI_MULTI_RECV);
+}
+
+/* A multi-receive buffer may be released by a completion of its own. */
+static inline bool brings_message(uint64_t completion_flags)
+{
+	return completion_flags != FI_MULTI_RECV;
 }
 
 /* NULL without memory. */
@@ -83,8 +97,6 @@ static ALWAYS_INLINE struct pending_op *pending_add(struct endpoint_state *endpo
 	return op;
 }
 
-/* The provider gets the post, so that pending_match() must find it. */
-void pending_await(struct pending_op *op);
 /* The provider has given the post's last completion, which lfi holds. */
 void pending_complete(struct pending_op *op);
 /* Made-up completions stop waiting for the posted transmit. */
@@ -95,9 +107,8 @@ void pending_retire(struct pending_op *op, enum pending_end end);
 /* Has the posted receive fail with op->fault.error, or takes that back. */
 void pending_count_failure(struct pending_op *op, int32_t change);
 
-/* The post that a completion from @cq belongs to, or NULL. @tag is NULL if it carries none. */
-struct pending_op *pending_match(struct cq_state *cq, const void *context, uint64_t flags,
-				 const uint64_t *tag);
+/* Gives the posted receive another fault, which may be an empty one. */
+void pending_replace_fault(struct pending_op *op, const struct completion_fault *fault);
 
 /* Visits the posted ops, until @visit returns true for one, which is then returned. */
 struct pending_op *pending_find(const struct pending_table *table,

@@ -70,6 +70,9 @@ enum chunk_type {
 	CHUNK_LIBRARY = 19,
 	CHUNK_DOMAIN = 20,
 	CHUNK_REFUSAL = 21,
+	CHUNK_ERROR = 22,
+	CHUNK_COUNTER = 23,
+	CHUNK_REGISTRATIONS = 24,
 };
 
 struct chunk {
@@ -91,6 +94,16 @@ enum rule_flag {
 	RULE_PICKS_PROVIDER = 1 << 4, /* it has a provider selector */
 	RULE_ONLY_MEMORY = 1 << 5,    /* its ops are all of the mem family, and need no fabric */
 	RULE_PICKS_DOMAIN = 1 << 6,   /* it has a domain selector */
+	RULE_PER_MESSAGE = 1 << 7,
+};
+
+/* Why a fault rule did nothing to a post. */
+enum miss {
+	MISS_UNSIGNALLED, /* it fired, but the post has no completion entry to act on */
+	MISS_OVERRULED,	  /* it fired, but an earlier rule had settled how the post ends */
+	MISS_CLAIMED,	  /* it passed over a receive with FI_CLAIM */
+	MISS_TRIGGERED,	  /* it passed over a post with FI_TRIGGER */
+	MISS_COUNT
 };
 
 /*
@@ -111,6 +124,13 @@ struct rule_chunk {
 	uint32_t disarmed;    /* 0 or 1; `lfi arm` and `lfi disarm` write it from outside */
 	uint32_t switched;    /* how often they have changed it */
 	uint64_t undelivered; /* of those fired: receives that were to fail, and got no message */
+	uint64_t misses[MISS_COUNT];
+};
+
+enum message_kind {
+	MESSAGE_UNTAGGED,
+	MESSAGE_TAGGED,
+	MESSAGE_KIND_COUNT
 };
 
 /*
@@ -121,7 +141,7 @@ struct rule_chunk {
 struct channel_chunk {
 	struct chunk chunk;
 	uint32_t index;
-	uint32_t reserved;
+	uint32_t tracked_receives; /* BIT(enum message_kind), where `track` sees every receive */
 };
 
 #define SIZE_BUCKETS 64
@@ -213,6 +233,9 @@ struct origin_chunk {
 	uint32_t rule;
 	uint32_t frames;
 };
+
+/* How a warning begins that is a finding. */
+#define WARNING_UNMAPPED "memory was unmapped while still registered"
 
 /* Something that lfi could not do, or a fault that it saw in the program. String: the message. */
 struct warning_chunk {

@@ -11,6 +11,7 @@ struct tracking_chunk {
 	uint64_t overflowed;  /* posts that found no free slot, and so were never listed */
 	uint64_t alive_ns;    /* wall clock, at a recent poll: for ages in a process that died */
 	uint64_t unsignalled; /* posts, other than injects, that have no completion to wait for */
+	uint64_t unsignalled_receives; /* of those: their messages cannot be counted */
 };
 
 enum pending_flag {
@@ -55,12 +56,17 @@ struct latencies_chunk {
 	uint16_t channel;
 	uint32_t reserved;
 	uint64_t max_ns;
+	/* What the op's receives have taken. */
+	uint64_t messages;
+	uint64_t bytes;
+	uint64_t unsized; /* of those messages: the queue's format has no length */
 };
 
 /*
  * One address of one peer map: an address vector, or a connected endpoint, whose one peer is
- * all ones. If an fi_addr_t is removed and given out again, a later chunk has the same peer map and
- * peer. String: the address, spelled as in struct name_chunk; empty if it is not known.
+ * all ones. An address that comes back keeps its chunk, which then gets its new peer map and peer.
+ * Of the chunks that name the same ones, the last with the highest serial holds.
+ * String: the address, spelled as in struct name_chunk; empty if it is not known.
  */
 struct peer_chunk {
 	struct chunk chunk;
@@ -69,6 +75,8 @@ struct peer_chunk {
 	uint64_t peer;
 	uint64_t calls; /* successful sends, RMA and atomics towards it, under `by=peer` */
 	uint64_t bytes;
+	uint64_t messages[MESSAGE_KIND_COUNT]; /* sent to it, under `track` */
+	uint64_t serial;
 };
 
 /*
@@ -80,6 +88,30 @@ struct name_chunk {
 	struct chunk chunk;
 	uint32_t channel;
 	uint32_t reserved;
+};
+
+enum counter_flag {
+	COUNTER_READ = 1 << 0, /* or waited for with success */
+	COUNTER_ERRORS_READ = 1 << 1,
+};
+
+/* A counter as the program has seen it, since its last fi_cntr_set(). lfi never reads one. */
+struct counter_chunk {
+	struct chunk chunk;
+	uint32_t channel;
+	uint32_t flags; /* enum counter_flag */
+	uint64_t posts; /* that it counts, and that have no completion entry */
+	uint64_t value;
+	uint64_t errors; /* the most that were ever read */
+};
+
+/* CHUNK_REGISTRATIONS has the fixed part of a pending chunk, and these slots. */
+struct registration_slot {
+	uint64_t start;
+	uint64_t bytes;
+	uint64_t count; /* since the range got the slot */
+	uint64_t total_ns;
+	uint64_t votes; /* the count, less the registrations of other ranges that wanted the slot */
 };
 
 #endif

@@ -183,6 +183,26 @@ static void check_options(struct load *load, const struct rule *rule)
 	}
 }
 
+/* A message comes long after the call, so only its completion can be acted on. */
+static void check_per_message(struct load *load, struct rule *rule)
+{
+	const uint32_t others = rule->actions & ~actions_with_option("per");
+	char buffer[ACTIONS_TEXT_SIZE];
+
+	if (!rule_is_per_message(rule))
+		return;
+	load->line = key_line(&load->draft, key_named(span_of("per")));
+	if (others) {
+		load_error(load, "%s acts on calls, and so cannot go with per=message",
+			   actions_text(&buffer, others));
+		load_hint(load, "give it a rule of its own");
+	} else if (rule->via == VIA_CALL && key_line(&load->draft, key_named(span_of("via")))) {
+		load_error(load, "per=message cannot go with via=call");
+		load_hint(load, "a message's fault comes through its completion; leave out 'via'");
+	}
+	rule->via = VIA_COMPLETION;
+}
+
 static bool keep_filtered_ops(struct load *load, struct rule *rule)
 {
 	for (const struct key *key = keys; key < keys + key_count; key++) {
@@ -297,6 +317,8 @@ void draft_end(struct load *load)
 	/* What follows from an error that is already reported would only mislead. */
 	if (!is_flawed(load))
 		check_options(load, rule);
+	if (!is_flawed(load))
+		check_per_message(load, rule);
 	if (op_mask_is_empty(&rule->ops))
 		rule->ops = ops_named(span_of("*"));
 	if (!is_flawed(load) && keep_filtered_ops(load, rule))

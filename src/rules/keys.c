@@ -204,6 +204,14 @@ static const char *parse_via(struct load *load UNUSED, struct rule *rule, struct
 	return "no such way to deliver a fault";
 }
 
+static const char *parse_per(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	if (span_is(value, "message"))
+		rule->conditions |= IF_MESSAGE;
+	return rule_is_per_message(rule) || span_is(value, "post") ? NULL
+								   : "no such thing to number";
+}
+
 static const char *parse_completes(struct load *load UNUSED, struct rule *rule, struct span value)
 {
 	return parse_switch(value, &rule->completes);
@@ -278,6 +286,8 @@ const struct key keys[] = {
 	  .help = "plugin is a shared library that only root or its user can change (chmod go-w)" },
 	{ "via", parse_via,
 	  .help = "write via=call or via=completion" },
+	{ "per", parse_per,
+	  .help = "write per=post or per=message" },
 	{ "completes", parse_completes,
 	  .help = "write completes=yes or completes=no" },
 };

@@ -150,9 +150,9 @@ static void warn(const struct part *victim, struct address_range range, enum op 
 		module.path = "?";
 	else if (!*module.path && readlink("/proc/self/exe", program, sizeof(program) - 1) > 0)
 		module.path = program;
-	writer_warn("memory was unmapped while still registered: region 0x%" PRIxPTR "-0x%" PRIxPTR
-		    " with key 0x%" PRIx64 " on %s, by %s() of 0x%" PRIxPTR "-0x%" PRIxPTR
-		    " in thread %d from %s+0x%" PRIxPTR,
+	writer_warn(WARNING_UNMAPPED ": region 0x%" PRIxPTR "-0x%" PRIxPTR " with key 0x%" PRIx64
+				     " on %s, by %s() of 0x%" PRIxPTR "-0x%" PRIxPTR
+				     " in thread %d from %s+0x%" PRIxPTR,
 		    victim->interval.start, victim->interval.end, victim->key, victim->provider,
 		    op_infos[op].name, range.start, range.start + range.size, gettid(),
 		    *module.path ? module.path : program_invocation_name,

@@ -4,11 +4,13 @@
  */
 #include "actions/action.h"
 #include "actions/shapes.h"
+#include "actions/track/counters.h"
 #include "actions/track/regions.h"
+#include "actions/track/registrations.h"
 #include "actions/track/slots.h"
 #include "base/clock.h"
 #include "objects/peers.h"
-#include "pending/table.h"
+#include "pending/following.h"
 #include "results/writer.h"
 #include "runtime/facts.h"
 #include "runtime/lock.h"
@@ -25,6 +27,7 @@ static void track_publish(void)
 	shapes_publish();
 	tracking = writer_append(CHUNK_TRACKING, &fixed, sizeof(fixed), NULL, 0);
 	slots_reset();
+	registrations_reset();
 	memset(latencies, 0, channels_with_latencies * sizeof(latencies[0]));
 }
 
@@ -67,15 +70,6 @@ static ALWAYS_INLINE uint32_t pending_flags(const struct pending_op *op)
 	       (op->has_fault && op->fault.never_completes ? PENDING_DROPPED : 0);
 }
 
-/* Without FI_DIRECTED_RECV a receive takes from anyone, whatever source it names. */
-static uint64_t pending_peer(const struct pending_op *op, const struct call *call)
-{
-	if ((op->flags & FI_COLLECTIVE) ||
-	    (is_receive(op->flags) && !call->object->directs_receives))
-		return FI_ADDR_UNSPEC;
-	return peers_plain_address(call->object, call->hot.peer);
-}
-
 /*
  * A probe that found nothing stays listed, as the endpoint's wait for a message, until its next
  * post. Returns that slot if @next asks for the same message again. The table's lock is held.
@@ -98,7 +92,9 @@ end_probe(struct endpoint_state *endpoint, const struct pending_op *next, uint64
 static void posted(struct pending_op *op, struct call *call)
 {
 	const uint32_t channel = (uint32_t)call->object->channel->index;
-	const uint64_t peer = pending_peer(op, call);
+	const uint64_t fi_addr = pending_fi_addr(op);
+	const uint64_t peer =
+		fi_addr == ANY_PEER ? fi_addr : peers_plain_address(call->object, fi_addr);
 	struct pending_slot *slot;
 
 	call_note_start(call);
@@ -125,6 +121,23 @@ static void posted(struct pending_op *op, struct call *call)
 	slot->bytes = op->bytes;
 	slot->context = (uintptr_t)op->context;
 	RELEASE(&slot->posted_ns, op->posted_ns);
+}
+
+/* A probe leaves its message where it is, and a remote write is none. */
+static void arrived(const struct pending_op *op, const struct fi_cq_tagged_entry *entry,
+		    size_t size)
+{
+	struct latencies_chunk *chunk = op->latencies;
+
+	if (unlikely(!chunk || op->generation != this_process.generation || (op->flags & FI_PEEK)))
+		return;
+	if (unlikely(size < sizeof(struct fi_cq_msg_entry)))
+		RELAXED_ADD(&chunk->unsized, 1);
+	else if (likely(brings_message(entry->flags) && !(entry->flags & FI_REMOTE_WRITE)))
+		RELAXED_ADD(&chunk->bytes, entry->len);
+	else
+		return;
+	RELAXED_ADD(&chunk->messages, 1);
 }
 
 /* How long a probe takes, or a multi-receive buffer lasts, says nothing about latency. */
@@ -156,19 +169,13 @@ static void retired(const struct pending_op *op, enum pending_end end)
 	}
 }
 
-static __attribute__((noinline)) void lock_and_end_probe(struct endpoint_state *endpoint)
+static void end_any_probe(struct endpoint_state *endpoint)
 {
+	if (!RELAXED_LOAD(&endpoint->last_probe))
+		return;
 	pending_lock(endpoint->table);
 	end_probe(endpoint, NULL, 0);
 	pending_unlock(endpoint->table);
-}
-
-static ALWAYS_INLINE void end_any_probe(const struct object *object)
-{
-	struct endpoint_state *endpoint = object->endpoint ? object->endpoint->root : NULL;
-
-	if (unlikely(endpoint && RELAXED_LOAD(&endpoint->last_probe)))
-		lock_and_end_probe(endpoint);
 }
 
 static bool registers(enum op op)
@@ -176,34 +183,68 @@ static bool registers(enum op op)
 	return op_infos[op].family == FAMILY_mr;
 }
 
+static __attribute__((noinline)) void note_peer(const struct call *call, uint64_t flags)
+{
+	struct peer_chunk *peer = flags & FI_COLLECTIVE ? NULL : peers_meet(call);
+
+	if (peer && (flags & FI_SEND))
+		RELAXED_ADD(&peer->messages[flags & FI_TAGGED ? MESSAGE_TAGGED : MESSAGE_UNTAGGED],
+			    1);
+}
+
+/* For a post without a record, if there is more to it than its peer. */
+static __attribute__((noinline)) void note_unfollowed(const struct call *call, uint64_t flags)
+{
+	struct counter_state *counter = counter_for(call->object->endpoint->root, flags);
+	const bool is_inject = post_infos[call->op].is_inject;
+
+	end_any_probe(call->object->endpoint->root);
+	if (counter && (is_inject || call->is_unsignalled))
+		counters_note_post(counter);
+	if (call->is_unsignalled && !is_inject && tracking) {
+		RELAXED_ADD(&tracking->unsignalled, 1);
+		RELAXED_ADD(&tracking->unsignalled_receives, is_receive(flags));
+	}
+	note_peer(call, flags);
+}
+
+static __attribute__((noinline)) void note_registration(const struct call *call)
+{
+	registrations_note(call);
+	regions_add(call);
+}
+
 static void track_observe(struct call *call)
 {
+	const struct endpoint_state *endpoint;
+	uint64_t flags;
+
 	if (call->result < 0)
 		return;
-	if (unlikely(registers(call->op))) {
-		regions_add(call);
+	if (unlikely(call->op >= ARRAY_SIZE(post_infos))) {
+		note_registration(call);
 		return;
 	}
-	if (!call->pending)
-		end_any_probe(call->object);
-	if (op_infos[call->op].traits & OP_INJECT)
-		return;
-	if (call->is_unsignalled && tracking)
-		RELAXED_ADD(&tracking->unsignalled, 1);
-	if (op_infos[call->op].traits & OP_POST)
-		peers_meet(call);
+	flags = post_infos[call->op].completion_flags;
+	endpoint = call->pending ? NULL : call->object->endpoint;
+	if (endpoint && (call->is_unsignalled || RELAXED_LOAD(&endpoint->root->last_probe) ||
+			 endpoint->root->has_counters))
+		note_unfollowed(call, flags);
+	else if (!is_receive(flags) || call->object->directs_receives)
+		note_peer(call, flags);
 }
 
 static void track_object_closed(struct object *object)
 {
 	if (object->endpoint && object->endpoint->root == object->endpoint)
-		end_any_probe(object);
+		end_any_probe(object->endpoint);
 	regions_remove(object);
 }
 
 static void track_start(void)
 {
-	static const struct pending_watcher watcher = { posted, retired, polled };
+	static const struct pending_watcher watcher = { posted, arrived, retired, polled,
+							counters_note_call };
 
 	slots_start();
 	regions_watch_forks();
@@ -213,7 +254,8 @@ static void track_start(void)
 static struct needs track_needs(const struct rule *rule)
 {
 	(void)rule;
-	return (struct needs){ NEED_SHIMS | NEED_FOLLOWING | NEED_PEER_NAMES | NEED_UNMAPS,
+	return (struct needs){ NEED_SHIMS | NEED_FOLLOWING | NEED_PEER_NAMES | NEED_UNMAPS |
+				       NEED_COUNTERS,
 			       OBSERVE_COUNT | OBSERVE_PENDING | OBSERVE_END };
 }
 

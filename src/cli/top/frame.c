@@ -99,7 +99,7 @@ static void add_processes(struct drawing *drawing, struct text_table *table, boo
 		labels = label_rates(drawing, &sum);
 		TABLE_ROW(table, process_label(process).text, process_state_name(process->state),
 			  labels.ok.text, labels.bytes.text, labels.again.text,
-			  as_rough_count(sum.total.errors).text,
+			  as_rough_count(sum.total.failures).text,
 			  as_rough_count(sum.total.injected).text, process->program, process->host);
 	}
 }
@@ -132,7 +132,7 @@ static int compare_rates(const void *left, const void *right)
 	const int orders[] = {
 		COMPARE(b->per_second.ok, a->per_second.ok),
 		COMPARE(b->per_second.again, a->per_second.again),
-		COMPARE(b->total.errors, a->total.errors),
+		COMPARE(b->total.failures, a->total.failures),
 		COMPARE(op_moves_data(b->op), op_moves_data(a->op)),
 		COMPARE(b->total.ok, a->total.ok),
 		COMPARE(a->process, b->process),
@@ -170,7 +170,7 @@ static void print_ops_pane(struct drawing *drawing)
 
 		TABLE_ROW(&table, process_label(rate->process).text, rate->op->name, labels.ok.text,
 			  rate->total.bytes && !op_is_receive(rate->op) ? labels.bytes.text : NULL,
-			  labels.again.text, as_rough_count(rate->total.errors).text,
+			  labels.again.text, as_rough_count(rate->total.failures).text,
 			  as_rough_count(rate->total.injected).text,
 			  as_rough_count(rate->total.ok).text,
 			  as_rough_count(rate->total.again).text);

@@ -24,9 +24,12 @@ static void add_op_row(struct text_table *table, const struct op_total *total)
 	snprintf(spread, sizeof(spread), "%s%s%s", as_rough_count(total->fewest).text,
 		 is_even ? "" : " .. ", is_even ? "" : as_rough_count(total->most).text);
 	TABLE_ROW(table, total->op->name, as_count(sum->ok).text, as_count(sum->again).text,
-		  as_count(sum->errors).text, as_count(sum->injected).text,
+		  as_count(sum->failures).text, as_count(sum->injected).text,
 		  sum->bytes || op_moves_data(total->op) ? as_bytes(sum->bytes).text : NULL,
 		  has_spread ? spread : NULL, is_even ? NULL : process_label(total->busiest).text);
+	if (sum->messages)
+		TABLE_ROW(table, "  received", as_count(sum->messages).text, NULL, NULL, NULL,
+			  sum->unsized ? "unknown" : as_bytes(sum->message_bytes).text);
 }
 
 /* A channel's data ops sort first, so its first op tells whether it has any. */
@@ -57,9 +60,9 @@ static void mention_op(struct text *text, const char *name, const struct outcome
 	text_add(text, name);
 	text_add(text, " ");
 	text_add(text, as_count(sum->ok).text);
-	if (sum->errors) {
+	if (sum->failures) {
 		text_add(text, " (+");
-		text_add(text, as_count(sum->errors).text);
+		text_add(text, as_count(sum->failures).text);
 		text_add(text, " failed)");
 	}
 	if (sum->again) {

@@ -103,3 +103,17 @@ void page_heading(struct page *page, const char *title)
 	page_print(page, "\n");
 	page_paragraph(page, "", "%s", title);
 }
+
+bool page_has_room(struct page *page, size_t *count, size_t most, const char *heading)
+{
+	if (!*count)
+		page_heading(page, heading);
+	return (*count)++ < most || page->options.all;
+}
+
+void page_rest(struct page *page, size_t count, size_t most)
+{
+	if (count > most && !page->options.all)
+		page_paragraph(page, "  ", "and %s more; `lfi report --all` lists them",
+			       as_count(count - most).text);
+}

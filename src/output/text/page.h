@@ -23,12 +23,12 @@ void page_print(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Wraps at the page's width. The first line starts with @lead, and the rest are indented by it. */
 void page_paragraph(struct page *page, const char *lead, const char *format, ...) PRINTF_LIKE(3, 4);
 void page_heading(struct page *page, const char *title);
+/* For a list of @most items: counts one, and says whether to print it. The first gets @heading. */
+bool page_has_room(struct page *page, size_t *count, size_t most, const char *heading);
+/* Ends such a list. */
+void page_rest(struct page *page, size_t count, size_t most);
 /* heap_allocate() that notes failure in the page. */
 void *page_allocate(struct page *page, size_t count, size_t size);
-
-struct remote;
-/* Adds the rank, else the address, else the fi_addr_t, else @nobody. */
-void text_add_remote(struct text *text, const struct remote *remote, const char *nobody);
 
 /* Outstanding operations come first if the job may hang, and else after the calls. */
 enum pending_place {
@@ -48,10 +48,13 @@ size_t print_waiting(struct page *page, struct waiting_list *list, struct waitin
 
 /* The sections, in order. Each prints nothing if it has nothing to say. */
 void print_overview(struct page *page);
+void print_failures(struct page *page);
+void print_waste(struct page *page);
 void print_pending(struct page *page, enum pending_place place);
 void print_calls(struct page *page);
 struct op_totals;
 void print_sizes(struct page *page, const struct op_totals *totals); /* a part of the calls */
+void print_answers(struct page *page);
 void print_latencies(struct page *page);
 void print_processes(struct page *page);
 void print_peers(struct page *page);

@@ -9,7 +9,8 @@ static void print_verdict(struct page *page)
 	struct job_verdict verdict;
 
 	page->out_of_memory |= !verdict_find(&verdict, page->job);
-	if (verdict.kind != WHY_NONE) {
+	/* A failure comes next, with the others. */
+	if (verdict.kind != WHY_NONE && verdict.kind != WHY_FAILURE) {
 		page_print(page, "\n");
 		verdict_print(page, &verdict);
 	}
@@ -20,8 +21,11 @@ static bool print_page(struct page *page)
 {
 	print_overview(page);
 	print_verdict(page);
+	print_failures(page);
 	print_pending(page, PENDING_AT_TOP);
+	print_waste(page);
 	print_calls(page);
+	print_answers(page);
 	print_latencies(page);
 	print_pending(page, PENDING_BELOW);
 	print_processes(page);

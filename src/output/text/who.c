@@ -42,3 +42,21 @@ void text_add_processes(struct text *text, const struct process *const *processe
 		text_add(text, " more");
 	}
 }
+
+void text_add_remote(struct text *text, const struct remote *remote, const char *nobody)
+{
+	if (remote_rank(remote) >= 0) {
+		text_add(text, process_label(remote->process).text);
+	} else if (remote->address) {
+		text_add(text, remote->address);
+		if (remote->process) {
+			text_add(text, ", ");
+			text_add(text, process_label(remote->process).text);
+		}
+	} else if (remote->fi_addr != NO_FI_ADDR) {
+		text_add(text, "fi_addr ");
+		text_add_decimal(text, remote->fi_addr);
+	} else {
+		text_add(text, nobody);
+	}
+}

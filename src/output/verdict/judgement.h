@@ -7,6 +7,7 @@
 enum verdict_kind {
 	WHY_NONE,
 	WHY_NO_PROVIDER,
+	WHY_FAILURE,
 	WHY_COUNT
 };
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/heap.h"
+#include "output/failure_totals.h"
 #include "output/verdict/no_provider.h"
 
 #define VERDICT_FORMAT 1
@@ -12,23 +13,43 @@ const char *verdict_name(enum verdict_kind kind)
 	static const char names[WHY_COUNT][16] = {
 		[WHY_NONE] = "none",
 		[WHY_NO_PROVIDER] = "no-provider",
+		[WHY_FAILURE] = "failure",
 	};
 
 	return names[kind];
 }
 
+/* The earliest is likely the cause of the rest. */
+static bool failure_find(struct job_verdict *verdict, const struct error_totals *errors)
+{
+	const struct error_total *first = errors->items;
+	struct text summary = TEXT_IN(verdict->summary);
+
+	if (!errors->count || !error_is_real_failure(first->earliest))
+		return false;
+	verdict->kind = WHY_FAILURE;
+	verdict->culprits[verdict->culprit_count++] = first->earliest_in;
+	text_add_failure(&summary, first);
+	text_string(&summary);
+	return true;
+}
+
 bool verdict_find(struct job_verdict *verdict, const struct job *job)
 {
-	*verdict = (struct job_verdict){ .culprits = (const struct process **)heap_allocate(
-						 job->process_count + 1, sizeof(void *)) };
-	if (!verdict->culprits)
-		return false;
-	if (no_provider_find(verdict, job))
-		return true;
-	snprintf(verdict->summary, sizeof(verdict->summary), "%s",
-		 job->process_count ? "lfi found no cause of a failure in these results"
-				    : "there are no result files to judge");
-	return true;
+	struct error_totals errors;
+	const bool has_errors = total_errors(job, &errors);
+
+	*verdict = (struct job_verdict){
+		.culprits = has_errors ? (const struct process **)heap_allocate(
+						 job->process_count + 1, sizeof(void *))
+				       : NULL
+	};
+	if (verdict->culprits && !no_provider_find(verdict, job) && !failure_find(verdict, &errors))
+		snprintf(verdict->summary, sizeof(verdict->summary), "%s",
+			 job->process_count ? "lfi found no cause of a failure in these results"
+					    : "there are no result files to judge");
+	error_totals_free(&errors);
+	return verdict->culprits;
 }
 
 void verdict_free(struct job_verdict *verdict)

@@ -4,11 +4,11 @@
 
 #include "base/heap.h"
 #include "results/reader/array.h"
+#include "results/reader/failures.h"
 #include "results/reader/setup_chunks.h"
 #include "results/reader/traffic.h"
 #include "results/reader/view.h"
 
-#define CAUSE_STRING "it is damaged: a string has no end"
 #define CAUSE_RULE "it is damaged: a chunk names a rule that does not precede it"
 #define CAUSE_ORDER "it is damaged: its chunks are not numbered in order"
 
@@ -71,6 +71,8 @@ static const char *add_channel(struct process_draft *draft, const struct chunk_v
 		return CAUSE_NO_MEMORY;
 	channel->provider = job_string(draft->job, view->strings[0]);
 	channel->endpoint = job_string(draft->job, view->strings[1]);
+	if (*view->strings[1])
+		draft->process.inbox.untracked |= ~view->channel.tracked_receives;
 	return channel->provider && channel->endpoint ? NULL : CAUSE_NO_MEMORY;
 }
 
@@ -209,7 +211,8 @@ static const struct {
 	[CHUNK_LATENCIES] = { add_latencies, 0 }, [CHUNK_PEER] = { add_peer, 1 },
 	[CHUNK_NAME] = { add_name, 1 },		  [CHUNK_LINEAGE] = { add_lineage, 1 },
 	[CHUNK_LIBRARY] = { add_library, 0 },	  [CHUNK_DOMAIN] = { add_domain, 4 },
-	[CHUNK_REFUSAL] = { add_refusal, 0 },
+	[CHUNK_REFUSAL] = { add_refusal, 0 },	  [CHUNK_ERROR] = { add_error, 0 },
+	[CHUNK_COUNTER] = { add_counter, 0 },	  [CHUNK_REGISTRATIONS] = { add_registrations, 0 },
 };
 
 bool chunk_is_known(uint16_t type)

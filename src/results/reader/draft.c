@@ -5,6 +5,7 @@
 
 #include "base/heap.h"
 #include "results/reader/array.h"
+#include "results/reader/failures.h"
 #include "results/reader/set.h"
 
 static int compare_draft_ops(const void *left, const void *right)
@@ -38,17 +39,6 @@ struct draft_op *draft_add_op(struct process_draft *draft, uint32_t channel, uin
 	return op;
 }
 
-/* The writer's number is right only if the writer had the same op table. */
-static const struct op_info *find_info(const struct draft_op *op)
-{
-	if (op->number < OP_COUNT && strcmp(op_infos[op->number].name, op->name) == 0)
-		return &op_infos[op->number];
-	for_each_op(known)
-		if (strcmp(op_infos[known].name, op->name) == 0)
-			return &op_infos[known];
-	return NULL;
-}
-
 static bool commit_op(struct process_draft *draft, const struct draft_op *op)
 {
 	uint32_t size_count = op->has_size ? SIZE_BUCKETS : 0;
@@ -62,7 +52,7 @@ static bool commit_op(struct process_draft *draft, const struct draft_op *op)
 	while (size_count && !op->sizes[size_count - 1])
 		size_count--;
 	*added = (struct process_op){ .name = op->name,
-				      .info = find_info(op),
+				      .info = op_info_named(op->name, op->number),
 				      .channel = draft->channels[op->channel],
 				      .outcomes = op->outcomes,
 				      .size_count = size_count };
@@ -129,6 +119,7 @@ static bool commit_rule(struct process_draft *draft, struct draft_rule *rule)
 						tickets->spare_quiet + tickets->spare_firing);
 	added->fired = covered + less_or_zero(tickets->issued_firing, tickets->spare_firing);
 	added->undelivered = MIN(tickets->undelivered, added->fired);
+	memcpy(added->misses, tickets->misses, sizeof(added->misses));
 	added->armed = !tickets->disarmed;
 	added->offset = rule->offset;
 	added->delays = rule->delays;
@@ -186,6 +177,8 @@ bool draft_commit(struct process_draft *draft)
 			return false;
 	array_sort(draft->process.ops, draft->process.op_count, sizeof(struct process_op),
 		   compare_process_ops);
+	if (!process_judge_errors(&draft->process))
+		return false;
 	for (size_t i = 0; i < draft->rule_count; i++)
 		if (!commit_rule(draft, &draft->rules[i]))
 			return false;

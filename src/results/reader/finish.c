@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "results/reader/array.h"
+#include "results/reader/backlog.h"
 #include "results/reader/join.h"
 #include "results/reader/waiting.h"
 
@@ -36,6 +37,8 @@ static void sum_rules(struct job *job, const struct process *process)
 		share->rule->process_count++;
 		share->rule->matched += share->matched;
 		share->rule->fired += share->fired;
+		for (enum miss miss = 0; miss < MISS_COUNT; miss++)
+			share->rule->misses[miss] += share->misses[miss];
 		if (process->state != PROCESS_RUNNING)
 			share->rule->undelivered += share->undelivered;
 		if (share->delays.achieved.count)
@@ -73,4 +76,5 @@ void job_finish(struct job *job)
 	job->process_count = kept;
 	job_set_ages(job);
 	job_join_peers(job);
+	job_sum_messages_sent(job);
 }

@@ -87,6 +87,24 @@ int compare_ops(const struct process_op *a, const struct process_op *b)
 	return a->info || b->info ? COMPARE(!a->info, !b->info) : strcmp(a->name, b->name);
 }
 
+int compare_error_kinds(const struct process_error *a, const struct process_error *b)
+{
+	return strcmp(a->op, b->op) ?: COMPARE(a->first.error, b->first.error)
+		       ?: COMPARE(a->answer, b->answer)
+		       ?: COMPARE(a->first.flags & ERROR_IS_INJECTED, b->first.flags & ERROR_IS_INJECTED);
+}
+
+/* The writer's number is right only if the writer had the same op table. */
+const struct op_info *op_info_named(const char *name, uint32_t number)
+{
+	if (number < OP_COUNT && strcmp(op_infos[number].name, name) == 0)
+		return &op_infos[number];
+	for_each_op(known)
+		if (strcmp(op_infos[known].name, name) == 0)
+			return &op_infos[known];
+	return NULL;
+}
+
 void job_skip(struct job *job, const char *path, const char *cause)
 {
 	const struct skipped_file file = { job_string(job, path), job_string(job, cause) };
@@ -146,6 +164,10 @@ void process_free(struct process *process)
 	heap_free(process->latencies);
 	heap_free(process->peers);
 	heap_free(process->names);
+	heap_free(process->sendings);
+	heap_free(process->counters);
+	heap_free(process->registrations);
+	heap_free(process->errors);
 	heap_free((void *)process->warnings);
 }
 
@@ -163,4 +185,8 @@ void outcomes_add(struct outcomes *sum, const struct outcomes *more)
 	sum->errors += more->errors;
 	sum->injected += more->injected;
 	sum->bytes += more->bytes;
+	sum->failures += more->failures;
+	sum->messages += more->messages;
+	sum->message_bytes += more->message_bytes;
+	sum->unsized += more->unsized;
 }

@@ -12,6 +12,7 @@
 #include <sys/types.h>
 
 #include "ops/ops.h"
+#include "results/layout_errors.h"
 #include "results/layout_track.h"
 #include "results/reader/setup.h"
 #include "results/reader/times.h"
@@ -28,6 +29,13 @@ struct outcomes {
 	uint64_t errors;
 	uint64_t injected;
 	uint64_t bytes;
+	/* The errors less the ordinary answers, and the posts that failed after they were accepted.
+	 */
+	uint64_t failures;
+	/* What its receives took, under `track`. */
+	uint64_t messages;
+	uint64_t message_bytes;
+	uint64_t unsized; /* messages whose length is not known */
 };
 
 struct process_op {
@@ -68,6 +76,7 @@ struct job_rule {
 	uint64_t matched;
 	uint64_t fired;
 	uint64_t undelivered; /* in the processes that have ended */
+	uint64_t misses[MISS_COUNT];
 	struct delays delays;
 };
 
@@ -76,6 +85,7 @@ struct process_rule {
 	uint64_t matched;
 	uint64_t fired;
 	uint64_t undelivered; /* of those: receives that were to fail, and have had no message */
+	uint64_t misses[MISS_COUNT];
 	bool armed;
 	uint64_t offset; /* of its chunk in the file */
 	struct delays delays;
@@ -127,6 +137,44 @@ struct process_peer {
 	uint64_t bytes;
 };
 
+/* The messages that a process has sent to one peer, under `track`. */
+struct process_sending {
+	struct job_channel channel;
+	struct remote remote;
+	uint64_t messages[MESSAGE_KIND_COUNT];
+};
+
+struct inbox {
+	uint64_t taken[MESSAGE_KIND_COUNT];
+	uint64_t sent[MESSAGE_KIND_COUNT]; /* to it, by the job's processes; set by job_finish() */
+	uint32_t untracked; /* BIT(enum message_kind), where it may have taken more */
+};
+
+/* What an error means. Healthy jobs get all but the first. */
+enum answer {
+	ANSWER_FAILURE,
+	ANSWER_NOTICE, /* -FI_EAVAIL, whose entry is judged by itself */
+	ANSWER_NO_MESSAGE,
+	ANSWER_CANCELLED,
+	ANSWER_WAIT_ENDED,
+	ANSWER_QUERY,
+};
+
+struct process_error {
+	const char *op;
+	const struct op_info *info; /* NULL if it is not known */
+	bool is_op_guessed;	    /* it is the most called of several that fit */
+	struct job_channel channel;
+	struct remote peer;
+	enum answer answer;
+	struct error_chunk first; /* its error is 0 for those that only a counter has told */
+};
+
+struct process_counter {
+	struct job_channel channel;
+	struct counter_chunk seen;
+};
+
 /* An address of one of the process's endpoints. */
 struct process_name {
 	const char *provider;
@@ -170,6 +218,8 @@ struct process {
 	size_t object_count;
 	const char **warnings;
 	size_t warning_count;
+	struct process_error *errors;
+	size_t error_count;
 
 	/* From `track` and `count by=peer`. */
 	bool is_tracked;
@@ -184,6 +234,13 @@ struct process {
 	size_t peer_count;
 	struct process_name *names;
 	size_t name_count;
+	struct process_sending *sendings;
+	size_t sending_count;
+	struct inbox inbox;
+	struct process_counter *counters;
+	size_t counter_count;
+	struct registration_slot *registrations; /* the much repeated ones, slowest first */
+	size_t registration_count;
 };
 
 struct skipped_file {
@@ -228,6 +285,21 @@ const char *process_state_name(enum process_state state);
 void outcomes_add(struct outcomes *sum, const struct outcomes *more);
 int compare_channels(const struct job_channel *a, const struct job_channel *b);
 int compare_ops(const struct process_op *a, const struct process_op *b);
+/* By op and code, and by what they mean. */
+int compare_error_kinds(const struct process_error *a, const struct process_error *b);
+
+/* NULL for an op that only a newer lfi knows. @number is the writer's. */
+const struct op_info *op_info_named(const char *name, uint32_t number);
+
+static inline bool error_is_of(const struct process_error *error, const struct process_op *op)
+{
+	return error->op == op->name && !compare_channels(&error->channel, &op->channel);
+}
+
+static inline bool error_is_real_failure(const struct process_error *error)
+{
+	return error->answer == ANSWER_FAILURE && !(error->first.flags & ERROR_IS_INJECTED);
+}
 
 /* -1 if it is not known. */
 static inline int32_t remote_rank(const struct remote *remote)

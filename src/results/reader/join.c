@@ -150,6 +150,12 @@ void job_join_peers(struct job *job)
 		for (size_t j = 0; j < process->pending_count; j++)
 			join(&owners, process, &process->pending[j].channel,
 			     &process->pending[j].peer);
+		for (size_t j = 0; j < process->sending_count; j++)
+			join(&owners, process, &process->sendings[j].channel,
+			     &process->sendings[j].remote);
+		for (size_t j = 0; j < process->error_count; j++)
+			join(&owners, process, &process->errors[j].channel,
+			     &process->errors[j].peer);
 	}
 	heap_free(owners.items);
 }

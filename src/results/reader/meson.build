@@ -1,7 +1,9 @@
 reader_sources = files(
   'array.c',
+  'backlog.c',
   'chunks.c',
   'draft.c',
+  'failures.c',
   'finish.c',
   'job.c',
   'join.c',

@@ -14,6 +14,11 @@
 #include "results/reader/array.h"
 #include "results/reader/view.h"
 
+#define CAUSE_TABLE "it is damaged: a table is longer than its chunk"
+
+/* A range that is registered less often is not worth a word. */
+#define MANY_REGISTRATIONS 100
+
 struct draft_shape {
 	uint16_t op;
 	const char *name;
@@ -23,11 +28,12 @@ struct draft_latency {
 	uint16_t op;
 	uint16_t channel;
 	struct times times;
+	struct outcomes received;
 };
 
 struct draft_peer {
 	uint32_t peer_map;
-	uint64_t offset;
+	uint64_t serial;
 	struct process_peer peer;
 };
 
@@ -49,6 +55,8 @@ const char *add_tracking(struct process_draft *draft, const struct chunk_view *v
 	draft->process.alive_ns = view->tracking.alive_ns;
 	draft->process.untracked = view->tracking.overflowed;
 	draft->process.unsignalled = view->tracking.unsignalled;
+	if (view->tracking.unsignalled_receives)
+		draft->process.inbox.untracked = UINT32_MAX;
 	if (!view->tracking.overflowed)
 		return NULL;
 	snprintf(message, sizeof(message),
@@ -58,12 +66,19 @@ const char *add_tracking(struct process_draft *draft, const struct chunk_view *v
 	return process_warn(draft->job, &draft->process, message) ? NULL : CAUSE_NO_MEMORY;
 }
 
+static bool has_whole_slots(const struct chunk_view *view)
+{
+	const size_t size = view->pending.slot_size;
+
+	return size >= sizeof(uint64_t) && view->pending.count <= view->tail_size / size;
+}
+
 const char *add_pending(struct process_draft *draft, const struct chunk_view *view)
 {
 	const size_t size = view->pending.slot_size;
 
-	if (size < sizeof(uint64_t) || view->pending.count > view->tail_size / size)
-		return "it is damaged: a table is longer than its chunk";
+	if (!has_whole_slots(view))
+		return CAUSE_TABLE;
 	for (size_t at = 0; at < view->pending.count * size; at += size) {
 		struct pending_slot slot = { 0 }, *added;
 
@@ -82,6 +97,35 @@ const char *add_pending(struct process_draft *draft, const struct chunk_view *vi
 	return NULL;
 }
 
+static int compare_registrations(const void *a, const void *b)
+{
+	return COMPARE(((const struct registration_slot *)b)->total_ns,
+		       ((const struct registration_slot *)a)->total_ns);
+}
+
+const char *add_registrations(struct process_draft *draft, const struct chunk_view *view)
+{
+	const size_t size = view->pending.slot_size;
+	struct process *process = &draft->process;
+
+	if (!has_whole_slots(view))
+		return CAUSE_TABLE;
+	for (size_t at = 0; at < view->pending.count * size; at += size) {
+		struct registration_slot slot = { 0 }, *added;
+
+		memcpy(&slot, view->tail + at, MIN(size, sizeof(slot)));
+		if (slot.count < MANY_REGISTRATIONS)
+			continue;
+		added = ARRAY_APPEND(process->registrations, process->registration_count);
+		if (!added)
+			return CAUSE_NO_MEMORY;
+		*added = slot;
+	}
+	array_sort(process->registrations, process->registration_count,
+		   sizeof(*process->registrations), compare_registrations);
+	return NULL;
+}
+
 const char *add_latencies(struct process_draft *draft, const struct chunk_view *view)
 {
 	struct draft_latency *latency;
@@ -92,6 +136,9 @@ const char *add_latencies(struct process_draft *draft, const struct chunk_view *
 	if (!latency || !times_add_tail(&latency->times, view->tail, view->tail_size, 0,
 					view->latencies.max_ns))
 		return CAUSE_NO_MEMORY;
+	latency->received = (struct outcomes){ .messages = view->latencies.messages,
+					       .message_bytes = view->latencies.bytes,
+					       .unsized = view->latencies.unsized };
 	latency->op = view->latencies.op;
 	latency->channel = (uint16_t)draft_first_channel_like(draft, view->latencies.channel);
 	return NULL;
@@ -100,6 +147,7 @@ const char *add_latencies(struct process_draft *draft, const struct chunk_view *
 const char *add_peer(struct process_draft *draft, const struct chunk_view *view)
 {
 	const char *address = job_string(draft->job, view->strings[0]);
+	struct process_sending *sending;
 	struct draft_peer *added;
 
 	if (view->peer.channel >= draft->channel_count)
@@ -108,12 +156,20 @@ const char *add_peer(struct process_draft *draft, const struct chunk_view *view)
 	if (!added || !address)
 		return CAUSE_NO_MEMORY;
 	added->peer_map = view->peer.peer_map;
-	added->offset = draft->offset;
+	added->serial = view->peer.serial;
 	added->peer = (struct process_peer){ .channel = draft->channels[view->peer.channel],
 					     .remote = { .fi_addr = view->peer.peer,
 							 .address = *address ? address : NULL },
 					     .calls = view->peer.calls,
 					     .bytes = view->peer.bytes };
+	if (!view->peer.messages[MESSAGE_UNTAGGED] && !view->peer.messages[MESSAGE_TAGGED])
+		return NULL;
+	sending = ARRAY_APPEND(draft->process.sendings, draft->process.sending_count);
+	if (!sending)
+		return CAUSE_NO_MEMORY;
+	*sending = (struct process_sending){ .channel = added->peer.channel,
+					     .remote = added->peer.remote };
+	memcpy(sending->messages, view->peer.messages, sizeof(sending->messages));
 	return NULL;
 }
 
@@ -159,7 +215,7 @@ static int compare_peers(const void *left, const void *right)
 	const struct draft_peer *a = left, *b = right;
 	const int order = compare_entries(a, b);
 
-	return order ? order : COMPARE(a->offset, b->offset);
+	return order ? order : COMPARE(a->serial, b->serial);
 }
 
 /* Lists those that were called, and leaves in the draft the latest holder of each fi_addr_t. */
@@ -187,10 +243,10 @@ static bool commit_peers(struct process_draft *draft)
 	return true;
 }
 
-static struct remote remote_of(const struct draft_traffic *traffic, const struct pending_slot *slot)
+static struct remote remote_of(const struct draft_traffic *traffic, uint32_t peer_map,
+			       uint64_t peer)
 {
-	const struct draft_peer key = { .peer_map = slot->peer_map,
-					.peer.remote.fi_addr = slot->peer };
+	const struct draft_peer key = { .peer_map = peer_map, .peer.remote.fi_addr = peer };
 	const struct draft_peer *found = NULL;
 
 	if (traffic->peer_count)
@@ -224,7 +280,8 @@ static bool commit_pending(struct process_draft *draft)
 			return false;
 		*added = (struct process_pending){ .op = op,
 						   .channel = draft->channels[slot->channel],
-						   .peer = remote_of(traffic, slot),
+						   .peer = remote_of(traffic, slot->peer_map,
+								     slot->peer),
 						   .flags = slot->flags,
 						   .tid = slot->tid,
 						   .tag = slot->tag,
@@ -243,6 +300,20 @@ static int compare_latencies(const void *left, const void *right)
 	return a->channel != b->channel ? COMPARE(a->channel, b->channel) : COMPARE(a->op, b->op);
 }
 
+static bool commit_received(struct process_draft *draft, const struct draft_latency *latency,
+			    const char *name)
+{
+	const struct op_info *info = op_info_named(name, latency->op);
+	struct draft_op *op = draft_find_op(draft, latency->channel, latency->op)
+				      ?: draft_add_op(draft, latency->channel, latency->op, name);
+
+	if (op)
+		outcomes_add(&op->outcomes, &latency->received);
+	draft->process.inbox.taken[info && info->family == FAMILY_tagged] +=
+		latency->received.messages;
+	return op;
+}
+
 static bool commit_latencies(struct process_draft *draft)
 {
 	struct draft_traffic *traffic = &draft->traffic;
@@ -254,6 +325,8 @@ static bool commit_latencies(struct process_draft *draft)
 		const struct draft_latency *latency = &traffic->latencies[i];
 		const char *op = op_name(traffic, latency->op);
 
+		if (op && latency->received.messages && !commit_received(draft, latency, op))
+			return false;
 		if (!op || !latency->times.count)
 			continue;
 		if (!last || compare_latencies(last, latency) != 0)
@@ -271,7 +344,16 @@ bool draft_commit_traffic(struct process_draft *draft)
 {
 	array_sort(draft->traffic.shapes, draft->traffic.shape_count, sizeof(struct draft_shape),
 		   compare_shapes);
-	return commit_peers(draft) && commit_pending(draft) && commit_latencies(draft);
+	if (!commit_peers(draft))
+		return false;
+	for (size_t i = 0; i < draft->process.error_count; i++) {
+		struct process_error *error = &draft->process.errors[i];
+
+		if (error->first.flags & ERROR_HAS_POST)
+			error->peer = remote_of(&draft->traffic, error->first.peer_map,
+						error->first.peer);
+	}
+	return commit_pending(draft) && commit_latencies(draft);
 }
 
 void draft_free_traffic(struct draft_traffic *traffic)

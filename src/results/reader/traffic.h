@@ -4,7 +4,8 @@
 
 #include "results/reader/view.h"
 
-add_chunk_fn add_shape, add_tracking, add_pending, add_latencies, add_peer, add_name;
+add_chunk_fn add_shape, add_tracking, add_pending, add_latencies, add_peer, add_name,
+	add_registrations;
 
 /* Moves it into draft->process, before draft_commit(). False if memory ran out. */
 bool draft_commit_traffic(struct process_draft *draft);

@@ -7,6 +7,7 @@
 #include "results/reader/draft.h"
 
 #define CAUSE_CHANNEL "it is damaged: a chunk names a channel that does not precede it"
+#define CAUSE_STRING "it is damaged: a string has no end"
 #define MAX_STRINGS 5
 
 struct chunk_view {
@@ -28,6 +29,8 @@ struct chunk_view {
 		struct library_chunk library;
 		struct domain_chunk domain;
 		struct refusal_chunk refusal;
+		struct error_chunk error;
+		struct counter_chunk counter;
 	};
 	const char *tail;
 	const char *later_tail; /* see draft_add_chunk() */

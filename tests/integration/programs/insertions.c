@@ -5,6 +5,7 @@
  *   unnumbered  the same, without asking for their fi_addr_t
  *   service     fi_av_insertsvc()
  *   event       as the first, into an AV that was opened with FI_EVENT
+ * With count=, it inserts them in turn that often, and removes each after one message.
  */
 #include <arpa/inet.h>
 #include <rdma/fi_cm.h>
@@ -68,18 +69,34 @@ static void insert(const char *how)
 				      &numbers[i], 0, NULL));
 }
 
+static void come_and_go(uint64_t count)
+{
+	for (uint64_t i = 0; i < count; i++) {
+		fi_addr_t number;
+
+		CHECK(fi_av_insert(third.av, (struct sockaddr_in *)names + i % PEER_COUNT, 1,
+				   &number, 0, NULL));
+		CHECK(RETRY(&fixture, fi_inject(third.ep, "", 1, number)));
+		CHECK(fi_av_remove(third.av, &number, 1, 0));
+	}
+}
+
 int main(int argc, char **argv)
 {
 	arguments_init(argc, argv);
 	const struct fixture_options options = fixture_options_from_arguments();
 	const char *how = argument("how", "together");
+	const uint64_t count = argument_number("count", 0);
 	arguments_done();
 
 	fixture_open(&fixture, &options);
 	open_third(strcmp(how, "event") == 0);
 	gather_names();
-	insert(how);
-	for (size_t i = 0; i < 3; i++) {
+	if (count)
+		come_and_go(count);
+	else
+		insert(how);
+	for (size_t i = 0; !count && i < 3; i++) {
 		const struct request request = { &third, &fixture.peers[i > 0], 8, 0, NULL };
 
 		CHECK(RETRY(&fixture, call_named("fi_tinject")->post(&request)));

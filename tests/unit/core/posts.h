@@ -4,6 +4,7 @@
 
 #include "../unit.h"
 #include "pending/lifetime.h"
+#include "pending/lookup.h"
 #include "pending/queue.h"
 
 #define SEND (FI_MSG | FI_SEND)
@@ -22,6 +23,9 @@ struct post {
 	struct completion_fault fault;
 };
 
+static struct channel unpublished = { .index = -1 };
+static struct object domain = { .kind = KIND_DOMAIN };
+static struct object owner = { .channel = &unpublished, .parent = &domain };
 static struct pending_table *table;
 static struct cq_state cqs[2];
 static struct endpoint_state endpoints[2];
@@ -40,6 +44,14 @@ static inline void note_retired(const struct pending_op *op, enum pending_end en
 	retired_count++;
 }
 
+static inline void ignore_arrival(const struct pending_op *op,
+				  const struct fi_cq_tagged_entry *entry, size_t size)
+{
+	(void)op;
+	(void)entry;
+	(void)size;
+}
+
 #define assert_retired(context, how)                         \
 	do {                                                 \
 		assert_int_equal(retired[context].count, 1); \
@@ -48,7 +60,8 @@ static inline void note_retired(const struct pending_op *op, enum pending_end en
 
 static inline int open_domain(void **state)
 {
-	static const struct pending_watcher watcher = { .retired = note_retired };
+	static const struct pending_watcher watcher = { .arrived = ignore_arrival,
+							.retired = note_retired };
 
 	(void)state;
 	pending_watcher = &watcher;
@@ -62,7 +75,9 @@ static inline int open_domain(void **state)
 					    .table = table,
 					    .entry_size = sizeof(struct fi_cq_tagged_entry) };
 		table->cqs = &cqs[i];
-		endpoints[i] = (struct endpoint_state){ .table = table, .root = &endpoints[i] };
+		endpoints[i] = (struct endpoint_state){ .table = table,
+							.object = &owner,
+							.root = &endpoints[i] };
 	}
 	return 0;
 }

@@ -225,7 +225,8 @@ static void a_real_error_retires_its_post(void **state)
 	POST(2, RECV | FI_MULTI_RECV);
 	POST(3, RECV | FI_MULTI_RECV);
 	for (size_t i = 0; i < 3; i++)
-		queue_note_real_error(cq, &errors[i]);
+		queue_note_real_error(cq, &errors[i],
+				      &(struct error_chunk){ .error = abs(errors[i].err) });
 	assert_retired(1, END_NO_MESSAGE);
 	assert_int_equal(retired[2].count, 0);
 	assert_retired(3, END_COMPLETED);

@@ -69,13 +69,15 @@ static void test_json_has_the_documented_shape(void **state)
 		"\"host\": \"n1\", \"rank\": null, \"state\": \"died\", "
 		"\"command\": \"./app --fast\", \"ops\": [ {\"op\": \"fi_tsend\", "
 		"\"provider\": \"shm\", \"endpoint\": \"rdm\", \"ok\": 8, \"again\": 3, "
-		"\"errors\": 0, \"injected\": 0, \"bytes\": 800, \"sizes\": {\"64\": 8}} ], "
+		"\"errors\": 0, \"injected\": 0, \"bytes\": 800, \"sizes\": {\"64\": 8}, \"error_codes\": {}} ], "
 		"\"rules\": [ {\"name\": \"r\", \"matched\": 9, \"fired\": 1, \"undelivered\": 0, "
 		"\"armed\": true, \"delay\": null} ], "
 		"\"objects\": [ {\"kind\": \"fabric\", \"provider\": \"shm\", "
 		"\"endpoint\": \"rdm\", \"opened\": 3, \"closed\": 1, \"open\": 2, "
-		"\"busy\": 4} ], \"pending\": [], \"untracked\": 0, \"unsignalled\": 0, \"latencies\": [], \"peers\": [], "
-		"\"domains\": [], \"libfabric\": null, \"no_provider\": null, \"warnings\": [ \"careful\" ] } ], "
+		"\"busy\": 4} ], \"failures\": [], \"pending\": [], \"untracked\": 0, "
+		"\"unsignalled\": 0, \"latencies\": [], \"peers\": [], \"received\": null, "
+		"\"counters\": [], \"reregistered\": [], \"domains\": [], \"libfabric\": null, "
+		"\"no_provider\": null, \"warnings\": [ \"careful\" ] } ], "
 		"\"skipped\": [], \"warnings\": [] }");
 }
 

@@ -31,7 +31,7 @@ static void test_threads_are_summed_and_idle_ops_left_out(void **state)
 	assert_int_equal(job.processes[0].op_count, 1);
 	op = job.processes[0].ops;
 	assert_string_equal(op->name, "fi_tsend");
-	assert_memory_equal(&op->outcomes, (&(struct outcomes){ 5, 7, 1, 1, 300 }),
+	assert_memory_equal(&op->outcomes, (&(struct outcomes){ 5, 7, 1, 1, 300, .failures = 1 }),
 			    sizeof(op->outcomes));
 	assert_int_equal(op->sizes[0], 2);
 	assert_int_equal(op->sizes[size_bucket(100)], 3);

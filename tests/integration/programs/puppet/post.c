@@ -56,14 +56,16 @@ static const struct call *call_argument(void)
 void command_post(void)
 {
 	const struct call *call = call_argument();
+	struct peer remote = *peer_argument("to", 1);
 	const struct request request = { .local = peer_argument("peer", 0),
-					 .remote = peer_argument("to", 1),
+					 .remote = &remote,
 					 .size = argument_number("size", 0),
 					 .tag = argument_number("tag", 0),
 					 .context = (void *)argument_number("context", 0) };
 	const uint64_t deadline = now_ns() + argument_number("ms", 20000) * NS_PER_MS;
 	ssize_t result;
 
+	remote.key += 1000 * argument_number("bad_key", 0);
 	while ((result = call->post(&request)) == -FI_EAGAIN && now_ns() < deadline)
 		nudge();
 	printf("%zd", result);

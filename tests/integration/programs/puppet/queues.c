@@ -139,6 +139,7 @@ static ssize_t print_error(struct fid_cq *cq)
 	       (char *)room + offsetof(struct fi_cq_err_entry, err_data_size) + sizeof(size_t),
 	       sizeof(source));
 	print_members(room, sizeof(struct fi_cq_tagged_entry), now_ns());
+	printf(", \"prov_errno\": %d", room->prov_errno);
 	printf(", \"meaning\": \"%s\", \"err_data\": \"%s\"", meaning ? meaning : "", data);
 	printf(", \"prov_errno\": %d", room->prov_errno);
 	printf(", \"source\": %" PRId64 ", \"olen\": %zu, \"error\": %d}, ", (int64_t)source,

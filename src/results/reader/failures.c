@@ -1,0 +1,247 @@
+#include "results/reader/failures.h"
+
+#include <rdma/fabric.h>
+#include <rdma/fi_errno.h>
+#include <string.h>
+
+#include "results/reader/array.h"
+
+const char *add_error(struct process_draft *draft, const struct chunk_view *view)
+{
+	const struct error_chunk *chunk = &view->error;
+	struct process_error *error;
+
+	if (chunk->channel >= draft->channel_count)
+		return CAUSE_CHANNEL;
+	if (!memchr(chunk->op_name, '\0', sizeof(chunk->op_name)))
+		return CAUSE_STRING;
+	if (!chunk->count)
+		return NULL;
+	error = ARRAY_APPEND(draft->process.errors, draft->process.error_count);
+	if (!error)
+		return CAUSE_NO_MEMORY;
+	*error = (struct process_error){ .op = job_string(draft->job, chunk->op_name),
+					 .info = op_info_named(chunk->op_name, chunk->op),
+					 .channel = draft->channels[chunk->channel],
+					 .peer.fi_addr = NO_FI_ADDR,
+					 .first = *chunk };
+	return error->op ? NULL : CAUSE_NO_MEMORY;
+}
+
+const char *add_counter(struct process_draft *draft, const struct chunk_view *view)
+{
+	struct process_counter *counter;
+
+	if (view->counter.channel >= draft->channel_count)
+		return CAUSE_CHANNEL;
+	counter = ARRAY_APPEND(draft->process.counters, draft->process.counter_count);
+	if (!counter)
+		return CAUSE_NO_MEMORY;
+	*counter =
+		(struct process_counter){ draft->channels[view->counter.channel], view->counter };
+	return NULL;
+}
+
+static bool may_have_posted(const struct process_op *op, const struct process_error *error)
+{
+	static const uint64_t families[] = { [FAMILY_msg] = FI_MSG,
+					     [FAMILY_tagged] = FI_TAGGED,
+					     [FAMILY_rma] = FI_RMA,
+					     [FAMILY_atomic] = FI_ATOMIC };
+	const uint64_t kind = error->first.kind;
+	const uint32_t traits = (kind & FI_SEND ? OP_SEND : 0) | (kind & FI_RECV ? OP_RECV : 0) |
+				(kind & FI_READ ? OP_READ : 0) | (kind & FI_WRITE ? OP_WRITE : 0);
+
+	if (!op->info || !op->outcomes.ok || compare_channels(&op->channel, &error->channel) ||
+	    op->info->family >= ARRAY_SIZE(families) || !(op->info->traits & traits))
+		return false;
+	/* Only that call can probe. */
+	if (error->first.error == FI_ENOMSG && (kind & FI_TAGGED))
+		return op->info == &op_infos[OP_tagged_recvmsg];
+	/* Some providers set FI_MSG beside FI_TAGGED. */
+	return families[op->info->family] & (kind & FI_TAGGED ? FI_TAGGED : kind);
+}
+
+/* Without `track`, the flags of an error entry are all that tells which op it belongs to. */
+static void infer_op(const struct process *process, struct process_error *error)
+{
+	const struct process_op *likeliest = NULL;
+
+	for (const struct process_op *op = process->ops; op < process->ops + process->op_count;
+	     op++) {
+		if (!may_have_posted(op, error))
+			continue;
+		error->is_op_guessed = likeliest;
+		if (!likeliest || op->outcomes.ok > likeliest->outcomes.ok)
+			likeliest = op;
+	}
+	if (likeliest) {
+		error->op = likeliest->name;
+		error->info = likeliest->info;
+	}
+}
+
+static bool has_called(const struct process *process, enum op op)
+{
+	for (size_t i = 0; i < process->op_count; i++)
+		if (process->ops[i].info == &op_infos[op] && process->ops[i].outcomes.ok)
+			return true;
+	return false;
+}
+
+static bool has_late_error(const struct process *process)
+{
+	for (size_t i = 0; i < process->error_count; i++)
+		if (process->errors[i].first.flags & ERROR_IS_LATE)
+			return true;
+	return has_called(process, OP_cq_readerr);
+}
+
+static bool is_query(enum op op, int32_t error)
+{
+	switch (op) {
+	case OP_getinfo:
+		return error == FI_ENODATA;
+	case OP_setup_query_atomic:
+	case OP_setup_query_collective:
+	case OP_setup_writevalid:
+	case OP_setup_readwritevalid:
+	case OP_setup_compwritevalid:
+	case OP_setup_getopt:
+		return true;
+	case OP_setup_control:
+	case OP_setup_setopt:
+	case OP_setup_ops_open:
+	case OP_setup_ops_set:
+		return error == FI_ENOSYS || error == FI_ENOPROTOOPT || error == FI_EOPNOTSUPP ||
+		       error == FI_ETOOSMALL;
+	case OP_cm_getname:
+	case OP_cm_getpeer:
+	case OP_av_lookup:
+		return error == FI_ETOOSMALL;
+	default:
+		return false;
+	}
+}
+
+/* A receive is cancelled at every shutdown, but a transmit also when its connection breaks. */
+static enum answer answer_to_post(const struct process *process, const struct process_error *error)
+{
+	const bool transmits = (error->info->traits & (OP_POST | OP_COLLECTIVE) & ~OP_RECV) ||
+			       (error->first.kind & (FI_SEND | FI_READ | FI_WRITE));
+
+	if (error->first.error == FI_ENOMSG && !transmits)
+		return ANSWER_NO_MESSAGE;
+	if (error->first.error == FI_ECANCELED &&
+	    (!transmits || has_called(process, OP_setup_cancel)))
+		return ANSWER_CANCELLED;
+	return ANSWER_FAILURE;
+}
+
+static enum answer answer_of(const struct process *process, const struct process_error *error)
+{
+	const int32_t code = error->first.error;
+	enum op op;
+
+	if (!error->info || (error->first.flags & ERROR_IS_INJECTED))
+		return ANSWER_FAILURE;
+	op = (enum op)(error->info - op_infos);
+	if ((error->first.flags & ERROR_IS_LATE) || (error->info->traits & OP_RECV))
+		return answer_to_post(process, error);
+	if (code == FI_EAVAIL)
+		return has_late_error(process) ? ANSWER_NOTICE : ANSWER_FAILURE;
+	if (op_blocks(op) && (code == FI_ETIMEDOUT || code == FI_EINTR || code == FI_ECANCELED))
+		return ANSWER_WAIT_ENDED;
+	if (op == OP_setup_cancel && code == FI_ENOENT)
+		return ANSWER_CANCELLED;
+	return is_query(op, code) || op >= FIRST_MEMORY_OP ? ANSWER_QUERY : ANSWER_FAILURE;
+}
+
+static void add_to_op(struct process *process, const struct process_error *error)
+{
+	const struct error_chunk *first = &error->first;
+
+	for (struct process_op *op = process->ops; op < process->ops + process->op_count; op++) {
+		struct outcomes *sum = &op->outcomes;
+
+		if (!error_is_of(error, op))
+			continue;
+		if (first->flags & ERROR_AT_ARRIVAL)
+			sum->injected += first->count;
+		if ((first->flags & ERROR_IS_LATE) && error->answer == ANSWER_FAILURE)
+			sum->failures += first->count;
+		else if (!(first->flags & ERROR_IS_LATE) && error->answer != ANSWER_FAILURE)
+			sum->failures = less_or_zero(sum->failures, first->count);
+	}
+}
+
+/* A counter only counts its errors. Those that came through a CQ too are named there. */
+static bool add_counted_errors(struct process *process)
+{
+	const struct process_counter *worst = NULL;
+	struct process_error *added;
+	uint64_t named = 0;
+
+	for (size_t i = 0; i < process->error_count; i++)
+		named += process->errors[i].first.flags & ERROR_IS_LATE
+				 ? process->errors[i].first.count
+				 : 0;
+	for (size_t i = 0; i < process->counter_count; i++)
+		if (process->counters[i].seen.errors > (worst ? worst->seen.errors : named))
+			worst = &process->counters[i];
+	if (!worst)
+		return true;
+	added = ARRAY_APPEND(process->errors, process->error_count);
+	if (added)
+		*added = (struct process_error){
+			.op = op_infos[OP_cntr_readerr].name,
+			.channel = worst->channel,
+			.peer.fi_addr = NO_FI_ADDR,
+			.first = { .count = worst->seen.errors - named, .time_ns = UINT64_MAX },
+		};
+	return added;
+}
+
+static int compare_errors(const void *left, const void *right)
+{
+	const struct process_error *a = left, *b = right;
+	const int order = compare_error_kinds(a, b) ?: compare_channels(&a->channel, &b->channel);
+
+	return order ? order : COMPARE(a->first.time_ns, b->first.time_ns);
+}
+
+static void merge_like(struct process *process)
+{
+	size_t kept = 0;
+
+	array_sort(process->errors, process->error_count, sizeof(*process->errors), compare_errors);
+	for (size_t i = 0; i < process->error_count; i++) {
+		struct process_error *last = kept ? &process->errors[kept - 1] : NULL;
+		const struct process_error *error = &process->errors[i];
+
+		if (last && !compare_error_kinds(last, error) &&
+		    !compare_channels(&last->channel, &error->channel))
+			last->first.count += error->first.count;
+		else
+			process->errors[kept++] = *error;
+	}
+	process->error_count = kept;
+}
+
+bool process_judge_errors(struct process *process)
+{
+	for (size_t i = 0; i < process->op_count; i++)
+		process->ops[i].outcomes.failures = process->ops[i].outcomes.errors;
+	for (size_t i = 0; i < process->error_count; i++) {
+		struct process_error *error = &process->errors[i];
+
+		if (error->first.kind)
+			infer_op(process, error);
+		error->answer = answer_of(process, error);
+		add_to_op(process, error);
+	}
+	if (!add_counted_errors(process))
+		return false;
+	merge_like(process);
+	return true;
+}
