@@ -3,6 +3,7 @@
 #define LFI_PENDING_FOLLOWING_H
 
 #include "pending/lookup.h"
+#include "pending/table.h"
 
 #define FAMILY_FLAG_msg FI_MSG
 #define FAMILY_FLAG_tagged FI_TAGGED

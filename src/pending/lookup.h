@@ -3,7 +3,7 @@
 #define LFI_PENDING_LOOKUP_H
 
 #include "base/random.h"
-#include "pending/table.h"
+#include "pending/state.h"
 
 #define TRANSMIT_FLAGS (FI_SEND | FI_READ | FI_WRITE)
 #define FAMILY_FLAGS (FI_MSG | FI_TAGGED | FI_RMA | FI_ATOMIC | FI_COLLECTIVE)

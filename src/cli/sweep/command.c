@@ -9,6 +9,7 @@
 #include "base/value.h"
 #include "cli/check.h"
 #include "cli/message.h"
+#include "cli/mpi_job.h"
 #include "cli/preload.h"
 #include "cli/reach.h"
 #include "cli/sweep/descendants.h"
@@ -120,6 +121,7 @@ static bool check_rule(struct sweep *sweep)
 		usage_error(&sweep_command, "%s", cause);
 	else
 		sweep->delay_ns = config.rules->time_ns + config.rules->jitter_ns;
+	sweep->is_mpi = is_watched_mpi_job(sweep->command, &config);
 	config_free(&config);
 	return !cause;
 }

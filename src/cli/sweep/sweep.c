@@ -84,6 +84,7 @@ static bool try_at(struct sweep *sweep, uint64_t number, struct trial *trial)
 	sweep->interruption = trial->ending.interruption;
 	if (ran && !sweep->interruption) {
 		gather_results(&job, &launch.output, 1);
+		job.is_mpi_without_libfabric = sweep->is_mpi && !job.process_count;
 		if (number == NEVER)
 			excuses_learn(&sweep->excuses, &evidence, &job);
 		trial->cause = cause_of(&trial->ending, &evidence, &job, &sweep->excuses);

@@ -4,7 +4,7 @@
 
 #include "base/heap.h"
 #include "results/reader/array.h"
-#include "results/reader/failures.h"
+#include "results/reader/error_chunks.h"
 #include "results/reader/setup_chunks.h"
 #include "results/reader/traffic.h"
 #include "results/reader/view.h"

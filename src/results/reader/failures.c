@@ -2,45 +2,8 @@
 
 #include <rdma/fabric.h>
 #include <rdma/fi_errno.h>
-#include <string.h>
 
 #include "results/reader/array.h"
-
-const char *add_error(struct process_draft *draft, const struct chunk_view *view)
-{
-	const struct error_chunk *chunk = &view->error;
-	struct process_error *error;
-
-	if (chunk->channel >= draft->channel_count)
-		return CAUSE_CHANNEL;
-	if (!memchr(chunk->op_name, '\0', sizeof(chunk->op_name)))
-		return CAUSE_STRING;
-	if (!chunk->count)
-		return NULL;
-	error = ARRAY_APPEND(draft->process.errors, draft->process.error_count);
-	if (!error)
-		return CAUSE_NO_MEMORY;
-	*error = (struct process_error){ .op = job_string(draft->job, chunk->op_name),
-					 .info = op_info_named(chunk->op_name, chunk->op),
-					 .channel = draft->channels[chunk->channel],
-					 .peer.fi_addr = NO_FI_ADDR,
-					 .first = *chunk };
-	return error->op ? NULL : CAUSE_NO_MEMORY;
-}
-
-const char *add_counter(struct process_draft *draft, const struct chunk_view *view)
-{
-	struct process_counter *counter;
-
-	if (view->counter.channel >= draft->channel_count)
-		return CAUSE_CHANNEL;
-	counter = ARRAY_APPEND(draft->process.counters, draft->process.counter_count);
-	if (!counter)
-		return CAUSE_NO_MEMORY;
-	*counter =
-		(struct process_counter){ draft->channels[view->counter.channel], view->counter };
-	return NULL;
-}
 
 static bool may_have_posted(const struct process_op *op, const struct process_error *error)
 {
@@ -125,7 +88,8 @@ static bool is_query(enum op op, int32_t error)
 }
 
 /* A receive is cancelled at every shutdown, but a transmit also when its connection breaks. */
-static enum answer answer_to_post(const struct process *process, const struct process_error *error)
+static enum error_answer answer_to_post(const struct process *process,
+					const struct process_error *error)
 {
 	const bool transmits = (error->info->traits & (OP_POST | OP_COLLECTIVE) & ~OP_RECV) ||
 			       (error->first.kind & (FI_SEND | FI_READ | FI_WRITE));
@@ -138,7 +102,7 @@ static enum answer answer_to_post(const struct process *process, const struct pr
 	return ANSWER_FAILURE;
 }
 
-static enum answer answer_of(const struct process *process, const struct process_error *error)
+static enum error_answer answer_of(const struct process *process, const struct process_error *error)
 {
 	const int32_t code = error->first.error;
 	enum op op;

@@ -1,10 +1,8 @@
-/* Reads the errors of a process, and tells its failures from the answers that healthy jobs get. */
+/* Tells a process's failures from the answers that healthy jobs get. */
 #ifndef LFI_RESULTS_READER_FAILURES_H
 #define LFI_RESULTS_READER_FAILURES_H
 
-#include "results/reader/view.h"
-
-add_chunk_fn add_error, add_counter;
+#include "results/reader/job.h"
 
 /* Once the process has its ops. False if memory ran out. */
 bool process_judge_errors(struct process *process);

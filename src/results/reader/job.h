@@ -151,7 +151,7 @@ struct inbox {
 };
 
 /* What an error means. Healthy jobs get all but the first. */
-enum answer {
+enum error_answer {
 	ANSWER_FAILURE,
 	ANSWER_NOTICE, /* -FI_EAVAIL, whose entry is judged by itself */
 	ANSWER_NO_MESSAGE,
@@ -166,7 +166,7 @@ struct process_error {
 	bool is_op_guessed;	    /* it is the most called of several that fit */
 	struct job_channel channel;
 	struct remote peer;
-	enum answer answer;
+	enum error_answer answer;
 	struct error_chunk first; /* its error is 0 for those that only a counter has told */
 };
 

@@ -3,6 +3,7 @@ reader_sources = files(
   'backlog.c',
   'chunks.c',
   'draft.c',
+  'error_chunks.c',
   'failures.c',
   'finish.c',
   'job.c',
