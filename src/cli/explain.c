@@ -231,27 +231,30 @@ static void print_slots(const struct selection *selection)
 }
 
 /* For the selection that was compiled last. */
-static bool needs_peer_names(const struct answer *answer)
+static uint32_t needs_of_selecting(const struct answer *answer)
 {
+	uint32_t needs = 0;
+
 	for (size_t i = 0; i < answer->config.rule_count; i++) {
-		if (!op_mask_is_empty(&answer->rule_ops[i]) &&
-		    rule_has_need(&answer->config.rules[i], NEED_PEER_NAMES))
-			return true;
+		if (!op_mask_is_empty(&answer->rule_ops[i]))
+			needs |= rule_needs(&answer->config.rules[i]).flags;
 	}
-	return false;
+	return needs;
 }
 
 /* The shims that no rule selects, but without which the selected ones would not work. */
-static void print_support(const struct selection *selection, bool names_peers)
+static void print_support(const struct selection *selection, uint32_t needs)
 {
 	if (!op_mask_is_empty(&selection->altered))
 		puts("  and fi_cancel, fi_trywait and the reads of the queues and counters bound there\n"
 		     "  and their fi_cq_signal, fi_cq_strerror, fi_cntr_wait, fi_cntr_set and fi_cntr_seterr");
 	else if (!op_mask_is_empty(&selection->followed))
 		puts("  and the reads of the queues and counters bound there, fi_cntr_wait and fi_cntr_set");
+	if ((needs & NEED_COUNTERS) && !op_mask_is_empty(&selection->followed))
+		puts("  and the fi_cntr_add of those counters");
 	if (has_op_of_small_objects(&selection->selected))
 		puts("  and the calls that make memory regions, sets and multicast groups");
-	if (names_peers)
+	if (needs & NEED_PEER_NAMES)
 		puts("  and fi_getname, fi_setname, fi_av_insert, fi_av_insertsvc, fi_av_insertsym\n"
 		     "  and fi_av_remove, to tell who the peers are");
 }
@@ -275,12 +278,12 @@ static void print_provider(const struct question *question, struct answer *answe
 {
 	struct selection selections[ENDPOINT_TYPE_COUNT];
 	uint64_t left = question->has_type ? BIT(question->type) : ALL_TYPES;
-	bool names_peers = false;
+	uint32_t needs = 0;
 
 	for (enum endpoint_type type = 0; type < ENDPOINT_TYPE_COUNT; type++) {
 		selection_compile(&selections[type], answer->rule_ops, &answer->config,
 				  answer->applies, provider, type);
-		names_peers |= needs_peer_names(answer);
+		needs |= needs_of_selecting(answer);
 	}
 	for (enum endpoint_type type = ENDPOINT_TYPE_COUNT; type--;) {
 		uint64_t alike = 0;
@@ -296,7 +299,7 @@ static void print_provider(const struct question *question, struct answer *answe
 		print_safely(provider);
 		print_types(alike);
 		print_slots(&selections[type]);
-		print_support(&selections[type], names_peers);
+		print_support(&selections[type], needs);
 	}
 }
 

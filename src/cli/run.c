@@ -252,6 +252,15 @@ static bool uses_default_folder(const struct run *run)
 	return !run->output_option && !run->config.settings.output;
 }
 
+static bool sees_error_entries(const struct config *config)
+{
+	for (size_t i = 0; i < config->rule_count; i++)
+		if (rule_has_need(&config->rules[i], NEED_FOLLOWING) ||
+		    op_mask_has(&config->rules[i].ops, OP_cq_readerr))
+			return true;
+	return false;
+}
+
 /* No rank knows when the others have ended, so none can report. */
 static int become_rank(const struct run *run, const struct launch *launch)
 {
@@ -282,6 +291,8 @@ static int run_and_report(const struct run *run, const char *preload)
 
 	if (run->role != ROLE_OTHER_RANK)
 		reach_warn(run->command[0]);
+	if (run->error_status && !sees_error_entries(&run->config))
+		tell("--error-exitcode will miss posts that fail later: no rule has `track`, or the ops `cq`");
 	if (run->role != ROLE_ALONE)
 		return become_rank(run, &launch);
 	status = launch_start(&launch, &child);

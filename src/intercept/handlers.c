@@ -23,8 +23,8 @@
 CONDITION(is_followed_cq, object->cq && RELAXED_LOAD(&object->cq->is_followed))
 CONDITION(may_alter_cq, object->cq && RELAXED_LOAD(&object->cq->may_be_altered))
 CONDITION(may_alter_counter, object->counter && RELAXED_LOAD(&object->counter->may_be_altered))
-CONDITION(follows_counter, may_alter_counter(object, op) ||
-			   (object->counter && RELAXED_LOAD(&object->counter->is_watched)))
+CONDITION(watches_counter, object->counter && RELAXED_LOAD(&object->counter->is_watched))
+CONDITION(follows_counter, may_alter_counter(object, op) || watches_counter(object, op))
 CONDITION(has_rules, plans_of(object)->of[op].observations || plans_of(object)->of[op].gates.count)
 CONDITION(names_errors, is_followed_cq(object, op) || has_rules(object, op))
 CONDITION(may_have_stuck_posts, object->endpoint && object->channel->fails_completions)
@@ -46,6 +46,7 @@ static const struct handler data_handlers[] = {
 	{ waking_trywait,   may_alter_any_cq,     .op = OP_setup_trywait },
 	{ counter_read,     follows_counter,      .op = OP_cntr_read },
 	{ counter_readerr,  follows_counter,      .op = OP_cntr_readerr },
+	{ counter_add,      watches_counter,      .op = OP_cntr_add },
 	{ counter_set,      follows_counter,      .op = OP_cntr_set },
 	{ counter_seterr,   may_alter_counter,    .op = OP_cntr_seterr },
 	{ counter_wait,     follows_counter,      .op = OP_cntr_wait },

@@ -102,9 +102,9 @@ void refusal_note_answer(const void *getinfo, const struct getinfo_request *requ
 
 	if (RELAXED_LOAD(&has_provider))
 		return;
-	/* MPICH first lists all providers, without hints, and may then find that none will do. */
+	/* MPICH first lists all providers, and may then find that none will do. */
 	if (!result)
-		overcome(request->hints != NULL);
+		overcome(false);
 	else
 		overwrite(request, library_abi_of(getinfo), result);
 }

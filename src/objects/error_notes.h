@@ -6,8 +6,12 @@
 #include "ops/call.h"
 #include "results/layout_errors.h"
 
-/* Counts one error. Of @seen, the name, the count and the time are not used. */
-void error_note(const struct error_chunk *seen);
+/* Counts one error. Of @seen, the name, the count and the time are not used. @endpoint, if any, has
+ * its peer. */
+void error_note(const struct error_chunk *seen, const struct object *endpoint);
+
+/* The program has read what -FI_EAVAIL announced. */
+void error_note_entry_read(void);
 
 /* For a shim that has no struct call: notes the negative @result, and returns it. */
 int64_t error_note_result(const struct counts_chunk *counts, int64_t result);

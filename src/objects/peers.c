@@ -144,6 +144,14 @@ uint64_t peers_plain_address(const struct object *endpoint, uint64_t peer)
 	return plain_address(peers_of(endpoint), peer);
 }
 
+const char *peers_address(const struct object *endpoint, uint64_t peer)
+{
+	const struct peers *peers = peers_of(endpoint);
+	const struct peer_chunk *chunk = peers ? peer_map_chunk(&peers->map, peer) : NULL;
+
+	return chunk ? (const char *)(chunk + 1) : "";
+}
+
 /* The server can tell which rank connected only by the port that the provider chose for it. */
 static void ask_for_name(struct object *endpoint)
 {

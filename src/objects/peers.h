@@ -25,6 +25,8 @@ struct peer_chunk *peers_meet(const struct call *call);
 /* What struct pending_slot holds for a post to @peer. */
 uint32_t peers_map_number(const struct object *endpoint);
 uint64_t peers_plain_address(const struct object *endpoint, uint64_t peer);
+/* Of a peer that was met, by its plain address; else empty. It takes no lock. */
+const char *peers_address(const struct object *endpoint, uint64_t peer);
 
 /* The handlers of the calls that show addresses. */
 int64_t peers_insert(struct call *call);

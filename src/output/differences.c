@@ -151,7 +151,7 @@ static int compare_launches(const void *left, const void *right)
 	const struct process *a = *(const void *const *)left, *b = *(const void *const *)right;
 	int order = strcmp(a->setup.lineage.job_name, b->setup.lineage.job_name);
 
-	if (!order)
+	if (!order && !*a->setup.lineage.job_name)
 		order = strcmp(a->program, b->program);
 	return order ? order : COMPARE(a->job_size, b->job_size);
 }

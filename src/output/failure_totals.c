@@ -126,7 +126,7 @@ static void add_what_failed(struct text *text, const struct process_error *error
 	const bool is_late = error->first.flags & ERROR_IS_LATE;
 
 	if (!error->first.error) {
-		text_add(text, "posts failed on a counter, which names no error,");
+		text_add(text, "a post failed on a counter, which names no error,");
 		return;
 	}
 	text_add(text, error->op);
@@ -147,14 +147,14 @@ void text_add_failure(struct text *text, const struct error_total *total)
 	struct text lead = TEXT_IN(buffer);
 
 	add_what_failed(text, error);
-	text_add(text, " in ");
-	text_add_processes(text, total->processes, total->process_count);
 	if (total->count > 1) {
-		text_add(text, ", ");
+		text_add(text, " ");
 		text_add(text, as_count(total->count).text);
 		text_add(text, " times");
 		text_add(&lead, "; first");
 	}
+	text_add(text, " in ");
+	text_add_processes(text, total->processes, total->process_count);
 	if (total->process_count > 1) {
 		text_add(&lead, " in ");
 		text_add(&lead, process_label(total->earliest_in).text);

@@ -158,3 +158,8 @@ int64_t counter_wait(struct call *call)
 {
 	return tell_watcher(call, wait_for_threshold(call));
 }
+
+int64_t counter_add(struct call *call)
+{
+	return tell_watcher(call, call_provider(call));
+}

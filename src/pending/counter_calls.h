@@ -9,6 +9,7 @@
 
 int64_t counter_read(struct call *call);
 int64_t counter_readerr(struct call *call);
+int64_t counter_add(struct call *call);
 int64_t counter_set(struct call *call);
 int64_t counter_seterr(struct call *call);
 int64_t counter_wait(struct call *call);

@@ -61,11 +61,14 @@ static void note_real_error(const struct call *call, const struct fi_cq_err_entr
 	/* Providers leave the tag of a transmit out. */
 	if ((entry->flags & FI_TAGGED) && (entry->tag || is_receive(entry->flags)))
 		note.flags |= ERROR_HAS_TAG;
-	if (cq) {
-		RELAXED_STORE(&cq->injected_error, 0);
-		queue_note_real_error(cq, entry, &note);
+	if (entry->prov_errno && abs(entry->prov_errno) != note.error)
+		note.flags |= ERROR_HAS_OWN_CODE;
+	if (!cq) {
+		error_note(&note, NULL);
+		return;
 	}
-	error_note(&note);
+	RELAXED_STORE(&cq->injected_error, 0);
+	queue_note_real_error(cq, entry, &note);
 }
 
 int64_t errors_readerr(struct call *call)
@@ -75,6 +78,7 @@ int64_t errors_readerr(struct call *call)
 	struct held error;
 	int64_t result = !cq || queue_is_empty(cq) ? 0 : queue_take_error(cq, &error);
 
+	error_note_entry_read();
 	if (result == 1) {
 		write_error(entry, &error, api_version(call->object));
 		RELAXED_STORE(&cq->injected_error, error.error);

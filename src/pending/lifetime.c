@@ -158,6 +158,7 @@ static void bind_counter(struct endpoint_state *endpoint, const struct channel *
 	if (channel->watches_counters && channel->followed_traits)
 		RELAXED_STORE(&counter->is_watched, true);
 	endpoint->has_counters = true;
+	counter->kinds |= flags & COUNTER_FLAGS;
 	for (flags &= COUNTER_FLAGS; flags; flags &= flags - 1)
 		endpoint->counters[COUNTER_INDEX(flags)] = counter;
 }

@@ -152,8 +152,8 @@ static void release_made_up_before(struct cq_state *cq, const struct pending_op 
 	}
 }
 
-/* Adds what the post says to an error of its completion. */
-static void describe_post(struct error_chunk *error, const struct pending_op *op)
+/* Notes an error of a completion, with what its post says. */
+static void note_with_post(struct error_chunk *error, const struct pending_op *op)
 {
 	const struct object *endpoint = op->endpoint->object;
 
@@ -161,11 +161,11 @@ static void describe_post(struct error_chunk *error, const struct pending_op *op
 	error->channel = (uint16_t)endpoint->channel->index;
 	error->flags |= ERROR_HAS_POST | (op->flags & FI_TAGGED ? ERROR_HAS_TAG : 0);
 	error->kind = 0;
-	error->peer_map = peers_map_number(endpoint);
 	error->peer = peers_plain_address(endpoint, pending_fi_addr(op));
 	/* Only the entry of a receive that ignores some bits can tell more of the tag. */
 	error->tag = op->ignore && error->tag ? error->tag : op->tag;
 	error->bytes = op->bytes;
+	error_note(error, endpoint);
 }
 
 /* Fills in what the CQ's format lacks, since an error entry has every member. */
@@ -176,8 +176,7 @@ static void turn_into_error(const struct cq_state *cq, struct held *held, struct
 				     .flags = ERROR_IS_LATE | ERROR_IS_INJECTED | ERROR_AT_ARRIVAL,
 				     .tag = held->entry.tag };
 
-	describe_post(&error, op);
-	error_note(&error);
+	note_with_post(&error, op);
 	if (cq->entry_size < sizeof(struct fi_cq_msg_entry)) {
 		held->entry.flags = op->flags & ~FI_MULTI_RECV;
 		held->entry.len = op->bytes;
@@ -440,7 +439,9 @@ void queue_note_real_error(struct cq_state *cq, const struct fi_cq_err_entry *er
 		op = pending_match(cq, error->op_context, (error->flags & ~FI_MSG) | FI_TAGGED,
 				   &error->tag);
 	if (op)
-		describe_post(note, op);
+		note_with_post(note, op);
+	else
+		error_note(note, NULL);
 	if (op && (code == FI_ECANCELED || pending_ends_with(op, error->flags)))
 		pending_retire(op, code == FI_ENOMSG && (op->flags & FI_PEEK) ? END_NO_MESSAGE
 									      : END_COMPLETED);

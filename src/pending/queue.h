@@ -47,7 +47,7 @@ ssize_t queue_take(struct cq_state *cq, struct entries entries, size_t count,
 /* 1 for an error of lfi's making, -FI_EAGAIN if other completions come first, else 0. */
 ssize_t queue_take_error(struct cq_state *cq, struct held *error);
 
-/* Ends the post of an entry that the program has read from the provider, and adds it to @note. */
+/* Ends the post of an entry that the program has read from the provider, and files @note. */
 void queue_note_real_error(struct cq_state *cq, const struct fi_cq_err_entry *error,
 			   struct error_chunk *note);
 

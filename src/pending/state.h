@@ -183,6 +183,7 @@ struct counter_state {
 
 	/* With is_watched: the rest belong to the table's watcher. */
 	bool is_watched;
+	uint64_t kinds; /* COUNTER_FLAGS */
 	uint32_t generation;
 	struct counter_chunk *chunk;
 };

@@ -103,7 +103,18 @@ struct counter_chunk {
 	uint64_t posts; /* that it counts, and that have no completion entry */
 	uint64_t value;
 	uint64_t errors; /* the most that were ever read */
+	uint64_t others; /* what else its value should hold: other transmits, and the program's own
+			  */
+	uint64_t kinds;	 /* of FI_READ, FI_WRITE, FI_RECV and FI_SEND, those that it counts */
 };
+
+/* How many posts it had not counted when the program last looked. */
+static inline uint64_t counter_shortfall(const struct counter_chunk *counter)
+{
+	const int64_t missing = (int64_t)(counter->posts + counter->others - counter->value);
+
+	return missing > 0 ? (uint64_t)missing : 0;
+}
 
 /* CHUNK_REGISTRATIONS has the fixed part of a pending chunk, and these slots. */
 struct registration_slot {

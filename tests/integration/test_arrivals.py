@@ -16,7 +16,8 @@ class Received(PuppetCase):
         with puppet.opened(provider, caps="msg,tagged,multi_recv"):
             puppet.receive("multi_recv", 100_000)
             puppet.receive("fi_trecv", 5000)
-            for call, size in [("fi_send", 10), ("fi_send", 20), ("fi_inject", 30), ("fi_tsend", 40)]:
+            for call, size in zip(["fi_send", "fi_send", "fi_inject",
+                                  "fi_tsend"], [10, 20, 30, 40]):
                 puppet.post(call, size)
             lengths = [entry["len"] for entry in puppet.collect(4, RECEIVER)]
         self.assertEqual(self.report()["received"],
@@ -25,7 +26,17 @@ class Received(PuppetCase):
 
     def test_a_format_without_lengths_gives_no_bytes(self):
         with self.puppet(TRACK).opened("shm", cq_format="context"):
-            self.assertEqual(self.report()["received"], {"messages": 1, "bytes": None, "sent_to_it": 1})
+            self.assertEqual(self.report()["received"],
+                             {"messages": 1, "bytes": None, "sent_to_it": 1})
+
+    def test_a_message_that_is_discarded_is_taken_and_one_that_is_probed_is_not(self):
+        puppet = self.puppet(TRACK)
+        with puppet.opened("tcp;ofi_rxm"):
+            puppet.post("fi_tinject", PLAIN)
+            for call, messages in [("probe", 1), ("discard", 2)]:
+                self.wait_until(lambda: puppet.receive(call, 0) and
+                                not puppet.collect(1, RECEIVER)[0]["error"], "the message")
+                self.assertEqual(self.report()["received"]["messages"], messages)
 
     def test_it_is_null_without_track(self):
         with self.puppet("* * * * count").opened("shm"):

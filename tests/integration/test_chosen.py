@@ -107,6 +107,11 @@ class Mixtures(ChosenCase):
                          [(0, 1), (0, 1), (1, 1), (1, 1)])
         self.assertEqual(self.warnings(), [])
 
+    def test_the_ranks_of_one_job_are_compared_whatever_their_programs(self):
+        other = self.renamed("other", program("picky", provider="shm"))
+        self.lfi_run(open_mpi([*program("picky"), ":", "-np", 1, *other], ranks=1))
+        self.assertIn("the ranks differ in their provider", self.warnings()[0])
+
     def test_a_run_may_hold_several_programs(self):
         other = self.renamed("other", program("picky", provider="shm"))
         self.lfi_run(["sh", "-c", 'export PMI_RANK=0 PMI_SIZE=1; "$0" && "$@" && :',

@@ -26,7 +26,7 @@ class Healthy(Case):
         self.assertNotIn("Failures", text)
         self.assertNotIn("failed)", text)
         self.assertNotIn("behind", text)
-        self.assertEqual(set(re.findall(r"(?m)^    fi_\w+ +\S+ +\S+ +(\S+) +\d", text)), {"0"}, text)
+        self.assertEqual(set(re.findall(r"(?m)^    fi_\w+ +\S+ +\S+ +(\S+) +\d", text)), {"0"})
         self.assertEqual(set(re.findall(r"(?m)exited .* (\S+) +0$", text)), {"0"}, text)
         self.assertEqual(re.findall(r"exited +(\S+)", self.lfi("top", self.output).stdout)[-2:],
                          ["0", "0"])
@@ -116,9 +116,13 @@ class Real(PuppetCase):
     def test_an_error_that_is_never_read_is_a_failure(self):
         puppet = self.puppet(COUNT)
         with puppet.opened("sockets"):
+            puppet.post("probe", 0, tag=9)
+            puppet.collect(1)
             puppet.post("fi_write", 64, bad_key=1)
             self.wait_until(lambda: puppet.ask("read", peer=RECEIVER) and
                             puppet.ask("read") == [-259], "the error")
+            for _ in range(100):
+                puppet.ask("read")
         self.assertEqual([pick(failure, "op error") for failure in self.report()["failures"]],
                          [("fi_cq_read", "FI_EAVAIL")])
 
@@ -137,13 +141,20 @@ class Real(PuppetCase):
         with puppet.opened("sockets", counters=1, bind="selective"):
             puppet.ask("counter_clear")
             for _ in range(3):
+                puppet.post("fi_writemsg", 64)
+                puppet.post("probe", 0, tag=9)
+                puppet.collect(2)
+            for _ in range(3):
                 puppet.post("fi_write", 64, bad_key=1)
             puppet.ask("progress")
-            self.assertIn("3 posts complete only on a counter. The program last read 0 from it, and "
-                          "never read its errors", flowing(self.lfi("report", self.output).stdout))
-            self.wait_until(lambda: puppet.ask("counter") == [0, 3], "the errors")
-        self.assertIn({"provider": "sockets", "endpoint": "rdm", "posts": 3, "value": 0, "errors": 3},
-                      self.report()["counters"])
+            self.assertIn(
+                "3 posts complete only on a counter. The program last read 3 from it, "
+                "and never read its errors", flowing(
+                self.lfi(
+                "report", self.output).stdout))
+            self.wait_until(lambda: puppet.ask("counter") == [3, 3], "the errors")
+        self.assertIn((3, 3, 3), [pick(counter, "posts value errors")
+                                  for counter in self.report()["counters"]])
         self.assertEqual([pick(failure, "op error count") for failure in self.report()["failures"]],
                          [("fi_cntr_readerr", None, 3)])
         self.assertNotIn("behind", self.lfi("report", self.output).stdout)
@@ -164,6 +175,13 @@ class Injected(PuppetCase):
                          [("fi_trecv", "FI_ECRC", "0x2", True)])
 
 
+class Peers(Case):
+    def test_a_failure_keeps_its_peer_when_the_fi_addr_goes_to_another(self):
+        command = program("insertions", provider="udp", endpoint="dgram", caps="msg", count=2)
+        first, _ = self.preloaded(command, TRACK, "* * * send fail via=completion when=1").seen
+        self.assertEqual(self.report()["failures"][0]["peer_address"], first)
+
+
 class ExitStatus(Case):
     FLAGS = ["-q", "--error-exitcode", "42"]
 
@@ -178,6 +196,11 @@ class ExitStatus(Case):
 
     def test_the_commands_own_status_stays_otherwise(self):
         self.lfi_run(["sh", "-c", "exit 7"], flags=self.FLAGS, status=7)
+
+    def test_it_warns_if_no_rule_sees_completions(self):
+        for rule, warns in [("* * * data count", True), (TRACK, False), (COUNT, False)]:
+            self.assertEqual("will miss" in self.lfi_run(["true"], rule, flags=self.FLAGS).stderr,
+                             warns)
 
     def test_bad_use(self):
         for value in ["256", "x", ""]:

@@ -64,7 +64,8 @@ class Switching(PuppetCase):
         self.assertEqual(self.report().rule("cut"), (2, 0))
 
     def test_a_window_that_has_closed_lets_go_of_a_standing_buffer(self):
-        puppet = self.puppet("* * * recv delay via=completion time=1ms armed=no for=300ms name=slow")
+        puppet = self.puppet(
+            "* * * recv delay via=completion time=1ms armed=no for=300ms name=slow")
         with puppet.opened("shm", **STANDING):
             self.lfi("arm", "slow", self.output)
             puppet.receive("multi_recv", 100_000)
@@ -117,11 +118,15 @@ class FirstRuleWins(PuppetCase):
     def test_over_a_later_one_that_fails_the_call(self):
         for first, error in [("fail via=completion error=ENOMEM", ENOMEM), ("drop", 0)]:
             with self.subTest(first=first):
-                puppet = self.puppet(f"* * * tagged.send {first}", "* * * tagged.send fail name=late")
+                puppet = self.puppet(
+                    f"* * * tagged.send {first}",
+                    "* * * tagged.send fail name=late")
                 with puppet.opened("tcp;ofi_rxm"):
                     puppet.post("fi_tsend", PLAIN)
                     self.assertEqual([entry["error"] for entry in puppet.collect(1)], [error])
-                self.assertIn("rule 'late' had no effect on 1 call that an earlier rule", warnings(self))
+                self.assertIn(
+                    "rule 'late' had no effect on 1 call that an earlier rule",
+                    warnings(self))
 
 
 class NoEffect(PuppetCase):
@@ -130,7 +135,9 @@ class NoEffect(PuppetCase):
         with puppet.opened("sockets", counters=1, bind="selective"):
             for _ in range(3):
                 puppet.post("fi_write", 64)
-        self.assertIn("rule 'slow' had no effect on 3 posts without a completion entry", warnings(self))
+        self.assertIn(
+            "rule 'slow' had no effect on 3 posts without a completion entry",
+            warnings(self))
 
 
 class Claims(Case):
@@ -139,7 +146,9 @@ class Claims(Case):
         rule = "* * * tagged.recv delay via=completion time=1us rank=1 size=1.. name=slow"
         self.lfi_run(job, rule, f"{rule}-too when=1000")
         for name in ["slow", "slow-too"]:
-            self.assertIn(f"rule '{name}' passed over 5 receives by probe and claim", warnings(self))
+            self.assertIn(
+                f"rule '{name}' passed over 5 receives by probe and claim",
+                warnings(self))
         self.assertNotIn("never matched", warnings(self))
         self.new_output()
         self.lfi_run(job, rule, env={"MPI4PY_RC_RECV_MPROBE": "false"})

@@ -63,6 +63,10 @@ class LeftBehind(WithServer):
         self.assertEqual(self.verdict(self.LEAVES, "failed=ready,nap,segv", "then=ready", status=1),
                          ("crash", "SIGSEGV", "server"))
 
+    def test_a_server_that_usually_ends_and_now_stays_is_a_hang(self):
+        command = script(self.LEAVES, fragile("server", "failed=ready,serve", "then=ready"))
+        self.assertEqual(self.finding(command, "--timeout", "2s", status=1)["outcome"], "hang")
+
     def test_what_the_sweep_does_to_a_server_does_not(self):
         self.assertEqual(self.verdict(self.LEAVES, "then=abort_at_term,ready,serve", status=0),
                          ("survived", None, None))

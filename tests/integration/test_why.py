@@ -67,6 +67,20 @@ class Noting(WhyCase):
                 self.assertIsNone(self.report()["no_provider"])
                 self.assertEqual(self.why(status=0)["verdict"], "none")
 
+    def test_a_question_in_a_script_is_no_verdict(self):
+        self.lfi_run(["sh", "-c", 'fi_info -p efa || "$0"', *program("picky")])
+        self.assertEqual(len(self.reports()), 2)
+        self.assertEqual(self.why(status=0)["verdict"], "none")
+
+    def test_of_two_runs_the_latest_is_judged(self):
+        self.lfi_run(program("picky"))
+        self.lfi_run(program("picky", provider="efa"), status=1)
+        self.assertEqual(self.why()["verdict"], "no-provider")
+        self.lfi_run(program("transfer", provider="sockets", op="fi_inject", size=4096, count=1))
+        self.assertEqual(self.why()["verdict"], "failure")
+        self.lfi_run(program("picky"))
+        self.assertEqual(self.why(status=0)["verdict"], "none")
+
     def test_an_injected_failure_is_not_blamed_on_the_hints(self):
         self.refused("* * * fi_getinfo fail error=ENODATA")
         self.assertIsNone(self.report()["no_provider"])

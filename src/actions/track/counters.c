@@ -13,7 +13,8 @@ static __attribute__((noinline)) struct counter_chunk *add_chunk(struct counter_
 	static uint32_t count;
 	static bool said_full;
 	RESULTS_LOCKED();
-	const struct counter_chunk fixed = { .channel = (uint32_t)counter->object->channel->index };
+	const struct counter_chunk fixed = { .channel = (uint32_t)counter->object->channel->index,
+					     .kinds = counter->kinds };
 
 	if (counter->chunk && counter->generation == this_process.generation)
 		return counter->chunk;
@@ -37,12 +38,12 @@ static struct counter_chunk *chunk_of(struct counter_state *counter)
 	return likely(chunk) ? chunk : add_chunk(counter);
 }
 
-void counters_note_post(struct counter_state *counter)
+void counters_note_post(struct counter_state *counter, bool has_entry)
 {
 	struct counter_chunk *chunk = chunk_of(counter);
 
 	if (chunk)
-		RELAXED_ADD(&chunk->posts, 1);
+		RELAXED_ADD(has_entry ? &chunk->others : &chunk->posts, 1);
 }
 
 static void note_seen(struct counter_chunk *chunk, enum counter_flag flag)
@@ -63,9 +64,16 @@ void counters_note_call(struct counter_state *counter, const struct call *call, 
 		note_seen(chunk, COUNTER_ERRORS_READ);
 	} else if (call->op == OP_cntr_set && !result) {
 		RELAXED_STORE(&chunk->posts, 0);
+		RELAXED_STORE(&chunk->others, value);
 		RELAXED_STORE(&chunk->value, value);
-	} else if (call->op == OP_cntr_read || !result) {
-		raise_to(&chunk->value, call->op == OP_cntr_read ? (uint64_t)result : value);
+	} else if (call->op == OP_cntr_add && !result) {
+		RELAXED_ADD(&chunk->others, value);
+		RELAXED_ADD(&chunk->value, value);
+	} else if (call->op == OP_cntr_read) {
+		RELAXED_STORE(&chunk->value, (uint64_t)result);
+		note_seen(chunk, COUNTER_READ);
+	} else if (!result) {
+		raise_to(&chunk->value, value);
 		note_seen(chunk, COUNTER_READ);
 	}
 }

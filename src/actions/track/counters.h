@@ -4,8 +4,8 @@
 
 #include "pending/state.h"
 
-/* A post without a completion entry has been accepted. */
-void counters_note_post(struct counter_state *counter);
+/* A post has been accepted; @has_entry if it completes on a CQ too. */
+void counters_note_post(struct counter_state *counter, bool has_entry);
 
 /* The program's @call on @counter has given @result. */
 void counters_note_call(struct counter_state *counter, const struct call *call, int64_t result);

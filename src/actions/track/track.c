@@ -123,13 +123,14 @@ static void posted(struct pending_op *op, struct call *call)
 	RELEASE(&slot->posted_ns, op->posted_ns);
 }
 
-/* A probe leaves its message where it is, and a remote write is none. */
+/* A probe leaves its message where it is, unless it discards it; and a remote write is none. */
 static void arrived(const struct pending_op *op, const struct fi_cq_tagged_entry *entry,
 		    size_t size)
 {
 	struct latencies_chunk *chunk = op->latencies;
 
-	if (unlikely(!chunk || op->generation != this_process.generation || (op->flags & FI_PEEK)))
+	if (unlikely(!chunk || op->generation != this_process.generation ||
+		     (op->flags & (FI_PEEK | FI_DISCARD)) == FI_PEEK))
 		return;
 	if (unlikely(size < sizeof(struct fi_cq_msg_entry)))
 		RELAXED_ADD(&chunk->unsized, 1);
@@ -192,15 +193,17 @@ static __attribute__((noinline)) void note_peer(const struct call *call, uint64_
 			    1);
 }
 
-/* For a post without a record, if there is more to it than its peer. */
-static __attribute__((noinline)) void note_unfollowed(const struct call *call, uint64_t flags)
+/* For a post, if there is more to it than its peer. */
+static __attribute__((noinline)) void note_more(const struct call *call, uint64_t flags)
 {
 	struct counter_state *counter = counter_for(call->object->endpoint->root, flags);
 	const bool is_inject = post_infos[call->op].is_inject;
 
-	end_any_probe(call->object->endpoint->root);
-	if (counter && (is_inject || call->is_unsignalled))
-		counters_note_post(counter);
+	if (!call->pending)
+		end_any_probe(call->object->endpoint->root);
+	/* A receive with an entry may stand for ever, and shows among the pending ops. */
+	if (counter && !(call->pending && is_receive(flags)))
+		counters_note_post(counter, call->pending);
 	if (call->is_unsignalled && !is_inject && tracking) {
 		RELAXED_ADD(&tracking->unsignalled, 1);
 		RELAXED_ADD(&tracking->unsignalled_receives, is_receive(flags));
@@ -226,10 +229,10 @@ static void track_observe(struct call *call)
 		return;
 	}
 	flags = post_infos[call->op].completion_flags;
-	endpoint = call->pending ? NULL : call->object->endpoint;
+	endpoint = call->pending && is_receive(flags) ? NULL : call->object->endpoint;
 	if (endpoint && (call->is_unsignalled || RELAXED_LOAD(&endpoint->root->last_probe) ||
 			 endpoint->root->has_counters))
-		note_unfollowed(call, flags);
+		note_more(call, flags);
 	else if (!is_receive(flags) || call->object->directs_receives)
 		note_peer(call, flags);
 }

@@ -79,7 +79,7 @@ static bool try_at(struct sweep *sweep, uint64_t number, struct trial *trial)
 	*trial = (struct trial){ 0 };
 	new_run_id(id);
 	ran = rule && watch_command(launch, sweep->timeout_ns ? sweep->timeout_ns : NO_TIMEOUT,
-				    &trial->ending, &evidence);
+				    sweep->all_end, &trial->ending, &evidence);
 	free(rule);
 	sweep->interruption = trial->ending.interruption;
 	if (ran && !sweep->interruption) {
@@ -127,6 +127,7 @@ static bool try_without_fault(struct sweep *sweep)
 	if (trial.outcome != OUTCOME_SURVIVED)
 		return false;
 	sweep->calls = trial.calls;
+	sweep->all_end = !trial.ending.left_some;
 	if (!sweep->timeout_ns)
 		sweep->timeout_ns =
 			sweep->delay_ns +

@@ -32,6 +32,7 @@ struct sweep {
 	const char *preload;
 	char folder[PATH_MAX];
 	uint64_t calls; /* in the run without a fault */
+	bool all_end;	/* in that run, no matched process outlived the command */
 	uint64_t runs;	/* in which the rule fired */
 	struct finding *findings;
 	size_t finding_count;

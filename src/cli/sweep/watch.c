@@ -162,16 +162,16 @@ static void end_descendants(struct watch *watch)
 	tell("a process of the command could not be ended");
 }
 
-static void settle(struct watch *watch)
+/* Returns whether a process that the rule matched still lives. */
+static bool settle(struct watch *watch, uint64_t deadline)
 {
-	const uint64_t deadline = clock_monotonic() + SETTLE_NS;
-
 	while (!watch->ending->interruption && deaths_any_lives(&watch->evidence->deaths) &&
 	       await_event(watch, MIN(deadline, clock_monotonic() + SETTLE_ROUND_NS)))
 		reap(watch);
+	return deaths_any_lives(&watch->evidence->deaths);
 }
 
-static void follow(struct watch *watch, uint64_t timeout_ns, const char *folder)
+static void follow(struct watch *watch, uint64_t timeout_ns, bool all_must_end, const char *folder)
 {
 	const uint64_t start = clock_monotonic();
 	const uint64_t deadline = start + MIN(timeout_ns, UINT64_MAX - start);
@@ -182,7 +182,10 @@ static void follow(struct watch *watch, uint64_t timeout_ns, const char *folder)
 	ending->timed_out = !watch->has_ended && !ending->interruption;
 	ending->duration_ns = clock_monotonic() - start;
 	if (watch->has_ended)
-		settle(watch);
+		ending->left_some = settle(watch, clock_monotonic() + SETTLE_NS);
+	/* A script that has failed may never have come to stop its server. */
+	if (ending->left_some && all_must_end && !ending->wait_status)
+		ending->timed_out = settle(watch, deadline) && !ending->interruption;
 	for (int i = 0; i < MAX_FINAL_READS; i++)
 		if (!read_output(watch))
 			break;
@@ -191,8 +194,8 @@ static void follow(struct watch *watch, uint64_t timeout_ns, const char *folder)
 	end_descendants(watch);
 }
 
-bool watch_command(struct launch launch, uint64_t timeout_ns, struct ending *ending,
-		   struct evidence *evidence)
+bool watch_command(struct launch launch, uint64_t timeout_ns, bool all_must_end,
+		   struct ending *ending, struct evidence *evidence)
 {
 	const sigset_t awaited = launch_block_signals();
 	struct watch watch = { .ending = ending,
@@ -217,7 +220,7 @@ bool watch_command(struct launch launch, uint64_t timeout_ns, struct ending *end
 	launch.prepare = prepare_child;
 	started = launch_start(&launch, &ending->pid) == 0;
 	if (started)
-		follow(&watch, timeout_ns, launch.output);
+		follow(&watch, timeout_ns, all_must_end, launch.output);
 	deaths_stop_listening(&evidence->deaths);
 	close(ends[0]);
 	close(ends[1]);

@@ -18,6 +18,7 @@ struct ending {
 	pid_t pid;
 	int wait_status; /* unless it timed out or was interrupted */
 	bool timed_out;
+	bool left_some;	  /* matched processes outlived the command */
 	int interruption; /* the signal that lfi itself got, or 0 */
 	uint64_t duration_ns;
 	char tail[WATCH_TAIL_SIZE + 1]; /* of stdout and stderr together */
@@ -31,9 +32,12 @@ struct evidence {
 	struct sanitizer_reports reports;
 };
 
-/* Call descendants_adopt() first. False, after saying why, if the command could not be started. */
-bool watch_command(struct launch launch, uint64_t timeout_ns, struct ending *ending,
-		   struct evidence *evidence);
+/*
+ * Call descendants_adopt() first. False, after saying why, if the command could not be started.
+ * With @all_must_end, the timeout holds for the matched processes that outlive it too.
+ */
+bool watch_command(struct launch launch, uint64_t timeout_ns, bool all_must_end,
+		   struct ending *ending, struct evidence *evidence);
 void evidence_free(struct evidence *evidence);
 
 #endif

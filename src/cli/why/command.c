@@ -1,6 +1,7 @@
 /* lfi why */
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "cli/gather.h"
@@ -35,13 +36,46 @@ static int judge(const struct job *job, bool as_json)
 	return is_healthy ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* The run of the process that began last, if there are others; to free(). */
+static char *latest_of_several_runs(const struct job *job)
+{
+	const struct process *latest = job->processes;
+	bool has_several = false;
+
+	for (size_t i = 1; i < job->process_count; i++) {
+		has_several |= job->processes[i].run_id != latest->run_id;
+		latest = job->processes[i].opened_ns > latest->opened_ns ? &job->processes[i]
+									 : latest;
+	}
+	return has_several ? strdup(latest->run_id) : NULL;
+}
+
+static int judge_paths(const char *const *paths, size_t count, bool as_json)
+{
+	struct job job = { 0 };
+	char *run_id;
+	int status;
+
+	gather_results(&job, paths, count);
+	run_id = latest_of_several_runs(&job);
+	if (run_id) {
+		tell("the files are of several runs; this is about the latest");
+		job_free(&job);
+		job.run_id = run_id;
+		gather_results(&job, paths, count);
+	}
+	status = job.skipped_count && !job.process_count ? EXIT_FAILURE : judge(&job, as_json);
+	job_free(&job);
+	free(run_id);
+	return status;
+}
+
 static int why_main(int argc, char **argv)
 {
 	static const struct option known[] = { { "format", required_argument, NULL, 'f' }, { 0 } };
-	struct job job = { 0 };
 	char folder[PATH_MAX];
 	bool as_json = false;
-	int letter, status;
+	int letter;
 
 	while ((letter = getopt_long(argc, argv, ":f:", known, NULL)) != -1) {
 		if (letter != 'f')
@@ -53,14 +87,10 @@ static int why_main(int argc, char **argv)
 					   optarg);
 	}
 	if (optind < argc)
-		gather_results(&job, (const char *const *)argv + optind, (size_t)(argc - optind));
-	else if (choose_folder(folder))
-		gather_results(&job, &(const char *){ folder }, 1);
-	else
-		return EXIT_FAILURE;
-	status = job.skipped_count && !job.process_count ? EXIT_FAILURE : judge(&job, as_json);
-	job_free(&job);
-	return status;
+		return judge_paths((const char *const *)argv + optind, (size_t)(argc - optind),
+				   as_json);
+	return choose_folder(folder) ? judge_paths(&(const char *){ folder }, 1, as_json)
+				     : EXIT_FAILURE;
 }
 
 const struct command why_command = {

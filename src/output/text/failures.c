@@ -30,8 +30,8 @@ static void print_counters(struct page *page)
 		for (size_t j = 0; j < process->counter_count; j++) {
 			const struct counter_chunk *seen = &process->counters[j].seen;
 
-			if (!(seen->flags & COUNTER_READ) ||
-			    less_or_zero(seen->posts, seen->value) <= seen->errors)
+			if (!(seen->flags & COUNTER_READ) || !seen->posts ||
+			    counter_shortfall(seen) <= seen->errors)
 				continue;
 			if (page_has_room(page, &count, MAX_COUNTERS,
 					  "Counters that are behind their posts"))
@@ -64,8 +64,10 @@ void print_failures(struct page *page)
 
 void print_answers(struct page *page)
 {
-	static const char meanings[][20] = { [ANSWER_NO_MESSAGE] = "empty probes",
+	static const char meanings[][48] = { [ANSWER_NO_MESSAGE] = "empty probes",
 					     [ANSWER_CANCELLED] = "cancels",
+					     [ANSWER_DISCONNECTED] =
+						     "a connection ended, or its peer died",
 					     [ANSWER_WAIT_ENDED] = "waits that ended",
 					     [ANSWER_QUERY] = "queries" };
 	struct error_totals totals;

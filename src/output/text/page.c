@@ -58,6 +58,9 @@ static size_t line_length(const char *rest, size_t length, size_t room)
 		if (rest[end] == ' ' && rest[end - 1] == ',')
 			return end;
 	space = memrchr(rest + 1, ' ', fitting);
+	if (space)
+		return (size_t)(space - rest);
+	space = memrchr(rest + 1, '|', fitting);
 	return space ? (size_t)(space - rest) : fitting;
 }
 

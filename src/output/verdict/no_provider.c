@@ -1,6 +1,7 @@
 #include "output/verdict/no_provider.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "output/emit_setup.h"
 #include "output/spell.h"
@@ -14,11 +15,16 @@ static bool can_be_replayed(const struct process *process)
 bool no_provider_find(struct job_verdict *verdict, const struct job *job)
 {
 	struct text summary = TEXT_IN(verdict->summary);
+	uint64_t latest_start = 0;
 
+	for (size_t i = 0; i < job->process_count; i++)
+		latest_start = MAX(latest_start, job->processes[i].opened_ns);
 	for (size_t i = 0; i < job->process_count; i++) {
 		const struct process *process = &job->processes[i];
 
-		if (!setup_lacks_provider(&process->setup))
+		/* A script that went on after it has only asked. */
+		if (!setup_lacks_provider(&process->setup) ||
+		    (process->rank < 0 && process->exited_ns && process->exited_ns < latest_start))
 			continue;
 		verdict->culprits[verdict->culprit_count++] = process;
 		if (!verdict->asker ||

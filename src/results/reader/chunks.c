@@ -211,7 +211,7 @@ static const struct {
 	[CHUNK_LATENCIES] = { add_latencies, 0 }, [CHUNK_PEER] = { add_peer, 1 },
 	[CHUNK_NAME] = { add_name, 1 },		  [CHUNK_LINEAGE] = { add_lineage, 1 },
 	[CHUNK_LIBRARY] = { add_library, 0 },	  [CHUNK_DOMAIN] = { add_domain, 4 },
-	[CHUNK_REFUSAL] = { add_refusal, 0 },	  [CHUNK_ERROR] = { add_error, 0 },
+	[CHUNK_REFUSAL] = { add_refusal, 0 },	  [CHUNK_ERROR] = { add_error, 1 },
 	[CHUNK_COUNTER] = { add_counter, 0 },	  [CHUNK_REGISTRATIONS] = { add_registrations, 0 },
 };
 

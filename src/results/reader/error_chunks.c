@@ -18,11 +18,14 @@ const char *add_error(struct process_draft *draft, const struct chunk_view *view
 	error = ARRAY_APPEND(draft->process.errors, draft->process.error_count);
 	if (!error)
 		return CAUSE_NO_MEMORY;
-	*error = (struct process_error){ .op = job_string(draft->job, chunk->op_name),
-					 .info = op_info_named(chunk->op_name, chunk->op),
-					 .channel = draft->channels[chunk->channel],
-					 .peer.fi_addr = NO_FI_ADDR,
-					 .first = *chunk };
+	*error = (struct process_error){
+		.op = job_string(draft->job, chunk->op_name),
+		.info = op_info_named(chunk->op_name, chunk->op),
+		.channel = draft->channels[chunk->channel],
+		.peer = { chunk->flags & ERROR_HAS_POST ? chunk->peer : NO_FI_ADDR,
+			  *view->strings[0] ? job_string(draft->job, view->strings[0]) : NULL },
+		.first = *chunk
+	};
 	return error->op ? NULL : CAUSE_NO_MEMORY;
 }
 

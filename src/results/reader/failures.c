@@ -5,6 +5,8 @@
 
 #include "results/reader/array.h"
 
+#define MOST_READERS 64
+
 static bool may_have_posted(const struct process_op *op, const struct process_error *error)
 {
 	static const uint64_t families[] = { [FAMILY_msg] = FI_MSG,
@@ -44,20 +46,43 @@ static void infer_op(const struct process *process, struct process_error *error)
 	}
 }
 
-static bool has_called(const struct process *process, enum op op)
+static uint64_t cancels_of(const struct process *process)
 {
+	uint64_t count = 0;
+
 	for (size_t i = 0; i < process->op_count; i++)
-		if (process->ops[i].info == &op_infos[op] && process->ops[i].outcomes.ok)
-			return true;
-	return false;
+		if (process->ops[i].info == &op_infos[OP_setup_cancel])
+			count += process->ops[i].outcomes.ok;
+	return count;
 }
 
-static bool has_late_error(const struct process *process)
+/* The kinds of post, of FI_READ to FI_SEND, that a late error may be of. */
+static uint64_t kinds_of(const struct process_error *error)
 {
-	for (size_t i = 0; i < process->error_count; i++)
-		if (process->errors[i].first.flags & ERROR_IS_LATE)
-			return true;
-	return has_called(process, OP_cq_readerr);
+	const uint32_t traits = error->info ? error->info->traits : 0;
+
+	return error->first.kind | (traits & OP_SEND ? FI_SEND : 0) |
+	       (traits & OP_RECV ? FI_RECV : 0) | (traits & OP_READ ? FI_READ : 0) |
+	       (traits & OP_WRITE ? FI_WRITE : 0);
+}
+
+static uint64_t late_errors_of(const struct process *process, uint64_t kinds)
+{
+	uint64_t count = 0;
+
+	for (const struct process_error *error = process->errors;
+	     error < process->errors + process->error_count; error++)
+		if ((error->first.flags & ERROR_IS_LATE) && (kinds_of(error) & kinds))
+			count += error->first.count;
+	return count;
+}
+
+/* Each thread of a live or killed process may have been just about to read one. */
+static bool was_left_unread(const struct process *process, const struct process_error *error)
+{
+	if (error->info == &op_infos[OP_cntr_wait])
+		return !late_errors_of(process, UINT64_MAX);
+	return error->first.unread > (process->state == PROCESS_EXITED ? 0 : MOST_READERS);
 }
 
 static bool is_query(enum op op, int32_t error)
@@ -87,19 +112,22 @@ static bool is_query(enum op op, int32_t error)
 	}
 }
 
-/* A receive is cancelled at every shutdown, but a transmit also when its connection breaks. */
+/* A connection that ends cancels its receives, whether its peer left in good order or died. */
 static enum error_answer answer_to_post(const struct process *process,
 					const struct process_error *error)
 {
-	const bool transmits = (error->info->traits & (OP_POST | OP_COLLECTIVE) & ~OP_RECV) ||
-			       (error->first.kind & (FI_SEND | FI_READ | FI_WRITE));
+	const bool transmits = (kinds_of(error) & (FI_SEND | FI_READ | FI_WRITE)) ||
+			       (error->info->traits & OP_COLLECTIVE);
+	const bool has_own_code = error->first.flags & ERROR_HAS_OWN_CODE;
 
 	if (error->first.error == FI_ENOMSG && !transmits)
 		return ANSWER_NO_MESSAGE;
-	if (error->first.error == FI_ECANCELED &&
-	    (!transmits || has_called(process, OP_setup_cancel)))
-		return ANSWER_CANCELLED;
-	return ANSWER_FAILURE;
+	if (error->first.error != FI_ECANCELED)
+		return ANSWER_FAILURE;
+	if (!transmits)
+		return has_own_code ? ANSWER_DISCONNECTED : ANSWER_CANCELLED;
+	return !has_own_code && error->first.count <= cancels_of(process) ? ANSWER_CANCELLED
+									  : ANSWER_FAILURE;
 }
 
 static enum error_answer answer_of(const struct process *process, const struct process_error *error)
@@ -113,7 +141,7 @@ static enum error_answer answer_of(const struct process *process, const struct p
 	if ((error->first.flags & ERROR_IS_LATE) || (error->info->traits & OP_RECV))
 		return answer_to_post(process, error);
 	if (code == FI_EAVAIL)
-		return has_late_error(process) ? ANSWER_NOTICE : ANSWER_FAILURE;
+		return was_left_unread(process, error) ? ANSWER_FAILURE : ANSWER_NOTICE;
 	if (op_blocks(op) && (code == FI_ETIMEDOUT || code == FI_EINTR || code == FI_ECANCELED))
 		return ANSWER_WAIT_ENDED;
 	if (op == OP_setup_cancel && code == FI_ENOENT)
@@ -142,28 +170,23 @@ static void add_to_op(struct process *process, const struct process_error *error
 /* A counter only counts its errors. Those that came through a CQ too are named there. */
 static bool add_counted_errors(struct process *process)
 {
-	const struct process_counter *worst = NULL;
-	struct process_error *added;
-	uint64_t named = 0;
+	for (size_t i = 0; i < process->counter_count; i++) {
+		const struct process_counter *counter = &process->counters[i];
+		const uint64_t count = less_or_zero(counter->seen.errors,
+						    late_errors_of(process, counter->seen.kinds));
+		struct process_error *added =
+			count ? ARRAY_APPEND(process->errors, process->error_count) : NULL;
 
-	for (size_t i = 0; i < process->error_count; i++)
-		named += process->errors[i].first.flags & ERROR_IS_LATE
-				 ? process->errors[i].first.count
-				 : 0;
-	for (size_t i = 0; i < process->counter_count; i++)
-		if (process->counters[i].seen.errors > (worst ? worst->seen.errors : named))
-			worst = &process->counters[i];
-	if (!worst)
-		return true;
-	added = ARRAY_APPEND(process->errors, process->error_count);
-	if (added)
-		*added = (struct process_error){
-			.op = op_infos[OP_cntr_readerr].name,
-			.channel = worst->channel,
-			.peer.fi_addr = NO_FI_ADDR,
-			.first = { .count = worst->seen.errors - named, .time_ns = UINT64_MAX },
-		};
-	return added;
+		if (added)
+			*added = (struct process_error){ .op = op_infos[OP_cntr_readerr].name,
+							 .channel = counter->channel,
+							 .peer.fi_addr = NO_FI_ADDR,
+							 .first = { .count = count,
+								    .time_ns = UINT64_MAX } };
+		else if (count)
+			return false;
+	}
+	return true;
 }
 
 static int compare_errors(const void *left, const void *right)

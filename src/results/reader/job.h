@@ -156,6 +156,7 @@ enum error_answer {
 	ANSWER_NOTICE, /* -FI_EAVAIL, whose entry is judged by itself */
 	ANSWER_NO_MESSAGE,
 	ANSWER_CANCELLED,
+	ANSWER_DISCONNECTED,
 	ANSWER_WAIT_ENDED,
 	ANSWER_QUERY,
 };

@@ -344,16 +344,7 @@ bool draft_commit_traffic(struct process_draft *draft)
 {
 	array_sort(draft->traffic.shapes, draft->traffic.shape_count, sizeof(struct draft_shape),
 		   compare_shapes);
-	if (!commit_peers(draft))
-		return false;
-	for (size_t i = 0; i < draft->process.error_count; i++) {
-		struct process_error *error = &draft->process.errors[i];
-
-		if (error->first.flags & ERROR_HAS_POST)
-			error->peer = remote_of(&draft->traffic, error->first.peer_map,
-						error->first.peer);
-	}
-	return commit_pending(draft) && commit_latencies(draft);
+	return commit_peers(draft) && commit_pending(draft) && commit_latencies(draft);
 }
 
 void draft_free_traffic(struct draft_traffic *traffic)

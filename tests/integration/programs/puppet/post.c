@@ -1,6 +1,7 @@
 /* The command that posts: the calls of the fixture, atomics, and calls with other flags. */
 #include <inttypes.h>
 #include <rdma/fi_atomic.h>
+#include <rdma/fi_tagged.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -17,6 +18,11 @@
 		&(struct iovec){ BUFFER(0), request->size }, &(void *){ DESCRIPTOR }, 1, peer, \
 			request->context, 0                                                    \
 	}
+#define TAGGED                                                                           \
+	&(struct fi_msg_tagged)                                                          \
+	{                                                                                \
+		.addr = FI_ADDR_UNSPEC, .tag = request->tag, .context = request->context \
+	}
 
 /* clang-format off */
 #define EACH_CALL(CALL) \
@@ -28,6 +34,8 @@
 	     DESCRIPTOR, BUFFER(1024), DESCRIPTOR, TARGET, FI_CSWAP, request->context) \
 	CALL(unsignalled_send, fi_sendmsg, MESSAGE(request->remote->address), 0) \
 	CALL(batched_send, fi_sendmsg, MESSAGE(request->remote->address), FI_MORE | FI_COMPLETION) \
+	CALL(probe, fi_trecvmsg, TAGGED, FI_PEEK | FI_COMPLETION) \
+	CALL(discard, fi_trecvmsg, TAGGED, FI_PEEK | FI_DISCARD | FI_COMPLETION) \
 	CALL(unsignalled_recv, fi_recvmsg, MESSAGE(FI_ADDR_UNSPEC), 0) \
 	CALL(multi_recv, fi_recvmsg, MESSAGE(FI_ADDR_UNSPEC), FI_MULTI_RECV | FI_COMPLETION)
 /* clang-format on */
