@@ -73,6 +73,10 @@ enum chunk_type {
 	CHUNK_ERROR = 22,
 	CHUNK_COUNTER = 23,
 	CHUNK_REGISTRATIONS = 24,
+	CHUNK_THREAD = 25,
+	CHUNK_MODULE = 26,
+	CHUNK_STACK = 27,
+	CHUNK_AWAITED = 28,
 };
 
 struct chunk {
@@ -167,6 +171,7 @@ struct counts_chunk {
 	uint64_t errors;
 	uint64_t injected;
 	uint64_t bytes;
+	uint64_t total_ns; /* in the calls of setup, mr, av and cm, under `profile` */
 };
 
 /*

@@ -59,8 +59,11 @@ struct latencies_chunk {
 	/* What the op's receives have taken. */
 	uint64_t messages;
 	uint64_t bytes;
-	uint64_t unsized; /* of those messages: the queue's format has no length */
+	uint64_t unsized;  /* of those messages: the queue's format has no length */
+	uint64_t last_tag; /* that the latest of those receives had asked for */
 };
+
+#define KEPT_TAGS 4
 
 /*
  * One address of one peer map: an address vector, or a connected endpoint, whose one peer is
@@ -77,6 +80,8 @@ struct peer_chunk {
 	uint64_t bytes;
 	uint64_t messages[MESSAGE_KIND_COUNT]; /* sent to it, under `track` */
 	uint64_t serial;
+	uint64_t tags[KEPT_TAGS]; /* of its latest tagged messages; number N from 0 is at N %
+				     KEPT_TAGS */
 };
 
 /*

@@ -147,11 +147,9 @@ class Real(PuppetCase):
             for _ in range(3):
                 puppet.post("fi_write", 64, bad_key=1)
             puppet.ask("progress")
-            self.assertIn(
-                "3 posts complete only on a counter. The program last read 3 from it, "
-                "and never read its errors", flowing(
-                self.lfi(
-                "report", self.output).stdout))
+            self.assertIn("3 posts complete only on a counter. The program last read 3 from it, "
+                          "and never read its errors",
+                          flowing(self.lfi("report", self.output).stdout))
             self.wait_until(lambda: puppet.ask("counter") == [3, 3], "the errors")
         self.assertIn((3, 3, 3), [pick(counter, "posts value errors")
                                   for counter in self.report()["counters"]])

@@ -14,14 +14,9 @@
 #include "ops/ops.h"
 #include "results/layout_errors.h"
 #include "results/layout_track.h"
+#include "results/reader/profile.h"
 #include "results/reader/setup.h"
 #include "results/reader/times.h"
-
-/* Either string is empty for a call that has none. */
-struct job_channel {
-	const char *provider;
-	const char *endpoint;
-};
 
 struct outcomes {
 	uint64_t ok;
@@ -100,15 +95,6 @@ struct process_objects {
 	uint64_t busy;
 };
 
-#define NO_FI_ADDR UINT64_MAX
-
-/* The other end of a call. */
-struct remote {
-	uint64_t fi_addr;	       /* NO_FI_ADDR for any, or on a connected endpoint */
-	const char *address;	       /* NULL if it is not known */
-	const struct process *process; /* set by job_finish(), if just one can have the address */
-};
-
 struct process_pending {
 	const char *op;
 	struct job_channel channel;
@@ -142,11 +128,14 @@ struct process_sending {
 	struct job_channel channel;
 	struct remote remote;
 	uint64_t messages[MESSAGE_KIND_COUNT];
+	uint64_t tags[KEPT_TAGS]; /* as in struct peer_chunk */
 };
 
 struct inbox {
 	uint64_t taken[MESSAGE_KIND_COUNT];
 	uint64_t sent[MESSAGE_KIND_COUNT]; /* to it, by the job's processes; set by job_finish() */
+	uint64_t last_tags[3]; /* as in struct latencies_chunk, of each tagged op that took any */
+	uint32_t last_tag_count;
 	uint32_t untracked; /* BIT(enum message_kind), where it may have taken more */
 };
 
@@ -242,6 +231,8 @@ struct process {
 	size_t counter_count;
 	struct registration_slot *registrations; /* the much repeated ones, slowest first */
 	size_t registration_count;
+
+	struct process_profile profile;
 };
 
 struct skipped_file {

@@ -29,6 +29,7 @@ struct draft_latency {
 	uint16_t channel;
 	struct times times;
 	struct outcomes received;
+	uint64_t last_tag;
 };
 
 struct draft_peer {
@@ -139,6 +140,7 @@ const char *add_latencies(struct process_draft *draft, const struct chunk_view *
 	latency->received = (struct outcomes){ .messages = view->latencies.messages,
 					       .message_bytes = view->latencies.bytes,
 					       .unsized = view->latencies.unsized };
+	latency->last_tag = view->latencies.last_tag;
 	latency->op = view->latencies.op;
 	latency->channel = (uint16_t)draft_first_channel_like(draft, view->latencies.channel);
 	return NULL;
@@ -170,6 +172,7 @@ const char *add_peer(struct process_draft *draft, const struct chunk_view *view)
 	*sending = (struct process_sending){ .channel = added->peer.channel,
 					     .remote = added->peer.remote };
 	memcpy(sending->messages, view->peer.messages, sizeof(sending->messages));
+	memcpy(sending->tags, view->peer.tags, sizeof(sending->tags));
 	return NULL;
 }
 
@@ -306,11 +309,14 @@ static bool commit_received(struct process_draft *draft, const struct draft_late
 	const struct op_info *info = op_info_named(name, latency->op);
 	struct draft_op *op = draft_find_op(draft, latency->channel, latency->op)
 				      ?: draft_add_op(draft, latency->channel, latency->op, name);
+	struct inbox *inbox = &draft->process.inbox;
 
 	if (op)
 		outcomes_add(&op->outcomes, &latency->received);
-	draft->process.inbox.taken[info && info->family == FAMILY_tagged] +=
-		latency->received.messages;
+	if (info && info->family == FAMILY_tagged &&
+	    inbox->last_tag_count < ARRAY_SIZE(inbox->last_tags))
+		inbox->last_tags[inbox->last_tag_count++] = latency->last_tag;
+	inbox->taken[info && info->family == FAMILY_tagged] += latency->received.messages;
 	return op;
 }
 
