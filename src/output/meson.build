@@ -1,3 +1,5 @@
+subdir('verdict')
+
 output_sources = files(
   'decode.c',
   'differences.c',
@@ -35,11 +37,10 @@ output_sources = files(
   'text/units.c',
   'text/waste.c',
   'text/who.c',
-  'verdict/no_provider.c',
-  'verdict/verdict.c',
 )
 output = declare_dependency(
-  link_with: static_library('output', output_sources, dependencies: [results], kwargs: layer),
+  link_with: static_library('output', output_sources + verdict_sources, dependencies: [results],
+                            kwargs: layer),
   dependencies: [results])
 
 # Only the command links these.

@@ -1,0 +1,4 @@
+verdict_sources = files(
+  'no_provider.c',
+  'verdict.c',
+)
