@@ -2,6 +2,7 @@
 
 #include "cli/callers.h"
 #include "cli/message.h"
+#include "cli/symbols/symbols.h"
 #include "results/reader/finish.h"
 #include "results/reader/read.h"
 
@@ -9,6 +10,7 @@ void gather_results(struct job *job, const char *const *paths, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		job_read_path(job, paths[i]);
+	job->locate = symbols_locate;
 	job_finish(job);
 	name_callers(job);
 	tell_skipped(job);

@@ -3,8 +3,8 @@
 #define LFI_CLI_SYMBOLS_DEBUG_INFO_H
 
 #include "cli/symbols/libdw.h"
-#include "cli/symbols/location.h"
 #include "cli/symbols/ranges.h"
+#include "results/reader/location.h"
 
 struct debug_info {
 	Dwarf *dwarf;	      /* NULL for none */

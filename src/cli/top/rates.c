@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "cli/symbols/symbols.h"
 #include "output/totals.h"
 #include "results/reader/array.h"
 #include "results/reader/finish.h"
@@ -26,7 +27,7 @@ void samples_take(struct samples *samples, const char *path)
 
 	job_free(&samples->before);
 	samples->before = samples->now;
-	samples->now = (struct job){ 0 };
+	samples->now = (struct job){ .locate = symbols_locate };
 	job_read_path(&samples->now, path);
 	job_finish(&samples->now);
 	samples->interval_ns = samples->taken_ns ? now - samples->taken_ns : 0;

@@ -5,22 +5,14 @@
 #include "base/heap.h"
 #include "results/reader/array.h"
 #include "results/reader/error_chunks.h"
+#include "results/reader/profile_chunks.h"
 #include "results/reader/setup_chunks.h"
 #include "results/reader/traffic.h"
 #include "results/reader/view.h"
 
 #define CAUSE_RULE "it is damaged: a chunk names a rule that does not precede it"
-#define CAUSE_ORDER "it is damaged: its chunks are not numbered in order"
 
 #define MAX_MASK_WORDS ((UINT16_MAX + 1) / 64)
-
-static uint64_t tail_word(const struct chunk_view *view, size_t index)
-{
-	uint64_t word;
-
-	memcpy(&word, view->tail + index * sizeof(word), sizeof(word));
-	return word;
-}
 
 static const char *add_process(struct process_draft *draft, const struct chunk_view *view)
 {
@@ -82,7 +74,8 @@ static const char *add_counts(struct process_draft *draft, const struct chunk_vi
 	struct outcomes outcomes = { .again = counts->again,
 				     .errors = counts->errors,
 				     .injected = counts->injected,
-				     .bytes = counts->bytes };
+				     .bytes = counts->bytes,
+				     .total_ns = counts->total_ns };
 	struct draft_op *op;
 
 	if (counts->channel >= draft->channel_count)
@@ -213,6 +206,8 @@ static const struct {
 	[CHUNK_LIBRARY] = { add_library, 0 },	  [CHUNK_DOMAIN] = { add_domain, 4 },
 	[CHUNK_REFUSAL] = { add_refusal, 0 },	  [CHUNK_ERROR] = { add_error, 1 },
 	[CHUNK_COUNTER] = { add_counter, 0 },	  [CHUNK_REGISTRATIONS] = { add_registrations, 0 },
+	[CHUNK_THREAD] = { add_thread, 0 },	  [CHUNK_MODULE] = { add_module, 1 },
+	[CHUNK_STACK] = { add_stack, 0 },	  [CHUNK_AWAITED] = { add_awaited, 0 },
 };
 
 bool chunk_is_known(uint16_t type)

@@ -48,6 +48,16 @@ struct draft_traffic {
 	size_t peer_count;
 };
 
+/* profile_chunks.c has the types. */
+struct draft_profile {
+	const struct job_module **modules;
+	size_t module_count;
+	struct draft_stack *stacks;
+	size_t stack_count;
+	struct awaited_chunk *awaited;
+	size_t awaited_count;
+};
+
 struct process_draft {
 	struct job *job;
 	struct process process;
@@ -62,6 +72,7 @@ struct process_draft {
 	struct draft_coverage *coverage;
 	size_t coverage_count;
 	struct draft_traffic traffic;
+	struct draft_profile profile;
 };
 
 bool chunk_is_known(uint16_t type);

@@ -5,6 +5,7 @@
 #include "results/reader/array.h"
 #include "results/reader/backlog.h"
 #include "results/reader/join.h"
+#include "results/reader/profile_sums.h"
 #include "results/reader/waiting.h"
 
 static int compare_processes(const void *left, const void *right)
@@ -77,4 +78,5 @@ void job_finish(struct job *job)
 	job_set_ages(job);
 	job_join_peers(job);
 	job_sum_messages_sent(job);
+	job_sum_profiles(job);
 }

@@ -131,6 +131,9 @@ void job_free(struct job *job)
 	set_free(job->string_set);
 	set_free(job->rule_set);
 	set_free(job->channel_set);
+	set_free(job->module_set);
+	set_free(job->stack_set);
+	set_free(job->site_set);
 	*job = (struct job){ 0 };
 }
 
@@ -168,6 +171,7 @@ void process_free(struct process *process)
 	heap_free(process->counters);
 	heap_free(process->registrations);
 	heap_free(process->errors);
+	profile_free(&process->profile);
 	heap_free((void *)process->warnings);
 }
 
@@ -189,4 +193,5 @@ void outcomes_add(struct outcomes *sum, const struct outcomes *more)
 	sum->messages += more->messages;
 	sum->message_bytes += more->message_bytes;
 	sum->unsized += more->unsized;
+	sum->total_ns += more->total_ns;
 }

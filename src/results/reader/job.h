@@ -14,6 +14,7 @@
 #include "ops/ops.h"
 #include "results/layout_errors.h"
 #include "results/layout_track.h"
+#include "results/reader/location.h"
 #include "results/reader/profile.h"
 #include "results/reader/setup.h"
 #include "results/reader/times.h"
@@ -30,7 +31,8 @@ struct outcomes {
 	/* What its receives took, under `track`. */
 	uint64_t messages;
 	uint64_t message_bytes;
-	uint64_t unsized; /* messages whose length is not known */
+	uint64_t unsized;  /* messages whose length is not known */
+	uint64_t total_ns; /* in the calls of the slow families, under `profile` */
 };
 
 struct process_op {
@@ -242,6 +244,7 @@ struct skipped_file {
 
 struct job {
 	const char *run_id; /* if set, the files of other runs are passed over */
+	locate_fn *locate;  /* if set, job_finish() names the call sites with it */
 	/* For a job without files: it is one of MPI, and a call of libfabric would have made one.
 	 */
 	bool is_mpi_without_libfabric;
@@ -258,6 +261,9 @@ struct job {
 	struct set *string_set;
 	struct set *rule_set;
 	struct set *channel_set;
+	struct set *module_set;
+	struct set *stack_set;
+	struct set *site_set;
 };
 
 /* The job's own copy of @string; NULL if memory ran out. */

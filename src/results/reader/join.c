@@ -112,6 +112,19 @@ static void join(const struct owners *owners, const struct process *caller,
 		remote->process = find_process(owners, caller, channel->provider, remote->address);
 }
 
+static void join_profile(const struct owners *owners, struct process *process)
+{
+	const struct process_profile *profile = &process->profile;
+
+	for (size_t i = 0; i < profile->thread_count; i++)
+		join(owners, process, &profile->threads[i].retried_channel,
+		     &profile->threads[i].retried_peer);
+	for (size_t i = 0; i < profile->site_count; i++)
+		for (size_t j = 0; j < profile->sites[i].awaited_count; j++)
+			join(owners, process, &profile->sites[i].awaited[j].channel,
+			     &profile->sites[i].awaited[j].remote);
+}
+
 static bool list_owners(const struct job *job, struct owners *owners)
 {
 	for (size_t i = 0; i < job->process_count; i++) {
@@ -156,6 +169,7 @@ void job_join_peers(struct job *job)
 		for (size_t j = 0; j < process->error_count; j++)
 			join(&owners, process, &process->errors[j].channel,
 			     &process->errors[j].peer);
+		join_profile(&owners, process);
 	}
 	heap_free(owners.items);
 }

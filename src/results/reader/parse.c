@@ -9,6 +9,7 @@
 
 #include "base/heap.h"
 #include "results/reader/draft.h"
+#include "results/reader/profile_chunks.h"
 #include "results/reader/traffic.h"
 
 #define CAUSE_TRUNCATED "it is truncated"
@@ -120,7 +121,9 @@ static const char *read_chunks(struct process_draft *draft, const struct source 
 		    draft->job, &draft->process,
 		    "the result file could not grow in time, so some results are missing or out of date"))
 		return CAUSE_NO_MEMORY;
-	return draft_commit_traffic(draft) && draft_commit(draft) ? NULL : CAUSE_NO_MEMORY;
+	return draft_commit_traffic(draft) && draft_commit_profile(draft) && draft_commit(draft)
+		       ? NULL
+		       : CAUSE_NO_MEMORY;
 }
 
 const char *parse_source(struct job *job, read_fn *read, void *from)
@@ -147,6 +150,7 @@ const char *parse_source(struct job *job, read_fn *read, void *from)
 	draft.offset = header.header_size;
 	cause = read_chunks(&draft, &source, header.used - header.header_size);
 	draft_free_traffic(&draft.traffic);
+	draft_free_profile(&draft.profile);
 	draft_free(&draft);
 	return cause;
 }

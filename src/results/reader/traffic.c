@@ -195,7 +195,7 @@ static int compare_shapes(const void *a, const void *b)
 	return COMPARE(((const struct draft_shape *)a)->op, ((const struct draft_shape *)b)->op);
 }
 
-static const char *op_name(const struct draft_traffic *traffic, uint16_t op)
+const char *traffic_op_name(const struct draft_traffic *traffic, uint16_t op)
 {
 	const struct draft_shape key = { .op = op }, *shape = NULL;
 
@@ -246,8 +246,7 @@ static bool commit_peers(struct process_draft *draft)
 	return true;
 }
 
-static struct remote remote_of(const struct draft_traffic *traffic, uint32_t peer_map,
-			       uint64_t peer)
+struct remote traffic_remote(const struct draft_traffic *traffic, uint32_t peer_map, uint64_t peer)
 {
 	const struct draft_peer key = { .peer_map = peer_map, .peer.remote.fi_addr = peer };
 	const struct draft_peer *found = NULL;
@@ -272,7 +271,7 @@ static bool commit_pending(struct process_draft *draft)
 	array_sort(traffic->slots, traffic->slot_count, sizeof(*traffic->slots), compare_slots);
 	for (size_t i = 0; i < traffic->slot_count; i++) {
 		const struct pending_slot *slot = &traffic->slots[i];
-		const char *op = op_name(traffic, slot->op);
+		const char *op = traffic_op_name(traffic, slot->op);
 		struct process_pending *added;
 
 		/* It was posted after the header was read. */
@@ -283,8 +282,8 @@ static bool commit_pending(struct process_draft *draft)
 			return false;
 		*added = (struct process_pending){ .op = op,
 						   .channel = draft->channels[slot->channel],
-						   .peer = remote_of(traffic, slot->peer_map,
-								     slot->peer),
+						   .peer = traffic_remote(traffic, slot->peer_map,
+									  slot->peer),
 						   .flags = slot->flags,
 						   .tid = slot->tid,
 						   .tag = slot->tag,
@@ -329,7 +328,7 @@ static bool commit_latencies(struct process_draft *draft)
 	array_sort(traffic->latencies, traffic->latency_count, sizeof(*last), compare_latencies);
 	for (size_t i = 0; i < traffic->latency_count; i++) {
 		const struct draft_latency *latency = &traffic->latencies[i];
-		const char *op = op_name(traffic, latency->op);
+		const char *op = traffic_op_name(traffic, latency->op);
 
 		if (op && latency->received.messages && !commit_received(draft, latency, op))
 			return false;

@@ -9,6 +9,9 @@ add_chunk_fn add_shape, add_tracking, add_pending, add_latencies, add_peer, add_
 
 /* Moves it into draft->process, before draft_commit(). False if memory ran out. */
 bool draft_commit_traffic(struct process_draft *draft);
+/* These two serve after that. NULL for an op that no chunk names. */
+const char *traffic_op_name(const struct draft_traffic *traffic, uint16_t op);
+struct remote traffic_remote(const struct draft_traffic *traffic, uint32_t peer_map, uint64_t peer);
 void draft_free_traffic(struct draft_traffic *traffic);
 
 #endif
