@@ -69,6 +69,8 @@ struct action {
 	bool (*works_on)(const struct rule *rule, enum op op);
 	/* It takes any ops, but does nothing unless one of them is such an op. */
 	bool (*needs_one_of)(enum op op);
+	/* Ops that it cannot do without, which a rule that only observes therefore gets. */
+	bool (*also_selects)(enum op op);
 	/* Whether observe() has anything to do for @op. NULL: for any. */
 	bool (*observes)(enum op op);
 
@@ -82,6 +84,8 @@ struct action {
 	void (*after)(struct live_rule *rule, struct call *call);
 	/* Once for a finished call with OBSERVE_END, however many rules have asked. */
 	void (*observe)(struct call *call);
+	/* The same, just before the provider gets a call that may block. */
+	void (*before_blocking)(struct call *call);
 };
 
 /* The report warns of these. */

@@ -1,5 +1,6 @@
 #include "actions/count.h"
 
+#include "actions/stacks.h"
 #include "base/text.h"
 #include "objects/peers.h"
 #include "results/layout_track.h"
@@ -37,10 +38,12 @@ void count_call(const struct call *call)
 
 static struct needs count_needs(const struct rule *rule)
 {
+	const uint32_t observations = OBSERVE_COUNT | (rule->by_site ? OBSERVE_SITE : 0);
+
 	if (!rule->by_peer)
-		return (struct needs){ NEED_SHIMS, OBSERVE_COUNT };
+		return (struct needs){ NEED_SHIMS, observations };
 	return (struct needs){ NEED_SHIMS | NEED_PEER_NAMES | NEED_ASKED_NAMES,
-			       OBSERVE_COUNT | OBSERVE_END };
+			       observations | OBSERVE_END };
 }
 
 static bool is_transmit(enum op op)
@@ -57,6 +60,20 @@ static void count_by_peer(struct call *call)
 	RELAXED_ADD(&chunk->calls, 1);
 	RELAXED_ADD(&chunk->bytes, call->hot.bytes);
 }
+
+static void count_by_site(struct call *call)
+{
+	const bool is_ok = call->result >= 0 || (op_infos[call->op].traits & OP_INFALLIBLE);
+	struct stack_chunk *stack = is_ok ? stacks_here(call->op) : NULL;
+
+	if (!stack)
+		return;
+	RELAXED_ADD(&stack->calls, 1);
+	RELAXED_ADD(&stack->bytes, is_transmit(call->op) ? call->hot.bytes : 0);
+}
+
+/* No action of its own, but `count by=site`. */
+const struct action site_counting = { .observe = count_by_site };
 
 const struct action count_action = {
 	.name = "count",

@@ -1,15 +1,19 @@
 #include "actions/list.h"
 
 extern const struct action count_action, log_action, delay_action, fail_action, drop_action,
-	record_action, track_action, hook_action, ignore_action;
+	record_action, track_action, profile_action, hook_action, ignore_action, site_counting;
 
-const struct action *const actions[ACTION_ID_COUNT] = {
-	[ACTION_COUNT] = &count_action,	  [ACTION_LOG] = &log_action,
-	[ACTION_DELAY] = &delay_action,	  [ACTION_FAIL] = &fail_action,
-	[ACTION_DROP] = &drop_action,	  [ACTION_RECORD] = &record_action,
-	[ACTION_TRACK] = &track_action,	  [ACTION_HOOK] = &hook_action,
-	[ACTION_IGNORE] = &ignore_action,
-};
+/* clang-format off */
+#define ROWS(first) \
+	[(first) + ACTION_COUNT] = &count_action,   [(first) + ACTION_LOG] = &log_action, \
+	[(first) + ACTION_DELAY] = &delay_action,   [(first) + ACTION_FAIL] = &fail_action, \
+	[(first) + ACTION_DROP] = &drop_action,     [(first) + ACTION_RECORD] = &record_action, \
+	[(first) + ACTION_TRACK] = &track_action,   [(first) + ACTION_PROFILE] = &profile_action, \
+	[(first) + ACTION_HOOK] = &hook_action,     [(first) + ACTION_IGNORE] = &ignore_action
+/* clang-format on */
+
+const struct action *const actions[ACTION_ID_COUNT] = { ROWS(0) };
+const struct action *const observers[1 + ACTION_ID_COUNT] = { &site_counting, ROWS(1) };
 
 struct needs rule_needs(const struct rule *rule)
 {
@@ -42,7 +46,8 @@ bool rule_is_static(const struct rule *rule)
 uint32_t observations_of_use(enum op op)
 {
 	uint32_t useful =
-		OBSERVE_COUNT | OBSERVE_DETAILS |
+		OBSERVE_COUNT | OBSERVE_DETAILS | OBSERVE_WAITING |
+		(op < FIRST_MEMORY_OP ? OBSERVE_SITE : 0) |
 		(op_completes(op) || op_infos[op].family == FAMILY_mr ? OBSERVE_PENDING : 0);
 
 	for (enum action_id id = 0; id < ACTION_ID_COUNT; id++) {

@@ -13,6 +13,7 @@ enum action_id {
 	ACTION_DROP,
 	ACTION_RECORD,
 	ACTION_TRACK,
+	ACTION_PROFILE,
 	ACTION_HOOK,
 	ACTION_IGNORE,
 	ACTION_ID_COUNT
@@ -22,6 +23,8 @@ enum action_id {
 #define DEFAULT_ACTIONS BIT(ACTION_COUNT)
 
 extern const struct action *const actions[ACTION_ID_COUNT];
+/* By the bits of enum observation from OBSERVE_SITE up. */
+extern const struct action *const observers[1 + ACTION_ID_COUNT];
 
 /* Runs the statement with @action as each of those in the bit mask @set. */
 #define for_each_action(action, set)                                                          \
@@ -51,8 +54,8 @@ uint32_t actions_requiring_option(const char *name);
 
 static ALWAYS_INLINE void actions_observe(struct call *call)
 {
-	for (uint32_t set = call->observations / OBSERVE_END; set; set &= set - 1)
-		actions[__builtin_ctz(set)]->observe(call);
+	for (uint32_t set = call->observations / OBSERVE_SITE; set; set &= set - 1)
+		observers[__builtin_ctz(set)]->observe(call);
 }
 
 #endif

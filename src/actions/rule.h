@@ -68,6 +68,7 @@ struct rule {
 	int32_t error;	    /* positive; default: FI_EIO */
 	enum via via;
 	bool by_peer;
+	bool by_site;
 	bool completes; /* default: true */
 	char *plugin;	/* absolute and free of links; NULL for none */
 };

@@ -23,7 +23,7 @@
 #include "rules/default_file.h"
 #include "rules/match.h"
 
-#define COUNT_EVERYTHING "* * * * count"
+#define DEFAULT_RULE "* * * * count,track,profile"
 
 struct run {
 	struct rule_options rules;
@@ -157,7 +157,7 @@ static bool reload_rules(struct run *run)
 		/* Lines replace the default file, whose settings should still hold. */
 		if (!sources->file && !sources->lines && access(default_file(), R_OK) == 0)
 			sources->file = default_file();
-		sources->lines = COUNT_EVERYTHING;
+		sources->lines = DEFAULT_RULE;
 	}
 	if (sources->file) {
 		if (!make_absolute(sources->file, run->file))
@@ -335,7 +335,7 @@ const struct command run_command = {
 	.synopsis = "[-c FILE] [-e RULE]... [-o DIR] [-q] [--error-exitcode N] -- CMD...",
 	.summary = "run a command under some rules, and report on it",
 	.help = "Checks the rules, runs CMD with the library preloaded, and prints the merged\n"
-		"report to stderr. With no rule anywhere, every call is counted.\n"
+		"report to stderr. With no rule anywhere, it counts, tracks and profiles.\n"
 		"As a rank of mpirun or srun, it becomes CMD and leaves the report to `lfi report`.\n"
 		"\n"
 		"  -c, --config FILE  read rules from FILE, in place of LFI_CONFIG\n"

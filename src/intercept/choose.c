@@ -50,6 +50,18 @@ static bool observes_more_than_count(const struct plan *plan)
 	return observations & ~OBSERVE_COUNT;
 }
 
+/* One that names its peers must meet that of a retried post, which takes a struct call. */
+static bool only_profiles(const struct object *object, enum op op)
+{
+	const uint32_t observations = plans_of(object)->of[op].observations;
+
+	return (op_infos[op].traits & (OP_POST | OP_COLLECTIVE | OP_CQ_READ) ||
+		op == OP_cntr_read) &&
+	       !object->channel->names_peers &&
+	       observations % OBSERVE_END == (OBSERVE_COUNT | OBSERVE_WAITING) &&
+	       __builtin_popcount(observations / OBSERVE_END) == 1;
+}
+
 static void *fast_shim_for(const struct object *object, enum op op)
 {
 	const struct plan *plan = &plans_of(object)->of[op];
@@ -66,6 +78,8 @@ static void *fast_shim_for(const struct object *object, enum op op)
 		return does_more || plan->observations || __builtin_popcount(plan->hooks) > 1
 			       ? NULL
 			       : shim_fast(op, FAST_HOOKING);
+	if (!does_more && only_profiles(object, op))
+		return shim_fast(op, FAST_PROFILING);
 	if (has_handler || plan->follows || observes_more_than_count(plan))
 		return shim_fast(op, FAST_COMPOSED);
 	return shim_fast(op,

@@ -60,7 +60,7 @@ static const struct channel_plans *plans_for(const struct call *call)
 static void observe(struct call *call, uint32_t observations)
 {
 	call->observations |= observations;
-	if (observations & (OBSERVE_DETAILS | OBSERVE_PENDING))
+	if (observations & (OBSERVE_DETAILS | OBSERVE_PENDING | OBSERVE_WAITING))
 		call_note_start(call);
 }
 
@@ -153,6 +153,15 @@ static void carry_out(struct call *call, const struct plan *plan)
 		posting_end(call);
 }
 
+static void announce_blocking(struct call *call)
+{
+	for_each_action(action, call->observations / OBSERVE_END)
+	{
+		if (action->before_blocking)
+			action->before_blocking(call);
+	}
+}
+
 static void note_any_error(const struct call *call)
 {
 	const bool is_injected = call->marks & MARK_INJECTED;
@@ -180,6 +189,8 @@ static void run_call(struct call *call)
 		call_note_start(call);
 	observe(call, plan->observations);
 	rules_run = run_rules(call, plan, tickets);
+	if (op_blocks(call->op) && !call->answered_by)
+		announce_blocking(call);
 	if (!call->answered_by)
 		carry_out(call, plan);
 	if (call->observations)

@@ -6,6 +6,7 @@
 
 #include "actions/count.h"
 #include "actions/list.h"
+#include "actions/profile/profile.h"
 #include "base/compat.h"
 #include "intercept/gates.h"
 #include "intercept/hooks.h"
@@ -69,6 +70,40 @@
 		return returned;                                                                   \
 	}
 
+/* The call's fields wait in the thread's state, which spares the shim saved registers. */
+#define PROFILING(id, ret, traits, params, args, ...)                                        \
+	static ret profiling_##id params                                                     \
+	{                                                                                    \
+		ENTER(id, args, __VA_ARGS__);                                                \
+		struct counts_chunk *counts = here.counts[object->first_counts + OP_##id];   \
+		const uint64_t asked = FIELD_VALUE(post_flags, __VA_ARGS__);                 \
+                                                                                             \
+		if (unlikely(!counts))                                                       \
+			return LEAVE_TO(first_##id, args);                                   \
+		struct waiter *waiter = waiter_of(here.thread);                              \
+                                                                                             \
+		here.mark = INSIDE;                                                          \
+		waiter->call.object = object;                                                \
+		if ((traits) & (OP_POST | OP_COLLECTIVE)) {                                  \
+			waiter->call.bytes = FIELD_VALUE(bytes, __VA_ARGS__);                \
+			waiter->call.peer = FIELD_VALUE(peer, __VA_ARGS__);                  \
+			waiter->call.tag = FIELD_VALUE(tag, __VA_ARGS__);                    \
+		}                                                                            \
+		waiter->call.started_ns = stopwatch_read(&here.thread->stopwatch);           \
+		const int64_t returned = (int64_t)NEXT(id, object) args;                     \
+                                                                                             \
+		if (count_outcome(counts, returned, waiter->call.bytes,                      \
+				  HAS_FIELD(bytes, __VA_ARGS__), !((traits)&OP_INFALLIBLE))) \
+			error_note_result(counts, returned);                                 \
+		if (likely(profile_is_gain(traits, returned, asked) &&                       \
+			   waiter->call.started_ns < waiter->quick_until_ns))                \
+			waiter_pass(waiter, traits);                                         \
+		else                                                                         \
+			profile_note(waiter, OP_##id, returned, asked);                      \
+		here_afterwards.mark = OUTSIDE;                                              \
+		return (ret)returned;                                                        \
+	}
+
 #define HOOKING(id, ret, params, args, ...)                                                 \
 	static ret hooking_##id params                                                      \
 	{                                                                                   \
@@ -96,7 +131,7 @@ static ALWAYS_INLINE bool is_usual(const struct plan *plan, struct gate_view vie
 
 /* Member by member: to clear the whole struct, a compiler uses a slow string instruction. */
 static ALWAYS_INLINE void start_call(struct call *call, enum op op, struct object *object,
-				     uint32_t observations, const void *caller)
+				     uint32_t observations)
 {
 	call->op = op;
 	call->marks = 0;
@@ -104,9 +139,7 @@ static ALWAYS_INLINE void start_call(struct call *call, enum op op, struct objec
 	call->is_unsignalled = false;
 	call->object = object;
 	call->thread = here.thread;
-	call->caller = caller;
 	call->started_ns = 0;
-	call->fault = NULL;
 	call->pending = NULL;
 }
 
@@ -163,9 +196,9 @@ note_described(const struct call *call, const struct counts_chunk *counts, int64
 		if (followed && view.count)                                                      \
 			reading_note_kind(followed, SOURCES(id, args));                          \
 		if (is_described) {                                                              \
-			start_call(&call, OP_##id, object, passage.observations, caller);        \
+			start_call(&call, OP_##id, object, passage.observations);                \
 			CALL_SET_HOT(&call, __VA_ARGS__)                                         \
-			if (passage.observations & OBSERVE_DETAILS) {                            \
+			if (passage.observations & (OBSERVE_DETAILS | OBSERVE_WAITING)) {        \
 				CALL_SET_VALUES(&call, __VA_ARGS__)                              \
 				call_note_start(&call);                                          \
 			}                                                                        \
@@ -215,6 +248,7 @@ note_described(const struct call *call, const struct counts_chunk *counts, int64
 					  caller);                                              \
 	}                                                                                       \
 	COUNTING(id, ret, traits, params, args, __VA_ARGS__)                                    \
+	PROFILING(id, ret, traits, params, args, __VA_ARGS__)                                   \
 	HOOKING(id, ret, params, args, __VA_ARGS__)                                             \
 	COMPOSED(plain_##id, false, id, ret, traits, params, args, __VA_ARGS__)                 \
 	COMPOSED(composed_##id, true, id, ret, traits, params, args, __VA_ARGS__)
@@ -235,6 +269,7 @@ void *shim_fast(enum op op, enum fast_shim kind)
 		return OP_##id < HOT_OP_COUNT ? (void *)name##_##id : NULL;
 #define OP(id, ...)                          \
 	CASE(id, FAST_COUNTING, counting)    \
+	CASE(id, FAST_PROFILING, profiling)  \
 	CASE(id, FAST_HOOKING, hooking)      \
 	CASE(id, FAST_COMPOSED_PLAIN, plain) \
 	CASE(id, FAST_COMPOSED, composed)

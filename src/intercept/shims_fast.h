@@ -9,6 +9,7 @@
 
 enum fast_shim {
 	FAST_COUNTING,	     /* only counts */
+	FAST_PROFILING,	     /* only counts and profiles */
 	FAST_HOOKING,	     /* only calls one consumer */
 	FAST_COMPOSED,	     /* checks the plan's gates, calls, and observes */
 	FAST_COMPOSED_PLAIN, /* the same, where there is no more to observe than a count */

@@ -1,6 +1,8 @@
 #include "objects/module.h"
 
 #include <link.h>
+#include <string.h>
+#include <sys/param.h>
 
 struct module_search {
 	const void *address;
@@ -30,9 +32,9 @@ static int inspect(struct dl_phdr_info *info, size_t size, void *data)
 		high = part.start + part.size > high ? part.start + part.size : high;
 	}
 	if (holds)
-		search->found = (struct module){
-			{ low, high - low }, info->dlpi_addr, info->dlpi_name, read_only
-		};
+		search->found =
+			(struct module){ { low, high - low }, info->dlpi_addr, info->dlpi_name,
+					 read_only,	      info->dlpi_phdr, info->dlpi_phnum };
 	return holds;
 }
 
@@ -42,4 +44,30 @@ struct module module_at(const void *address)
 
 	dl_iterate_phdr(inspect, &search);
 	return search.found;
+}
+
+size_t module_build_id(const struct module *module, uint8_t *id, size_t room)
+{
+	const ElfW(Phdr) *headers = module->headers;
+
+	for (const ElfW(Phdr) *header = headers; header < headers + module->header_count;
+	     header++) {
+		const size_t align = header->p_align == 8 ? 8 : 4;
+
+		for (size_t at = 0;
+		     header->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) <= header->p_memsz;) {
+			const ElfW(Nhdr) *note =
+				(const void *)(module->bias + header->p_vaddr + at);
+			const size_t start = roundup(sizeof(*note) + note->n_namesz, align);
+
+			at += start + roundup(note->n_descsz, align);
+			if (note->n_type == NT_GNU_BUILD_ID &&
+			    note->n_namesz == sizeof(ELF_NOTE_GNU) && note->n_descsz <= room &&
+			    at <= header->p_memsz) {
+				memcpy(id, (const char *)note + start, note->n_descsz);
+				return note->n_descsz;
+			}
+		}
+	}
+	return 0;
 }

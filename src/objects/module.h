@@ -3,6 +3,7 @@
 #define LFI_OBJECTS_MODULE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct address_range {
@@ -20,8 +21,14 @@ struct module {
 	uintptr_t bias;		    /* added to the addresses in its file */
 	const char *path;	    /* "" for the program itself */
 	bool read_only;		    /* at that address */
+	const void *headers;	    /* its program headers */
+	size_t header_count;
 };
 
 struct module module_at(const void *address);
+
+/* Copies the build id of a module that stays loaded. Returns its size; 0 if it has none that fits.
+ */
+size_t module_build_id(const struct module *module, uint8_t *id, size_t room);
 
 #endif

@@ -35,10 +35,12 @@ struct object {
 	uint32_t references; /* one while open, and one for each child and binding */
 	uint32_t exposures;  /* calls in progress that must see the provider's own tables */
 	uint32_t generation;
-	uint32_t domain_number; /* its index in the result file, plus one; see domains.h */
+	uint32_t peer_map_number; /* of the AV that it is bound to itself, if its peers are named */
+	uint32_t domain_number;	  /* its index in the result file, plus one; see domains.h */
 	bool close_announced;
 	bool directs_receives; /* it has FI_DIRECTED_RECV */
 	uint64_t name_digest;  /* of the address that it last put in the result file */
+	uint64_t seen_count;   /* of a counter; see actions/profile/profile.c */
 	struct object *parent;
 	struct object_binding *bindings;
 	struct objects_chunk *tally;

@@ -104,8 +104,10 @@ void peers_open(struct object *object, const struct adoption *adoption)
 
 void peers_bind(struct object *object, const struct object *bound)
 {
-	if (bound->kind == KIND_AV && !object->peers && !is_connected(object))
+	if (bound->kind == KIND_AV && !object->peers && !is_connected(object)) {
 		object->peers = bound->peers;
+		object->peer_map_number = bound->peers ? bound->peers->number : 0;
+	}
 }
 
 /* An endpoint that shares an AV's peers is closed by now, since it holds a reference to the AV. */
@@ -125,7 +127,7 @@ static struct peers *peers_of(const struct object *endpoint)
 	return endpoint->peers;
 }
 
-uint32_t peers_map_number(const struct object *endpoint)
+uint32_t peers_find_map_number(const struct object *endpoint)
 {
 	const struct peers *peers = peers_of(endpoint);
 

@@ -22,8 +22,14 @@ void peers_note_connection(struct object *endpoint, const void *address);
 /* Enters the peer of a post that succeeded in the result file. NULL if it names none. */
 struct peer_chunk *peers_meet(const struct call *call);
 
+uint32_t peers_find_map_number(const struct object *endpoint);
+
 /* What struct pending_slot holds for a post to @peer. */
-uint32_t peers_map_number(const struct object *endpoint);
+static inline uint32_t peers_map_number(const struct object *endpoint)
+{
+	return endpoint->peer_map_number ?: peers_find_map_number(endpoint);
+}
+
 uint64_t peers_plain_address(const struct object *endpoint, uint64_t peer);
 /* Of a peer that was met, by its plain address; else empty. It takes no lock. */
 const char *peers_address(const struct object *endpoint, uint64_t peer);

@@ -47,8 +47,10 @@ enum observation {
 	OBSERVE_COUNT = 1 << 0,	  /* goes with each of the others */
 	OBSERVE_DETAILS = 1 << 1, /* its start time and all its fields are noted */
 	OBSERVE_PENDING =
-		1 << 2,	      /* its start is noted, and the pending table's watcher hears of it */
-	OBSERVE_END = 1 << 3, /* shifted by an action's number: its observe() runs */
+		1 << 2, /* its start is noted, and the pending table's watcher hears of it */
+	OBSERVE_WAITING = 1 << 3, /* its start is noted; the profiling shim can see to it */
+	OBSERVE_SITE = 1 << 4,	  /* it is counted by its stack */
+	OBSERVE_END = 1 << 5,	  /* shifted by an action's number: its observe() runs */
 };
 
 /* The fields that the data path asks for, which a call has at hand without a search. */
@@ -69,21 +71,21 @@ struct call {
 	bool is_unsignalled;   /* a post that asked for no completion */
 	struct object *object; /* NULL if lfi does not track it; gone once fi_close() has run */
 	struct thread *thread;
-	const void *caller; /* the return address */
 	struct {
 		HOT_FIELDS(DECLARE_HOT_FIELD, )
 	} hot;
 	int64_t result;
-	uint64_t started_ns;		/* wall clock; 0 until something needs it */
-	struct completion_fault *fault; /* NULL in the composed shim */
-	struct pending_op *pending;	/* of a post that is followed */
-	uint64_t numbered;		/* gate_bit() of the rules that are done with it */
-	uint64_t sequence;		/* tells whether that record is still the post's */
+	uint64_t started_ns;	    /* wall clock; 0 until something needs it */
+	struct pending_op *pending; /* of a post that is followed */
+	uint64_t numbered;	    /* gate_bit() of the rules that are done with it */
+	uint64_t sequence;	    /* tells whether that record is still the post's */
 
 	/* In the order of the op's fields. The composed shim sets them only for OBSERVE_DETAILS. */
 	uint64_t values[OP_MAX_FIELDS];
 
 	/* The composed shim leaves the rest out, since it calls no action's turn and no handler. */
+	const void *caller; /* the return address */
+	struct completion_fault *fault;
 	uint32_t channel; /* in the result file */
 	union arguments *arguments;
 	void *function; /* the provider's */

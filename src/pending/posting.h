@@ -12,7 +12,7 @@ bool posting_prepare_fault(const struct call *call);
 
 /* False if the provider must not see the post; call->result is then set. */
 bool posting_begin(struct call *call);
-/* For a post with call->pending. Without call->fault, only if the provider has refused it. */
+/* For a post with call->pending. From the composed shim, only if the provider has refused it. */
 void posting_end(struct call *call);
 
 /* The handler of fi_cancel(), which ends a post that a rule left stuck. */

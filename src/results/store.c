@@ -256,6 +256,11 @@ const char *store_path(void)
 	return file_header() ? store.file.path : NULL;
 }
 
+uint64_t store_opened_ns(void)
+{
+	return store.header.opened_ns;
+}
+
 void store_mark_exited(void)
 {
 	if (!file_header())

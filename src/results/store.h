@@ -25,6 +25,7 @@ bool store_is_open(void);
 /* These need no lock. The path is NULL if there is no file. */
 const char *store_path(void);
 void store_mark_exited(void);
+uint64_t store_opened_ns(void);
 
 /* In the child of a fork: puts private memory where the parent's file was mapped. */
 void store_leave_parent(void);

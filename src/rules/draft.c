@@ -247,6 +247,21 @@ static void keep_workable_ops(struct load *load, struct rule *rule)
 	}
 }
 
+/* A rule that acts on its calls must not get more than it names. */
+static void add_needed_ops(struct rule *rule)
+{
+	if (rule_has_need(rule, NEED_TURN | NEED_HOOKS) ||
+	    (rule->conditions & (IF_SIZE | IF_TAG | IF_PEER)))
+		return;
+	for_each_action(action, rule->actions)
+	{
+		for (enum op op = 0; action->also_selects && op < OP_COUNT; op++) {
+			if (action->also_selects(op))
+				op_mask_add(&rule->ops, op);
+		}
+	}
+}
+
 static void keep_ops_of_domains(struct load *load, struct rule *rule)
 {
 	if (!rule_rejects_domain(rule, ""))
@@ -323,6 +338,7 @@ void draft_end(struct load *load)
 		rule->ops = ops_named(span_of("*"));
 	if (!is_flawed(load) && keep_filtered_ops(load, rule))
 		keep_workable_ops(load, rule);
+	add_needed_ops(rule);
 	if (!is_flawed(load))
 		keep_ops_of_domains(load, rule);
 	if (!is_flawed(load))

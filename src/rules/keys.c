@@ -224,8 +224,17 @@ static const char *parse_armed(struct load *load UNUSED, struct rule *rule, stru
 
 static const char *parse_by(struct load *load UNUSED, struct rule *rule, struct span value)
 {
-	rule->by_peer = span_is(value, "peer");
-	return rule->by_peer ? NULL : "calls can be counted only by peer";
+	while (value.start) {
+		const struct span item = span_trim(span_split(&value, ","));
+
+		if (span_is(item, "peer"))
+			rule->by_peer = true;
+		else if (span_is(item, "site"))
+			rule->by_site = true;
+		else
+			return "calls can be counted only by peer and by site";
+	}
+	return NULL;
 }
 
 /* clang-format off */
@@ -272,8 +281,8 @@ const struct key keys[] = {
 	  .help = "for is a duration in ns, us, ms or s, such as for=500ms" },
 	{ "armed", parse_armed, .condition = IF_ARMED,
 	  .help = "write armed=no for a rule that waits for 'lfi arm', or armed=yes" },
-	{ "by", parse_by,
-	  .help = "write by=peer" },
+	{ "by", parse_by, .is_list = true,
+	  .help = "write by=peer, by=site or by=peer,site" },
 	{ "to", parse_to,
 	  .help = "to is stderr, or a path that may hold %p (pid), %r (rank), %h (host) and %%" },
 	{ "time", parse_time,

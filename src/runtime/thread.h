@@ -12,6 +12,7 @@
 
 struct call;
 struct counts_chunk;
+struct pending_slot;
 
 /* Pages that are never touched cost nothing. */
 struct thread {
@@ -20,6 +21,8 @@ struct thread {
 	struct thread *next;
 	bool in_use;
 	struct stopwatch stopwatch;
+	/* The slot of the post whose completion it has just got: from `track`, for `profile`. */
+	const struct pending_slot *completed;
 	_Alignas(16) char areas[THREAD_AREA_BYTES];
 	/* By channel * OP_COUNT + op; NULL until the first call. */
 	struct counts_chunk *counts[MAX_CHANNELS * MAX_OPS];

@@ -3,4 +3,10 @@ benchmark('delay', find_program('delay.py'), timeout: 120,
 benchmark('merge', find_program('merge.py'), timeout: 300,
           args: [executable('transfer', '../integration/programs/transfer.c', dependencies: fixture),
                  liblfi, lfi_command])
+if open_mpi.found()
+  # It builds the program for each MPI itself; this build is for the compiler's checks.
+  benchmark('waiting', find_program('waiting.py'), timeout: 600,
+            args: [files('waiting.c'), lfi_command],
+            depends: [liblfi, executable('waiting', 'waiting.c', dependencies: open_mpi)])
+endif
 subdir('overhead')

@@ -139,6 +139,7 @@ static void arrived(const struct pending_op *op, const struct fi_cq_tagged_entry
 	else
 		return;
 	RELAXED_ADD(&chunk->messages, 1);
+	RELAXED_STORE(&chunk->last_tag, op->tag);
 }
 
 /* How long a probe takes, or a multi-receive buffer lasts, says nothing about latency. */
@@ -157,8 +158,10 @@ static void retired(const struct pending_op *op, enum pending_end end)
 	/* A post that was inherited through fork() is listed in the parent's file. */
 	if (unlikely(op->generation != this_process.generation))
 		return;
-	if (end == END_COMPLETED || end == END_NO_MESSAGE)
+	if (end == END_COMPLETED || end == END_NO_MESSAGE) {
 		note_latency(op);
+		here.thread->completed = op->slot;
+	}
 	if (unlikely(!op->slot)) {
 		if (end == END_REFUSED && tracking)
 			RELAXED_ADD(&tracking->overflowed, UINT64_MAX);
@@ -188,9 +191,16 @@ static __attribute__((noinline)) void note_peer(const struct call *call, uint64_
 {
 	struct peer_chunk *peer = flags & FI_COLLECTIVE ? NULL : peers_meet(call);
 
-	if (peer && (flags & FI_SEND))
-		RELAXED_ADD(&peer->messages[flags & FI_TAGGED ? MESSAGE_TAGGED : MESSAGE_UNTAGGED],
-			    1);
+	if (!peer)
+		return;
+	if (flags & FI_TAGGED) {
+		if (flags & FI_SEND)
+			RELAXED_STORE(&peer->tags[RELAXED_ADD(&peer->messages[MESSAGE_TAGGED], 1) %
+						  KEPT_TAGS],
+				      call->hot.tag);
+	} else if (flags & FI_SEND) {
+		RELAXED_ADD(&peer->messages[MESSAGE_UNTAGGED], 1);
+	}
 }
 
 /* For a post, if there is more to it than its peer. */

@@ -39,6 +39,7 @@ TARGETS = {
     "count-disarmed-drop": Target(400),
     "count-disarmed-delay": Target(400, limit=570),
     "count-by-peer": Target(250),
+    "profile": Target(180, over="count"),
     "track": Target(600, limit=935),
     # Where the standing receives fall in the hash table moves this one by some tens.
     "track-null": Target(0, limit=400, over="track-distinct"),
@@ -60,11 +61,13 @@ TARGETS = {
     "count, KiB resident": Target(1024, limit=1280),
     "count, KiB of result file": Target(1024),
     "NetPIPE, % slower": Target(1, limit=15),
+    "NetPIPE by default, % slower": Target(3, limit=15),
 }
 Figures = Iterator[tuple[str, Spread]]
 
 COUNT = "* * * tagged,cq count"
 TRACK = "* * * tagged track"
+DEFAULT = "* * * * count,track,profile"  # of `lfi run`
 FAULT = "* * * tagged,cq fail-inject"
 QUIET_FAULTS = [f"{FAULT} when={number}000000000000" for number in [1, 2, 3]]
 OTHER_RULES = "\n".join(f"other{i} * * tagged,cq log\n* * * rma count size={i}" for i in range(500))
@@ -97,6 +100,8 @@ CASES = {
     "count-disarmed-drop": Case(f"{COUNT}\n* * * send drop armed=no"),
     "count-disarmed-delay": Case(f"{COUNT}\n* * * tagged delay via=completion time=1ms armed=no"),
     "count-by-peer": Case(f"{COUNT} by=peer"),
+    "profile": Case("* * * tagged,cq profile"),
+    "default": Case(DEFAULT),
     "track": Case(TRACK),
     "track-10000": Case(TRACK, arguments=("outstanding=10000",)),
     "track-distinct": Case(TRACK, arguments=("standing=1000",), rounds=512),
@@ -161,10 +166,11 @@ def memory(bench: Bench, turns: int) -> Figures:
 
 
 def netpipe(bench: Bench, turns: int) -> Figures:
-    pairs = [(bench.netpipe(Case()), bench.netpipe(Case("* * * data,cq count")))
-             for _ in range(turns)]
-    print(f"\nNetPIPE without lfi: {Spread.of([bare for bare, _ in pairs]):.2f} us")
-    yield "NetPIPE, % slower", Spread.of([100 * (counted / bare - 1) for bare, counted in pairs])
+    cases = [Case(), Case("* * * data,cq count"), Case(DEFAULT)]
+    runs = [[bench.netpipe(case) for case in cases] for _ in range(turns)]
+    print(f"\nNetPIPE without lfi: {Spread.of([run[0] for run in runs]):.2f} us")
+    for index, name in enumerate(["NetPIPE, % slower", "NetPIPE by default, % slower"], 1):
+        yield name, Spread.of([100 * (run[index] / run[0] - 1) for run in runs])
 
 
 def judge(figures: dict[str, Spread]) -> bool:

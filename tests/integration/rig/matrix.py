@@ -32,10 +32,11 @@ COMPLETION_RULES = [(SENDS, "drop"), (SENDS, "drop completes=no"),
 # A new action joins the matrix with a line here.
 RULES = [
     Rule("count", ("*", None), "count", counts=True),
-    Rule("harmless", EVERY, "count by=peer", counts=True),
+    Rule("harmless", EVERY, "count by=peer,site", counts=True),
     Rule("harmless", EVERY, "log to=log.%p"),
     Rule("harmless", EVERY, "record", counts=True),
     Rule("harmless", EVERY, "track", counts=True),
+    Rule("harmless", EVERY, "profile", counts=True),
     Rule("harmless", EVERY, "hook", library=HOOKS),
     Rule("harmless", POSTS, "delay via=call time=20us"),
     *(Rule("disarmed", ops, f"{action} armed=no") for ops, action in COMPLETION_RULES),

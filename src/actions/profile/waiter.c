@@ -1,0 +1,324 @@
+#include "actions/profile/waiter.h"
+
+#include <sys/param.h>
+
+#include "actions/profile/timeline.h"
+#include "actions/stacks.h"
+#include "base/random.h"
+#include "objects/peers.h"
+#include "results/writer.h"
+
+/* What a library's loop, or a sched_yield(), may take between two polls. */
+#define LOOP_NS (5 * NS_PER_US)
+/* What a thread may take to lose its core and come back to cold caches. */
+#define SWITCH_NS (100 * NS_PER_US)
+/* Polling in vain for this long is a wait, however it ends. */
+#define SURE_NS (50 * NS_PER_US)
+/* A long wait may have interrupts and the library's chores in it: this share, and this at once. */
+#define SLACK_SHARE 4
+#define MOST_SLACK_NS NS_PER_MS
+/* The poll that drains a queue comes at most this long after the one that found something. */
+#define DRAIN_NS (200 * NS_PER_US)
+#define SAMPLE_NS NS_PER_MS
+#define LEAST_ABSENCE_NS (10 * NS_PER_MS)
+#define MAX_THREADS 256
+
+static void end_thread(void *area);
+
+struct thread_area waiter_area = { .size = sizeof(struct waiter), .flush = end_thread };
+
+/* At exit this runs for the other threads too, which may be at work. */
+__attribute__((no_sanitize("thread"))) static void end_thread(void *area)
+{
+	struct waiter *waiter = area;
+	struct thread_chunk *chunk = waiter->chunk;
+
+	if (!chunk || chunk->ended_ns)
+		return;
+	chunk->ended_ns = clock_wall();
+	waiter->quick_until_ns = 0;
+	if (!(chunk->flags & THREAD_IS_BLOCKED))
+		return;
+	chunk->waiting_ns += ns_between(chunk->called_ns, chunk->ended_ns);
+	if (waiter->stack)
+		RELAXED_ADD(&waiter->stack->waiting_ns,
+			    ns_between(chunk->called_ns, chunk->ended_ns));
+}
+
+/* Samples come at uneven distances, so that they do not keep step with the program's loop. */
+static uint64_t draw_sample_distance(void)
+{
+	return SAMPLE_NS / 2 + random_mix(here.thread->random += RANDOM_STEP) % SAMPLE_NS;
+}
+
+bool waiter_start(struct waiter *waiter)
+{
+	static uint32_t count;
+	struct thread_chunk *chunk = waiter->chunk;
+	const struct sighting call = waiter->call;
+	const struct thread_chunk fixed = { .started_ns = call.started_ns,
+					    .bucket_ns = TIMELINE_LEAST_NS };
+
+	if (likely(chunk && chunk->tid == here.thread->tid))
+		return true;
+	stacks_prepare();
+	if (!chunk || RELAXED_ADD(&count, 1) < MAX_THREADS)
+		chunk = writer_append(CHUNK_THREAD, &fixed, sizeof(fixed), NULL,
+				      TIMELINE_BUCKETS * sizeof(struct timeline_bucket));
+	*waiter = (struct waiter){ .call = call,
+				   .chunk = chunk,
+				   .sample_ns = draw_sample_distance() };
+	if (!chunk)
+		return false;
+	chunk->tid = here.thread->tid;
+	chunk->flags = 0;
+	chunk->ended_ns = chunk->called_ns = chunk->waiting_since_ns = chunk->retried.first_ns = 0;
+	return true;
+}
+
+static void take_stack(struct waiter *waiter, enum op op, uint64_t now)
+{
+	waiter->stack = stacks_here(op);
+	waiter->chunk->stack = waiter->stack ? waiter->stack->index : 0;
+	waiter->chunk->stack_ns = now;
+}
+
+/*
+ * The stack is sampled each time that the sum of all waiting passes a mark, and gets the time up to
+ * that mark. So a wait of any length gets its share, on average.
+ */
+static void sample(struct waiter *waiter, enum op op, uint64_t now)
+{
+	const uint64_t left = (waiter->unsampled_ns - waiter->sample_ns) % SAMPLE_NS;
+	const uint64_t share = waiter->unsampled_ns - left;
+
+	waiter->unsampled_ns = left;
+	waiter->sample_ns = left + draw_sample_distance() * (SAMPLE_NS - left) / SAMPLE_NS;
+	waiter->unblamed_ns += share;
+	take_stack(waiter, op, now);
+	if (waiter->stack)
+		RELAXED_ADD(&waiter->stack->waiting_ns, share);
+}
+
+/* The unsure time, which lasted until @now, was waiting. */
+static void confirm(struct waiter *waiter, enum op op, uint64_t now)
+{
+	const uint64_t ns = waiter->unsure_ns;
+
+	waiter->unsure_ns = 0;
+	waiter->chunk->waiting_ns += ns;
+	timeline_add_waiting(waiter->chunk, ns, now);
+	waiter->unsampled_ns += ns;
+	if (waiter->unsampled_ns >= waiter->sample_ns)
+		sample(waiter, op, now);
+}
+
+/* Returns how long the thread has been off its core since the last time. */
+static uint64_t read_cpu_clock(struct waiter *waiter, uint64_t now)
+{
+	const uint64_t cpu_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
+	const uint64_t off_ns =
+		ns_between(cpu_ns - waiter->cpu_ns, ns_between(waiter->cpu_read_ns, now));
+
+	waiter->cpu_ns = cpu_ns;
+	waiter->cpu_read_ns = now;
+	return off_ns;
+}
+
+static void end_wait(struct waiter *waiter)
+{
+	waiter->unsure_ns = waiter->slack_ns = waiter->unblamed_ns = waiter->vain_until_ns = 0;
+	waiter->chunk->waiting_since_ns = 0;
+}
+
+/* Whether the thread spent the long @gap before this call on anything but computing. */
+static bool was_idle(struct waiter *waiter, uint64_t gap, uint64_t now)
+{
+	const uint64_t off_ns = read_cpu_clock(waiter, now), cpu_ns = ns_between(off_ns, gap);
+	const bool has_switched = off_ns > cpu_ns;
+
+	if (cpu_ns <= (!has_switched ? LOOP_NS : waiter->has_computed ? 2 * LOOP_NS : SWITCH_NS))
+		return true;
+	if (cpu_ns > waiter->slack_ns)
+		return false;
+	waiter->slack_ns -= cpu_ns;
+	return true;
+}
+
+/* Judges the time between a call that gained nothing and this one. */
+static void cross_gap(struct waiter *waiter, uint64_t now)
+{
+	const uint64_t gap = ns_between(waiter->vain_until_ns, waiter->call.started_ns);
+
+	if (gap <= LOOP_NS) {
+		waiter->unsure_ns += gap;
+		waiter->slack_ns =
+			MIN(waiter->slack_ns + (now - waiter->vain_until_ns) / SLACK_SHARE,
+			    MOST_SLACK_NS);
+	} else if (waiter->fruitful) {
+		/* That poll only drained the queue, and then the library returned. */
+		end_wait(waiter);
+	} else if (was_idle(waiter, gap, now)) {
+		waiter->unsure_ns += gap;
+	} else {
+		waiter->has_computed = true;
+		end_wait(waiter);
+	}
+}
+
+static void note_retry(struct waiter *waiter, enum op op)
+{
+	const struct sighting *call = &waiter->call;
+	struct retried_post *post = &waiter->chunk->retried;
+	const uint64_t peer = op_infos[op].traits & OP_RECV
+				      ? FI_ADDR_UNSPEC
+				      : peers_plain_address(call->object, call->peer);
+
+	if (!post->first_ns || post->op != op || post->peer != peer)
+		*post = (struct retried_post){ .first_ns = call->started_ns,
+					       .op = op,
+					       .channel = (uint16_t)call->object->channel->index,
+					       .peer_map = peers_map_number(call->object),
+					       .peer = peer };
+	post->latest_ns = call->started_ns;
+	post->tag = call->tag;
+	post->bytes = call->bytes;
+}
+
+static void note_draining(struct waiter *waiter)
+{
+	if (waiter->fruitful == waiter->call.object && !waiter->has_drained &&
+	    waiter->call.started_ns - waiter->chunk->progressed_ns < DRAIN_NS)
+		waiter->has_drained = true;
+	else if (waiter->fruitful == waiter->call.object || !waiter->has_drained)
+		waiter->fruitful = NULL;
+}
+
+static void note_vain(struct waiter *waiter, enum op op, uint64_t now)
+{
+	struct thread_chunk *chunk = waiter->chunk;
+	const uint64_t duration = ns_between(waiter->call.started_ns, now);
+
+	/* Time off the core up to here must not be taken for a part of the next gap. */
+	if ((!waiter->vain_until_ns || duration > LOOP_NS) && now - waiter->cpu_read_ns > SURE_NS)
+		read_cpu_clock(waiter, now);
+	note_draining(waiter);
+	chunk->wait_op = op;
+	waiter->quick_until_ns = 0;
+	waiter->unsure_ns += duration;
+	waiter->vain_until_ns = now;
+	if (waiter->unsure_ns < SURE_NS)
+		return;
+	if (!chunk->waiting_since_ns)
+		chunk->waiting_since_ns = now - waiter->unsure_ns;
+	waiter->has_computed = false;
+	confirm(waiter, op, now);
+	/* The sample is a part of the wait, and no computing. */
+	waiter->vain_until_ns = stopwatch_read(&here.thread->stopwatch);
+	waiter->unsure_ns = ns_between(now, waiter->vain_until_ns);
+}
+
+static void blame(const struct waiter *waiter, const struct pending_slot *post)
+{
+	struct awaited_chunk *awaited = post && post->peer_map && waiter->stack
+						? stacks_awaited(waiter->stack, post)
+						: NULL;
+
+	if (awaited)
+		RELAXED_ADD(&awaited->waiting_ns, waiter->unblamed_ns);
+}
+
+static void note_gain(struct waiter *waiter, enum op op, enum gain gain, uint64_t now)
+{
+	struct thread_chunk *chunk = waiter->chunk;
+	const struct retried_post *retried = &chunk->retried;
+
+	if (gain == GAIN_FOUND && (waiter->vain_until_ns || op_blocks(op)))
+		waiter->unsure_ns += ns_between(waiter->call.started_ns, now);
+	if (gain == GAIN_FOUND || retried->first_ns || chunk->waiting_since_ns)
+		confirm(waiter, op, gain == GAIN_FOUND ? now : waiter->call.started_ns);
+	if (waiter->unblamed_ns && gain == GAIN_FOUND)
+		blame(waiter, here.thread->completed);
+	else if (waiter->unblamed_ns && retried->first_ns)
+		blame(waiter, &(struct pending_slot){ .channel = retried->channel,
+						      .peer_map = retried->peer_map,
+						      .peer = retried->peer });
+	end_wait(waiter);
+	if (gain == GAIN_POSTED)
+		chunk->retried.first_ns = 0;
+	waiter->bucket = timeline_at(chunk, now, &waiter->quick_until_ns);
+	waiter->quick_until_ns =
+		retried->first_ns ? 0 : MIN(waiter->quick_until_ns, now + LEAST_ABSENCE_NS);
+	waiter->call.started_ns = now;
+	waiter_pass(waiter, op_infos[op].traits);
+}
+
+static void note_absence(struct waiter *waiter)
+{
+	struct thread_chunk *chunk = waiter->chunk;
+	const uint64_t absence = ns_between(chunk->called_ns, waiter->call.started_ns);
+
+	if (chunk->called_ns && absence > MAX(LEAST_ABSENCE_NS, chunk->longest_absence_ns) &&
+	    !(chunk->flags & THREAD_IS_BLOCKED))
+		chunk->longest_absence_ns = absence;
+}
+
+void waiter_note(struct waiter *waiter, enum op op, enum gain gain)
+{
+	const uint64_t now = stopwatch_read(&here.thread->stopwatch);
+	struct thread_chunk *chunk = waiter->chunk;
+	const bool was_blocked = chunk->flags & THREAD_IS_BLOCKED;
+
+	note_absence(waiter);
+	if (waiter->vain_until_ns &&
+	    (gain != GAIN_POSTED || chunk->retried.first_ns || was_blocked))
+		cross_gap(waiter, now);
+	if (was_blocked)
+		waiter->has_slept = now - chunk->called_ns > 4 * LOOP_NS;
+	chunk->flags &= ~THREAD_IS_BLOCKED;
+	chunk->called_ns = now;
+	if (gain == GAIN_REFUSED) {
+		waiter->fruitful = NULL;
+		note_retry(waiter, op);
+	}
+	if (gain <= GAIN_REFUSED)
+		note_vain(waiter, op, now);
+	else
+		note_gain(waiter, op, gain, now);
+	here.thread->completed = NULL;
+}
+
+void waiter_leave(struct waiter *waiter)
+{
+	end_wait(waiter);
+	waiter->chunk->flags = 0;
+}
+
+/*
+ * A call that never returns must have left its stack. A thread whose calls find something at once
+ * has better things to do than to unwind, and is taken to be where it was if the depth is the same.
+ */
+void waiter_block(struct waiter *waiter, enum op op, const void *caller)
+{
+	const uintptr_t blocker = (uintptr_t)caller ^ (uintptr_t)__builtin_frame_address(0);
+	struct thread_chunk *chunk = waiter->chunk;
+	const uint64_t now = waiter->call.started_ns;
+
+	note_absence(waiter);
+	/* Afterwards, the sleep could not be told from the gap before it. */
+	if (waiter->vain_until_ns && waiter->vain_until_ns < now)
+		cross_gap(waiter, now);
+	if (waiter->vain_until_ns)
+		waiter->vain_until_ns = MAX(waiter->vain_until_ns, now);
+	if (waiter->has_slept || blocker != waiter->blocker || now - chunk->stack_ns > SAMPLE_NS)
+		take_stack(waiter, op, now);
+	waiter->blocker = blocker;
+	waiter->quick_until_ns = 0;
+	waiter->fruitful = NULL;
+	waiter->has_computed = false;
+	chunk->stack_ns = MAX(chunk->stack_ns, chunk->progressed_ns);
+	chunk->wait_op = op;
+	chunk->called_ns = now;
+	chunk->waiting_since_ns = chunk->waiting_since_ns ?: now;
+	chunk->flags |= THREAD_IS_BLOCKED;
+}

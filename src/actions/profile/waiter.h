@@ -1,0 +1,82 @@
+/*
+ * Tells from one thread's calls when it waits, and samples where. docs/architecture.md has the
+ * reasoning. The inline part is the whole cost of a call where nothing waits.
+ */
+#ifndef LFI_ACTIONS_PROFILE_WAITER_H
+#define LFI_ACTIONS_PROFILE_WAITER_H
+
+#include "objects/object.h"
+#include "results/layout_profile.h"
+#include "runtime/thread.h"
+
+/* A post or a poll. */
+struct sighting {
+	uint64_t started_ns;
+	struct object *object;
+	uint64_t bytes, peer, tag;
+};
+
+enum gain {
+	GAIN_NOTHING, /* an empty poll, a part of a probe, a wait that timed out */
+	GAIN_REFUSED, /* a post that is to be retried */
+	GAIN_POSTED,
+	GAIN_FOUND, /* a poll that had something */
+};
+
+/* One thread's. It starts as zeros. */
+struct waiter {
+	struct sighting call; /* the one under way */
+	struct thread_chunk *chunk;
+	/* Until then, a call that gains something needs only waiter_pass(). 0 during a wait. */
+	uint64_t quick_until_ns;
+	struct timeline_bucket *bucket; /* until then */
+	/* The queue that last had something, until a post or its second empty poll. */
+	const struct object *fruitful;
+	bool has_drained; /* it has had the first */
+
+	uint64_t vain_until_ns; /* the end of the latest call, if that gained nothing */
+	uint64_t unsure_ns;	/* the time that is waiting if the polls go on, or find something */
+	uint64_t slack_ns;	/* the computing that may yet pass for a hiccup of this wait */
+	bool has_computed;	/* between polls, since the last sure wait */
+	uint64_t cpu_ns, cpu_read_ns;
+
+	uint64_t unsampled_ns,
+		sample_ns;	   /* the waiting since the last sample, and until the next */
+	struct stack_chunk *stack; /* of the last sample */
+	uint64_t unblamed_ns;	   /* sampled, in a wait that has not ended */
+	uintptr_t blocker;	   /* stands for the stack of the last blocking call */
+	bool has_slept;		   /* in that call */
+};
+
+extern struct thread_area waiter_area;
+
+static ALWAYS_INLINE struct waiter *waiter_of(struct thread *thread)
+{
+	return thread_area_of(thread, &waiter_area);
+}
+
+/* For a call that gained something, before quick_until_ns. */
+static ALWAYS_INLINE void waiter_pass(struct waiter *waiter, uint32_t traits)
+{
+	waiter->chunk->called_ns = waiter->chunk->progressed_ns = waiter->call.started_ns;
+	waiter->has_drained = false;
+	waiter->fruitful = traits & (OP_POST | OP_COLLECTIVE) ? NULL : waiter->call.object;
+	if (traits & (OP_POST | OP_COLLECTIVE) & ~OP_RECV) {
+		waiter->bucket->messages++;
+		waiter->bucket->bytes += waiter->call.bytes;
+	}
+}
+
+/* False without memory. */
+bool waiter_start(struct waiter *waiter);
+
+/* For any call of @op that has returned. */
+void waiter_note(struct waiter *waiter, enum op op, enum gain gain);
+
+/* The thread has made a call that is neither a post nor a poll. */
+void waiter_leave(struct waiter *waiter);
+
+/* The thread is about to sleep in @op, which @caller has called, or to sleep after it. */
+void waiter_block(struct waiter *waiter, enum op op, const void *caller);
+
+#endif

@@ -1,0 +1,19 @@
+/* Keeps the program's stacks in the result file, each once, as addresses that the command names. */
+#ifndef LFI_ACTIONS_STACKS_H
+#define LFI_ACTIONS_STACKS_H
+
+#include "ops/ops.h"
+#include "results/layout_profile.h"
+#include "results/layout_track.h"
+
+/* Loads the unwinder, which allocates. None of lfi's locks may be held, here or below. */
+void stacks_prepare(void);
+
+/* The stack of the calling thread, which is in a call of @op. NULL without memory. */
+struct stack_chunk *stacks_here(enum op op);
+
+/* The chunk for @stack and the peer of @post. NULL if there is no room. */
+struct awaited_chunk *stacks_awaited(const struct stack_chunk *stack,
+				     const struct pending_slot *post);
+
+#endif
