@@ -36,7 +36,7 @@ RULES = [
     Rule("harmless", EVERY, "log to=log.%p"),
     Rule("harmless", EVERY, "record", counts=True),
     Rule("harmless", EVERY, "track", counts=True),
-    Rule("harmless", EVERY, "profile", counts=True),
+    Rule("harmless", ("*", None), "profile", counts=True),
     Rule("harmless", EVERY, "hook", library=HOOKS),
     Rule("harmless", POSTS, "delay via=call time=20us"),
     *(Rule("disarmed", ops, f"{action} armed=no") for ops, action in COMPLETION_RULES),
