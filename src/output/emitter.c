@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "output/decode.h"
+#include "output/emit_profile.h"
 #include "output/emit_setup.h"
 #include "output/text/units.h"
 #include "output/warnings.h"
@@ -66,6 +67,7 @@ static void emit_op(struct emitter *out, const struct process *process, const st
 	}
 	out->close(out, CONTAINER_MAP);
 	emit_error_codes(out, process, op);
+	emit_number_or_null(out, "total_ns", op->outcomes.total_ns, op->outcomes.total_ns);
 	out->close(out, CONTAINER_MAP);
 }
 
@@ -114,17 +116,9 @@ static void emit_objects(struct emitter *out, const struct process_objects *obje
 	out->close(out, CONTAINER_MAP);
 }
 
-static void emit_if_known(struct emitter *out, const char *key, bool is_known, uint64_t value)
-{
-	if (is_known)
-		out->number(out, key, value);
-	else
-		out->null(out, key);
-}
-
 static void emit_rank(struct emitter *out, const char *key, int32_t rank)
 {
-	emit_if_known(out, key, rank >= 0, (uint64_t)rank);
+	emit_number_or_null(out, key, rank >= 0, (uint64_t)rank);
 }
 
 static void emit_pending(struct emitter *out, const struct process_pending *pending)
@@ -133,7 +127,8 @@ static void emit_pending(struct emitter *out, const struct process_pending *pend
 
 	out->open(out, NULL, CONTAINER_MAP);
 	out->string(out, "op", pending->op);
-	emit_if_known(out, "peer", pending->peer.fi_addr != NO_FI_ADDR, pending->peer.fi_addr);
+	emit_number_or_null(out, "peer", pending->peer.fi_addr != NO_FI_ADDR,
+			    pending->peer.fi_addr);
 	emit_string_or_null(out, "tag", has_tag ? as_hex(pending->tag).text : NULL);
 	out->number(out, "bytes", pending->bytes);
 	out->number(out, "age_ns", pending->age_ns);
@@ -165,11 +160,11 @@ static void emit_peer(struct emitter *out, const struct process_peer *peer)
 	const struct remote *remote = &peer->remote;
 
 	out->open(out, NULL, CONTAINER_MAP);
-	emit_if_known(out, "fi_addr", remote->fi_addr != NO_FI_ADDR, remote->fi_addr);
+	emit_number_or_null(out, "fi_addr", remote->fi_addr != NO_FI_ADDR, remote->fi_addr);
 	emit_string_or_null(out, "address", remote->address);
 	emit_rank(out, "rank", remote_rank(remote));
-	emit_if_known(out, "pid", remote->process,
-		      remote->process ? (uint32_t)remote->process->pid : 0);
+	emit_number_or_null(out, "pid", remote->process,
+			    remote->process ? (uint32_t)remote->process->pid : 0);
 	emit_string_or_null(out, "host", remote->process ? remote->process->host : NULL);
 	emit_channel(out, &peer->channel);
 	out->number(out, "calls", peer->calls);
@@ -189,15 +184,15 @@ static void emit_failure(struct emitter *out, const struct process_error *error)
 	out->string(out, "op", error->op);
 	emit_string_or_null(out, "error", first->error ? error_label(error).text : NULL);
 	out->number(out, "count", first->count);
-	emit_if_known(out, "peer", error->peer.fi_addr != NO_FI_ADDR, error->peer.fi_addr);
+	emit_number_or_null(out, "peer", error->peer.fi_addr != NO_FI_ADDR, error->peer.fi_addr);
 	emit_string_or_null(out, "tag",
 			    first->flags & ERROR_HAS_TAG ? as_hex(first->tag).text : NULL);
 	out->boolean(out, "injected", first->flags & ERROR_IS_INJECTED);
 	emit_rank(out, "peer_rank", remote_rank(&error->peer));
 	emit_string_or_null(out, "peer_address", error->peer.address);
-	emit_if_known(out, "bytes", first->flags & ERROR_HAS_POST, first->bytes);
-	emit_if_known(out, "len", has_entry, first->length);
-	emit_if_known(out, "olen", has_entry, first->overflow);
+	emit_number_or_null(out, "bytes", first->flags & ERROR_HAS_POST, first->bytes);
+	emit_number_or_null(out, "len", has_entry, first->length);
+	emit_number_or_null(out, "olen", has_entry, first->overflow);
 	emit_string_or_null(out, "prov_errno", has_entry ? text_string(&code) : NULL);
 	out->boolean(out, "op_guessed", error->is_op_guessed);
 	emit_channel(out, &error->channel);
@@ -216,7 +211,7 @@ static void emit_received(struct emitter *out, const struct process *process)
 		outcomes_add(&sum, &process->ops[i].outcomes);
 	out->open(out, "received", CONTAINER_MAP);
 	out->number(out, "messages", sum.messages);
-	emit_if_known(out, "bytes", !sum.unsized, sum.message_bytes);
+	emit_number_or_null(out, "bytes", !sum.unsized, sum.message_bytes);
 	out->number(out, "sent_to_it",
 		    process->inbox.sent[MESSAGE_UNTAGGED] + process->inbox.sent[MESSAGE_TAGGED]);
 	out->close(out, CONTAINER_MAP);
@@ -227,9 +222,9 @@ static void emit_counter(struct emitter *out, const struct process_counter *coun
 	out->open(out, NULL, CONTAINER_MAP);
 	emit_channel(out, &counter->channel);
 	out->number(out, "posts", counter->seen.posts);
-	emit_if_known(out, "value", counter->seen.flags & COUNTER_READ, counter->seen.value);
-	emit_if_known(out, "errors", counter->seen.flags & COUNTER_ERRORS_READ,
-		      counter->seen.errors);
+	emit_number_or_null(out, "value", counter->seen.flags & COUNTER_READ, counter->seen.value);
+	emit_number_or_null(out, "errors", counter->seen.flags & COUNTER_ERRORS_READ,
+			    counter->seen.errors);
 	out->close(out, CONTAINER_MAP);
 }
 
@@ -306,6 +301,7 @@ static void emit_process(struct emitter *out, const struct process *process)
 			emit_failure(out, &process->errors[i]);
 	out->close(out, CONTAINER_LIST);
 	emit_traffic(out, process);
+	emit_profile(out, process);
 	emit_setup(out, &process->setup);
 	emit_warnings(out, process->warnings, process->warning_count);
 	out->close(out, CONTAINER_MAP);

@@ -28,4 +28,13 @@ static inline void emit_string_or_null(struct emitter *out, const char *key, con
 		out->null(out, key);
 }
 
+static inline void emit_number_or_null(struct emitter *out, const char *key, bool is_known,
+				       uint64_t value)
+{
+	if (is_known)
+		out->number(out, key, value);
+	else
+		out->null(out, key);
+}
+
 #endif

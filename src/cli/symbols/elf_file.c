@@ -166,6 +166,36 @@ static void read_symbols(struct ranges *symbols, Elf *elf)
 	}
 }
 
+static void read_imports(struct ranges *imports, Elf *elf)
+{
+	for (Elf_Scn *at = dw.elf_nextscn(elf, NULL); at; at = dw.elf_nextscn(elf, at)) {
+		GElf_Shdr header, symbols_header;
+		Elf_Data *table, *symbols;
+		GElf_Rela slot;
+
+		if (!dw.gelf_getshdr(at, &header) || header.sh_type != SHT_RELA ||
+		    !dw.gelf_getshdr(dw.elf_getscn(elf, header.sh_link), &symbols_header) ||
+		    symbols_header.sh_type != SHT_DYNSYM)
+			continue;
+		table = dw.elf_getdata(at, NULL);
+		symbols = dw.elf_getdata(dw.elf_getscn(elf, header.sh_link), NULL);
+		for (int i = 0; table && dw.gelf_getrela(table, i, &slot); i++) {
+			const uint64_t type = GELF_R_TYPE(slot.r_info);
+			const char *name = NULL;
+			GElf_Sym symbol;
+
+			if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
+			    dw.gelf_getsym(symbols, (int)GELF_R_SYM(slot.r_info), &symbol))
+				name = dw.elf_strptr(elf, symbols_header.sh_link, symbol.st_name);
+			if (name && *name)
+				ranges_add(imports,
+					   (struct owned_range){ slot.r_offset, slot.r_offset + 1,
+								 (uintptr_t)name });
+		}
+	}
+	ranges_sort(imports);
+}
+
 void elf_file_read(struct elf_file *file, const char *path)
 {
 	struct open_elf object, debug;
@@ -187,5 +217,6 @@ void elf_file_read(struct elf_file *file, const char *path)
 	}
 	read_symbols(&file->symbols, object.elf);
 	ranges_sort(&file->symbols);
+	read_imports(&file->imports, object.elf);
 	stop_reading(&object);
 }

@@ -16,6 +16,7 @@ struct elf_file {
 	Dwarf *dwarf;
 	struct build_id id;
 	struct ranges symbols; /* the owner is the name */
+	struct ranges imports; /* the slots of the GOT, likewise */
 };
 
 bool build_ids_are_equal(struct build_id a, struct build_id b);

@@ -34,9 +34,12 @@
 	X(elf_cntl)                     \
 	X(elf_end)                      \
 	X(elf_getdata)                  \
+	X(elf_getscn)                   \
 	X(elf_nextscn)                  \
 	X(elf_strptr)                   \
 	X(elf_version)                  \
+	X(gelf_getehdr)                 \
+	X(gelf_getrela)                 \
 	X(gelf_getshdr)                 \
 	X(gelf_getsym)
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "cli/symbols/callee.h"
 #include "cli/symbols/debug_info.h"
 #include "cli/symbols/elf_file.h"
 #include "cli/symbols/names.h"
@@ -104,7 +105,8 @@ static void look_up(const struct version *version, uint64_t address, struct loca
 		outermost->function = readable_name((const char *)symbol->owner, NULL);
 }
 
-static const struct location *find_address(struct version *version, uint64_t address)
+static const struct location *find_address(struct version *version, const char *path,
+					   uint64_t address)
 {
 	const struct known_address key = { .address = address };
 	struct known_address **found =
@@ -122,6 +124,7 @@ static const struct location *find_address(struct version *version, uint64_t add
 		return &unknown;
 	}
 	look_up(version, address, &added->location);
+	callee_find(&version->file, path, address + 1, &added->location);
 	return &added->location;
 }
 
@@ -140,5 +143,5 @@ const struct location *symbols_locate(const struct code_address *code)
 		    : code->ran_ns && version->changed_ns > code->ran_ns)
 		return &changed;
 	/* A return address may belong to the next line, or even to the next function. */
-	return find_address(version, code->address - 1);
+	return find_address(version, code->object, code->address - 1);
 }

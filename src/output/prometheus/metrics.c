@@ -207,6 +207,22 @@ static void put_peer_bytes(struct exposition *out, const struct process *process
 	}
 }
 
+static void put_wall(struct exposition *out, const struct process *process)
+{
+	if (!process->profile.thread_count)
+		return;
+	SERIES(out, process, NULL);
+	series_sample(out, "", NULL, as_seconds(process->profile.wall_ns).text);
+}
+
+static void put_waiting(struct exposition *out, const struct process *process)
+{
+	if (!process->profile.thread_count)
+		return;
+	SERIES(out, process, NULL);
+	series_sample(out, "", NULL, as_seconds(process->profile.waiting_ns).text);
+}
+
 static const struct {
 	const char *name;
 	const char *type;
@@ -228,6 +244,9 @@ static const struct {
 	{ "lfi_completion_seconds", "histogram", "Time from post to completion.", put_latencies },
 	{ "lfi_peer_calls_total", "counter", "Successful calls towards a peer.", put_peer_calls },
 	{ "lfi_peer_bytes_total", "counter", "Bytes of the calls towards a peer.", put_peer_bytes },
+	{ "lfi_wall_seconds_total", "counter", "Time for which it was profiled.", put_wall },
+	{ "lfi_waiting_seconds_total", "counter", "Waiting of the thread that waited most.",
+	  put_waiting },
 };
 
 /* Such processes are neighbours in a finished job. */

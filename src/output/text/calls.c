@@ -92,6 +92,68 @@ static void print_folded(struct page *page, const struct op_totals *totals)
 	heap_free(list.start);
 }
 
+/* One op, over all channels. */
+struct slow_op {
+	uint64_t calls;
+	uint64_t total_ns;
+	const struct process *latest;
+	uint64_t latest_ns;
+	const struct process *slowest;
+	uint64_t most_ns;
+	bool matters; /* it took a hundredth of some process's time */
+};
+
+static void add_slow_ops(struct slow_op *sums, const struct process *process)
+{
+	for (size_t i = 0; i < process->op_count; i++) {
+		const struct process_op *op = &process->ops[i];
+		struct slow_op *sum = op->info ? &sums[op->info - op_infos] : NULL;
+
+		if (!sum || !op->outcomes.total_ns)
+			continue;
+		sum->calls += op->outcomes.ok + op->outcomes.again + op->outcomes.errors;
+		sum->total_ns += op->outcomes.total_ns;
+		sum->latest_ns =
+			(sum->latest == process ? sum->latest_ns : 0) + op->outcomes.total_ns;
+		sum->latest = process;
+		sum->matters |= sum->latest_ns >= process->profile.wall_ns / 100;
+		if (sum->latest_ns > sum->most_ns) {
+			sum->most_ns = sum->latest_ns;
+			sum->slowest = process;
+		}
+	}
+}
+
+static void print_slow(struct page *page)
+{
+	struct text_table table = { .page = page,
+				    .heading = "Time in slow calls",
+				    .columns = { { "op", COLUMN_WORD },
+						 { "each call", COLUMN_NUMBER },
+						 { "per process", COLUMN_NUMBER },
+						 { "at most", COLUMN_NUMBER },
+						 { "in", COLUMN_WORD } } };
+	const struct job *job = page->job;
+	struct slow_op *sums = page_allocate(page, OP_COUNT, sizeof(*sums));
+
+	if (!sums)
+		return;
+	for (size_t i = 0; i < job->process_count; i++)
+		add_slow_ops(sums, &job->processes[i]);
+	for_each_op(op) {
+		const struct slow_op *sum = &sums[op];
+
+		if (sum->calls && (sum->matters || page->options.all))
+			TABLE_ROW(&table, op_infos[op].name,
+				  as_duration(sum->total_ns / sum->calls).text,
+				  as_duration(sum->total_ns / job->process_count).text,
+				  job->process_count > 1 ? as_duration(sum->most_ns).text : NULL,
+				  job->process_count > 1 ? process_label(sum->slowest).text : NULL);
+	}
+	table_finish(&table);
+	heap_free(sums);
+}
+
 void print_calls(struct page *page)
 {
 	struct op_totals totals;
@@ -116,5 +178,6 @@ void print_calls(struct page *page)
 	table_finish(&table);
 	print_sizes(page, &totals);
 	print_folded(page, &totals);
+	print_slow(page);
 	heap_free(totals.items);
 }

@@ -22,6 +22,7 @@ static bool print_page(struct page *page)
 	print_overview(page);
 	print_verdict(page);
 	print_failures(page);
+	print_profile(page);
 	print_pending(page, PENDING_AT_TOP);
 	print_waste(page);
 	print_calls(page);

@@ -1,5 +1,7 @@
 #include "output/text/units.h"
 
+#include <sys/param.h>
+
 #include "base/clock.h"
 #include "base/macros.h"
 #include "base/text.h"
@@ -95,4 +97,18 @@ struct label as_duration(uint64_t ns)
 	};
 
 	return in_units(ns, units, ARRAY_SIZE(units));
+}
+
+struct label as_share(double share)
+{
+	const uint64_t percent = (uint64_t)(MIN(share, UINT32_MAX) * 100 + 0.5);
+	struct label label = { "" };
+	struct text text = TEXT_IN(label.text);
+
+	if (share > 0 && !percent)
+		text_add(&text, "<1");
+	else
+		text_add_decimal(&text, percent);
+	text_add(&text, "%");
+	return label;
 }

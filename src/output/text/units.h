@@ -21,6 +21,8 @@ struct label as_rough_count(uint64_t value);
 struct label as_bytes(uint64_t bytes);
 /* "12 ms", "1.5 s", "3.2 min" */
 struct label as_duration(uint64_t ns);
+/* "37%" for 0.37, and "<1%" for what would round to none. */
+struct label as_share(double share);
 
 /* What makes "process" or "rule" plural, after @count. */
 static inline const char *plural(uint64_t count, const char *ending)

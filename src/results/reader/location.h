@@ -25,8 +25,8 @@ struct location {
 	/* Innermost first: each is inlined in the next. None without libdw, or without a symbol. */
 	struct source_frame *frames;
 	size_t frame_count;
-	/* The function of another object that is called there; NULL if it is not known. */
-	const char *callee;
+	const char *callee; /* the function that is called there; NULL if it is not known */
+	bool is_callee_own; /* it is in the same object */
 	/* The file has another build id or, if none was given, is newer than the process. */
 	bool has_changed;
 };

@@ -96,10 +96,14 @@ static size_t leave_linked_library(const struct site_search *search, size_t firs
 	size_t end = first;
 
 	for (size_t i = first; i < stack->frame_count; i++) {
-		const char *function = stack->frames[i].module == stack->frames[first].module
-					       ? function_at(search, i)
-					       : NULL;
+		const char *function, *callee;
 
+		if (stack->frames[i].module != stack->frames[first].module)
+			continue;
+		callee = location_at(search, i)->callee;
+		if (callee && is_reserved_api(callee))
+			end = i;
+		function = function_at(search, i);
 		/* A program's own Fortran may start with mpi_ too, so a binding has to match. */
 		if (function && standard_api_name(function, name) &&
 		    (is_reserved_api(function) || strcmp(name, api) == 0)) {
@@ -120,18 +124,21 @@ static void add_offset(struct text *text, const struct stack_frame *frame)
 /* After a tail call the library's entry has no frame, but the caller's instruction names it. */
 static const char *name_api(const struct site_search *search, size_t first, size_t end)
 {
-	const char *callee = location_at(search, end)->callee, *function;
+	const struct location *caller = location_at(search, end);
+	const char *function;
 	char name[NAME_SIZE];
 	struct text text = TEXT_IN(name);
 
-	if (callee && standard_api_name(callee, name))
+	if (caller->callee && (!caller->is_callee_own || is_reserved_api(caller->callee)) &&
+	    standard_api_name(caller->callee, name))
 		return job_string(search->job, name);
 	for (size_t i = end; i > first; i--) {
 		function = function_at(search, i - 1);
 		if (function && standard_api_name(function, name))
 			return job_string(search->job, name);
 	}
-	function = callee ?: function_at(search, end - 1);
+	function = caller->callee && !caller->is_callee_own ? caller->callee
+							    : function_at(search, end - 1);
 	if (function)
 		text_add_bytes(&text, function, strcspn(function + 1, "(") + 1);
 	else
@@ -155,10 +162,17 @@ static void name_caller(const struct site_search *search, struct stack_place pla
 {
 	const struct stack_frame *frame = &search->stack->frames[place.frame];
 	const struct source_frame source = source_at(search, place);
-	char buffer[2 * NAME_SIZE];
+	const struct location *location = location_at(search, place.frame);
+	char buffer[3 * NAME_SIZE];
 	struct text text = TEXT_IN(buffer);
 	size_t start;
 
+	/* It called a function of its own, which ended in a jump to the library. */
+	if (location->is_callee_own && location->callee && !place.inlined &&
+	    (!place.frame || frame[-1].module != frame->module)) {
+		text_add_bytes(&text, location->callee, strnlen(location->callee, NAME_SIZE));
+		text_add(&text, ", called by ");
+	}
 	if (source.function) {
 		site->function = job_string(search->job, source.function);
 		text_add_bytes(&text, source.function, strnlen(source.function, NAME_SIZE));

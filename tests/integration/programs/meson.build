@@ -37,6 +37,7 @@ if open_mpi.found()
   executable('mpi_careless', 'mpi_careless.c', dependencies: open_mpi)
   executable('mpi_ring', 'mpi_ring.c', dependencies: open_mpi)
   executable('mpi_spawn', 'mpi_spawn.c', dependencies: open_mpi)
+  executable('mpi_straggler', 'mpi_straggler.c', dependencies: open_mpi)
   executable('mpi_traffic', 'mpi_traffic.c', dependencies: open_mpi)
   executable('mpi_exchange', 'mpi_exchange.c', dependencies: open_mpi)
 endif

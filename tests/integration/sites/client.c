@@ -1,0 +1,14 @@
+/* Makes the one call of library.c, which blocks with block=1. */
+#include <stdlib.h>
+
+#include "fixture/program.h"
+
+void library_open(void);
+int ENTRY(bool blocks);
+
+int main(int argc, char **argv)
+{
+	program_start(argc, argv);
+	library_open();
+	exit(ENTRY(argument_number("block", 0)));
+}
