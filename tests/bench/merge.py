@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Times `lfi report` on the count files of a large job: merge.py PROGRAM LIBRARY COMMAND."""
+"""Times `lfi report` on the files of a large job: merge.py PROGRAM LIBRARY COMMAND."""
 
 import os
 import struct
@@ -11,6 +11,9 @@ from pathlib import Path
 
 FEW, MANY = 1_000, 10_000
 MAX_SECONDS, MAX_MEGABYTES = 5, 200
+MAX_PROFILED_SECONDS = 2
+COUNT = "* * * * count"
+PROFILE = "* * * * count by=site|* * * data track|* * * * profile"
 # How much dearer a file may be among MANY than among FEW. In processor time, since on a busy
 # machine only the long run has to wait its turn.
 MAX_GROWTH = 2
@@ -18,9 +21,9 @@ RUNS = 3
 USED_AT, PID_AT = 24, 40
 
 
-def real_file(program: str, library: str, folder: Path) -> bytes:
+def real_file(program: str, library: str, folder: Path, rules: str) -> bytes:
     variables = {"LD_PRELOAD": library, "LFI_OUTPUT": str(folder), "LFI_SUMMARY": "no",
-                 "LFI_RULES": "* * * * count"}
+                 "LFI_RULES": rules}
     subprocess.run([program, "provider=shm", "count=100"], env=variables, timeout=60, check=True,
                    stdout=subprocess.DEVNULL)
     (file,) = folder.glob("*.lfi")
@@ -55,7 +58,7 @@ def main(program: str, library: str, command: str) -> int:
     missed = False
     print(f"{'format':<12}{'files':>8}{'seconds':>10}{'CPU':>8}{'MB':>8}")
     with tempfile.TemporaryDirectory() as top:
-        original = real_file(program, library, Path(top))
+        original = real_file(program, library, Path(top, "counted"), COUNT)
         for ranks in [FEW, MANY]:
             write_job(original, Path(top, str(ranks)), ranks)
         for name in ["text", "json", "yaml", "csv", "prometheus"]:
@@ -68,6 +71,12 @@ def main(program: str, library: str, command: str) -> int:
                 missed |= seconds > MAX_SECONDS or megabytes > MAX_MEGABYTES
                 each[ranks] = cpu / ranks
             missed |= each[MANY] > MAX_GROWTH * each[FEW]
+        write_job(real_file(program, library, Path(top, "profiled"), PROFILE), Path(top, "sites"),
+                  MANY)
+        runs = [measure([command, "report", f"{top}/sites"]) for _ in range(RUNS)]
+        seconds, cpu, megabytes = (min(column) for column in zip(*runs))
+        print(f"{'profiled':<12}{MANY:>8}{seconds:>10.2f}{cpu:>8.2f}{megabytes:>8.0f}")
+        missed |= cpu > MAX_PROFILED_SECONDS or megabytes > MAX_MEGABYTES
     return int(missed)
 
 

@@ -10,7 +10,7 @@ STEP = re.compile(r"\$ (?P<command>.*<<END\n(?s:.*?)^END|(?:.*\\\n)*.*)\n"
                   r"(?P<output>(?:(?!\$ ).*\n)*)", re.MULTILINE)
 GAP = "..."
 BARS = re.compile("[\u2580-\u259f]+")
-NUMBER = r"(?:0x[0-9a-f]+|\d(?:[\d,.]*\d)?(?: (?:[nµum]?s|[KMG]iB|B)\b)?)"
+NUMBER = r"(?:0x[0-9a-f]+|<?\d(?:[\d,.]*\d)?(?: (?:[nµum]?s|[KMG]iB|B)\b)?)"
 # What differs between runs, as a page shows it and as a run may print it.
 VARYING = {NUMBER: NUMBER, r"\bnode1\b": r"\S+", r"(?<![\w.])/[\w./-]+": r"\S+"}
 

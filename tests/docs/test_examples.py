@@ -16,6 +16,7 @@ COVERED = {"scripts/demo": "demo", "scripts/test": "integration",
 PROGRAMS = {
     "app": program("mpi_traffic"),
     "stuck-app": [*program("mpi_traffic"), "stuck"],
+    "solver": program("mpi_straggler"),
     "client": program("careless"),
     "storaged": program("transfer", provider="tcp;ofi_rxm", count=100, size=4096),
     "mgmtd": program("transfer", provider="tcp;ofi_rxm", count=2, size=64),

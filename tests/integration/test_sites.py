@@ -1,5 +1,6 @@
 """The report says who waits, in which call of which library, and from which line."""
 
+import re
 import unittest
 
 from rig import PROGRAM_SOURCES, SOURCE, Case, machine, mpich, needs_mpich, open_mpi, program
@@ -77,7 +78,7 @@ class Mpi(SiteCase):
             self.assertEqual(self.site(report, "MPI_Send")["bytes"], 7000)
             self.assertEqual(self.site(report, "MPI_Irecv")["calls"], 7)
             self.assertGreater(report.op("fi_domain")["total_ns"], 0)
-        self.assertRegex(self.text(), r"by site ok sent\+RMA call from \d+ 13.7 KiB MPI_Send exch")
+        self.assertRegex(self.text(), r"by site ok sent\+RMA call from \d+ 14 KiB MPI_Send exch")
         metrics = self.lfi("report", "-f", "prometheus", self.output).stdout
         self.assertRegex(metrics, r'lfi_waiting_seconds_total\{.*rank="0".*\} [\d.]*[1-9]')
 
@@ -111,7 +112,9 @@ class Mpi(SiteCase):
 
     @needs_mpich
     def test_fortran_on_mpich(self):
-        self.build_on("gfortran", SOURCES / "model.f90", machine.MPICH / "lib", "-lmpifort")
+        """Its modules are for another gfortran."""
+        text = re.sub(r"use mpi\w*", "include 'mpif.h'", (SOURCES / "model.f90").read_text())
+        self.build_on("gfortran", self.write("model.f90", text), machine.MPICH / "lib", "-lmpifort")
         self.lfi_run(mpich(["./app"], "tcp"))
         self.check_fortran()
 

@@ -24,7 +24,8 @@ static void exchange(void)
 	MPI_Request request;
 
 	for (int i = 0; i < SENDS; i++) {
-		MPI_Irecv(in, SIZE, MPI_CHAR, (rank + size - 1) % size, 0, MPI_COMM_WORLD, &request);
+		MPI_Irecv(in, SIZE, MPI_CHAR, (rank + size - 1) % size, 0, MPI_COMM_WORLD,
+			  &request);
 		MPI_Send(out, SIZE, MPI_CHAR, (rank + 1) % size, 0, MPI_COMM_WORLD);
 		MPI_Wait(&request, MPI_STATUS_IGNORE);
 	}

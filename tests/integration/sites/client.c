@@ -1,4 +1,5 @@
 /* Makes the one call of library.c, which blocks with block=1. */
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "fixture/program.h"
@@ -8,7 +9,7 @@ int ENTRY(bool blocks);
 
 int main(int argc, char **argv)
 {
-	program_start(argc, argv);
+	arguments_init(argc, argv);
 	library_open();
 	exit(ENTRY(argument_number("block", 0)));
 }

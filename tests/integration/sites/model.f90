@@ -13,8 +13,8 @@ end subroutine
 
 subroutine with_f08()
   use mpi_f08
-  integer :: own = 1, total
-  call MPI_Allreduce(own, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
+  integer :: error, own = 1, total
+  call MPI_Allreduce(own, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, error)
 end subroutine
 
 program model
