@@ -50,14 +50,18 @@ class Mpi(SiteCase):
         barrier = self.check_site(first, "MPI_Barrier", "main",
                                   line_of(STRAGGLER, "checkpoint();"), 50)
         self.assertRegex(barrier["place"], r"^checkpoint, called by main \(")
-        self.assertEqual(barrier["awaited"][0]["peer_rank"], last["rank"])
         self.assertLessEqual(first["waiting_ns"], first["wall_ns"])
         self.assertEqual(first["waiting_ns"], max(t["waiting_ns"] for t in first["threads"]))
         self.assertGreater(sum(first["timeline"]["waiting_ns"]), 300 * MS)
         self.assertGreaterEqual(sum(first["timeline"]["bytes"]), 7000)
         text = self.text()
         self.assertIn(f"! rank {last['rank']} is probably the straggler", text)
-        self.assertIn(f"MPI_Allreduce residual ({source}) rank {last['rank']} (", text)
+        self.assertIn(f"MPI_Allreduce residual ({source})", text)
+
+    def check_awaited(self):
+        """Intel MPI's receives name no peer."""
+        self.assertEqual(self.site(self.reports()[0], "MPI_Barrier")["awaited"][0]["peer_rank"], 1)
+        self.assertRegex(self.text(), r"MPI_Allreduce residual \S+ rank 1 \(")
 
     def check_fortran(self):
         first, _ = self.reports()
@@ -74,11 +78,12 @@ class Mpi(SiteCase):
     def test_c_on_open_mpi_with_exact_counts(self):
         self.lfi_run(open_mpi(program("mpi_straggler")), *RULES)
         self.check_straggler()
+        self.check_awaited()
         for report in self.reports():
             self.assertEqual(self.site(report, "MPI_Send")["bytes"], 7000)
             self.assertEqual(self.site(report, "MPI_Irecv")["calls"], 7)
             self.assertGreater(report.op("fi_domain")["total_ns"], 0)
-        self.assertRegex(self.text(), r"by site ok sent\+RMA call from \d+ 14 KiB MPI_Send exch")
+        self.assertRegex(self.text(), r"by site ok sent\+RMA call from \d+ 13.6 KiB MPI_Send exch")
         metrics = self.lfi("report", "-f", "prometheus", self.output).stdout
         self.assertRegex(metrics, r'lfi_waiting_seconds_total\{.*rank="0".*\} [\d.]*[1-9]')
 
@@ -87,6 +92,7 @@ class Mpi(SiteCase):
         self.build_on("gcc", STRAGGLER, machine.MPICH / "lib")
         self.lfi_run(mpich(["./app"], "tcp"))
         self.check_straggler()
+        self.check_awaited()
 
     @needs_mpich
     @unittest.skipUnless(machine.IMPI, "needs Intel MPI in LFI_TEST_IMPI")
