@@ -32,6 +32,7 @@ cli_sources = files(
   'why/command.c',
   'why/replay.c',
   'why/search.c',
+  'why/second_look.c',
 )
 ncurses = dependency('ncursesw', include_type: 'system')
 lfi_command = executable('lfi', cli_sources + sweep_sources,

@@ -6,6 +6,7 @@
 #include "cli/gather.h"
 #include "cli/message.h"
 #include "cli/runs.h"
+#include "cli/why/second_look.h"
 #include "output/format.h"
 #include "output/unicode.h"
 
@@ -32,6 +33,8 @@ static int write_report(const struct report_format *format, const struct report_
 	bool complete;
 
 	gather_results(&job, paths, count);
+	if (format->write == report_text)
+		look_again_if_stuck(&job, paths, count);
 	complete = format->write(stdout, &job, options);
 	if (!complete)
 		tell("there is not enough memory for the report");

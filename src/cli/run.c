@@ -221,8 +221,7 @@ static void print_report(const struct run *run, struct job *job)
 static bool job_has_failure(const struct job *job)
 {
 	struct job_verdict verdict;
-	bool has_failure = !verdict_find(&verdict, job) || verdict.kind == WHY_NO_PROVIDER ||
-			   verdict.kind == WHY_FAILURE;
+	bool has_failure = !verdict_find(&verdict, job) || (verdict.kind != WHY_NONE && verdict.kind != WHY_UNKNOWN && !verdict.is_injected);
 
 	verdict_free(&verdict);
 	for (size_t i = 0; i < job->process_count; i++)
@@ -342,7 +341,7 @@ const struct command run_command = {
 		"  -e, --rule RULE    add a one-line rule, in place of LFI_RULES\n"
 		"  -o, --output DIR   keep the result files in DIR\n"
 		"  -q, --quiet        print no report\n"
-		"  --error-exitcode N end with N if a call failed that no rule made fail\n"
+		"  --error-exitcode N end with N after a failure or a hang that no rule caused\n"
 		"\n"
 		"Ends as CMD did; or with 125 if lfi failed, 126 if CMD could not be run, and 127\n"
 		"if it was not found.\n"

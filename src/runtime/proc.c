@@ -46,6 +46,7 @@ bool proc_read_stat(pid_t pid, struct proc_stat *stat)
 	proc_read_file(path, line, sizeof(line));
 	*stat = (struct proc_stat){
 		.is_zombie = *find_field(line, STAT_STATE) == 'Z',
+		.is_stopped = *find_field(line, STAT_STATE) == 'T',
 		.parent = (pid_t)strtol(find_field(line, STAT_PARENT), NULL, 10),
 		.start_ticks = strtoull(find_field(line, STAT_START), NULL, 10),
 	};

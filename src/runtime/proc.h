@@ -11,6 +11,7 @@
 
 struct proc_stat {
 	bool is_zombie;
+	bool is_stopped; /* by a signal */
 	pid_t parent;
 	uint64_t start_ticks;
 };

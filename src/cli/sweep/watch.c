@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "cli/gather.h"
 #include "cli/message.h"
 #include "cli/sweep/descendants.h"
 
@@ -171,7 +172,7 @@ static bool settle(struct watch *watch, uint64_t deadline)
 	return deaths_any_lives(&watch->evidence->deaths);
 }
 
-static void follow(struct watch *watch, uint64_t timeout_ns, bool all_must_end, const char *folder)
+static void follow(struct watch *watch, uint64_t timeout_ns, bool all_must_end, const struct launch *launch)
 {
 	const uint64_t start = clock_monotonic();
 	const uint64_t deadline = start + MIN(timeout_ns, UINT64_MAX - start);
@@ -190,7 +191,11 @@ static void follow(struct watch *watch, uint64_t timeout_ns, bool all_must_end, 
 		if (!read_output(watch))
 			break;
 	end_line(watch);
-	sanitizers_read_logs(&watch->evidence->reports, folder);
+	sanitizers_read_logs(&watch->evidence->reports, launch->output);
+	if (ending->timed_out) {
+		watch->evidence->hung.run_id = launch->run_id;
+		gather_results(&watch->evidence->hung, &launch->output, 1);
+	}
 	end_descendants(watch);
 }
 
@@ -220,7 +225,7 @@ bool watch_command(struct launch launch, uint64_t timeout_ns, bool all_must_end,
 	launch.prepare = prepare_child;
 	started = launch_start(&launch, &ending->pid) == 0;
 	if (started)
-		follow(&watch, timeout_ns, all_must_end, launch.output);
+		follow(&watch, timeout_ns, all_must_end, &launch);
 	deaths_stop_listening(&evidence->deaths);
 	close(ends[0]);
 	close(ends[1]);
@@ -232,4 +237,5 @@ void evidence_free(struct evidence *evidence)
 {
 	deaths_free(&evidence->deaths);
 	free(evidence->reports.list);
+	job_free(&evidence->hung);
 }

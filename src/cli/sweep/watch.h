@@ -30,6 +30,7 @@ struct evidence {
 	sigset_t orphan_signals; /* the faults that ended processes whose parents were gone */
 	struct told_signals told;
 	struct sanitizer_reports reports;
+	struct job hung; /* its results at the timeout, when its processes still ran */
 };
 
 /*

@@ -9,17 +9,16 @@
 #include "cli/message.h"
 #include "cli/runs.h"
 #include "cli/top/screen.h"
+#include "cli/why/second_look.h"
 #include "output/unicode.h"
 
 #define FIRST_INTERVAL_NS (250 * NS_PER_MS)
 #define INTERVAL_NS NS_PER_S
 
-static bool any_is_running(const struct job *job)
+static void look_again(struct samples *samples, const char *path)
 {
-	for (size_t i = 0; i < job->process_count; i++)
-		if (job->processes[i].state == PROCESS_RUNNING)
-			return true;
-	return false;
+	samples_take(samples, path);
+	compare_looks(&samples->now, &samples->before);
 }
 
 /* This and show_live() return false if memory ran out. */
@@ -28,12 +27,14 @@ static bool print_snapshot(struct samples *samples, const char *path)
 	struct frame frame;
 	bool complete;
 
-	if (any_is_running(&samples->now)) {
+	if (job_may_be_live(&samples->now)) {
 		usleep(FIRST_INTERVAL_NS / NS_PER_US);
-		samples_take(samples, path);
+		look_again(samples, path);
 	}
 	complete = frame_build(&frame, samples, path, environment_is_utf8());
 	puts(frame.summary);
+	if (*frame.verdict)
+		puts(frame.verdict);
 	for (const struct pane *pane = frame.panes; complete && pane < frame.panes + PANE_COUNT;
 	     pane++) {
 		printf("\n%s\n", pane->heading);
@@ -57,7 +58,7 @@ static bool show_live(struct view *view, struct samples *samples, const char *pa
 			view_close(view);
 			return complete;
 		}
-		samples_take(samples, path);
+		look_again(samples, path);
 	}
 }
 

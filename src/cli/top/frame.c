@@ -3,9 +3,11 @@
 
 #include <stdlib.h>
 
+#include "cli/why/second_look.h"
 #include "output/text/table.h"
 #include "output/totals.h"
 #include "output/unicode.h"
+#include "output/verdict/verdict.h"
 #include "results/reader/array.h"
 #include "results/reader/waiting.h"
 
@@ -220,6 +222,22 @@ static void summarize(struct text text, const struct job *job, const char *path,
 	text_add_printable(&text, path, utf8);
 }
 
+static bool write_verdict(struct text text, const struct samples *samples, bool utf8)
+{
+	struct job_verdict verdict;
+
+	if (!verdict_find(&verdict, &samples->now))
+		return false;
+	if (verdict.kind != WHY_NONE &&
+	    (!verdict.hangs || samples->interval_ns || !job_may_be_live(&samples->now))) {
+		text_add(&text, verdict_name(verdict.kind));
+		text_add(&text, ": ");
+		text_add_printable(&text, verdict.summary, utf8);
+	}
+	verdict_free(&verdict);
+	return true;
+}
+
 bool frame_build(struct frame *frame, const struct samples *samples, const char *path, bool utf8)
 {
 	static void (*const printers[PANE_COUNT])(struct drawing *) = {
@@ -235,6 +253,7 @@ bool frame_build(struct frame *frame, const struct samples *samples, const char 
 
 	memset(frame, 0, sizeof(*frame));
 	summarize(TEXT_IN(frame->summary), &samples->now, path, utf8);
+	complete = complete && write_verdict(TEXT_IN(frame->verdict), samples, utf8);
 	for (size_t i = 0; complete && i < PANE_COUNT; i++)
 		complete = build_pane(&frame->panes[i], &drawing, printers[i]);
 	free(drawing.rates.items);

@@ -20,6 +20,7 @@ struct pane {
 
 struct frame {
 	char summary[512];
+	char verdict[2048]; /* empty if there is none */
 	struct pane panes[PANE_COUNT];
 };
 

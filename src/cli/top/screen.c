@@ -14,6 +14,7 @@
 #define SHARED_HEIGHT 12 /* with fewer lines for the panes, only the focused one is shown */
 #define PANE_TOP 2	 /* its heading and titles */
 #define COLUMN_STEP 8
+#define VERDICT_HEIGHT 3
 
 bool view_open(struct view *view)
 {
@@ -110,12 +111,26 @@ static size_t widest_line(const struct frame *frame)
 	return widest;
 }
 
+/* Returns how many lines it took, from the second on. */
+static size_t draw_verdict(const char *rest)
+{
+	size_t lines = 0;
+
+	for (; *rest && lines < at_most(VERDICT_HEIGHT, (size_t)LINES / 6); lines++) {
+		draw_line(1 + lines, rest, 0, A_BOLD);
+		rest += printable_fit(rest, strlen(rest), (size_t)COLS);
+	}
+	return lines;
+}
+
 static void draw(struct view *view, const struct frame *frame)
 {
 	const bool has_borders = LINES > 4;
-	const size_t room = (size_t)LINES - (has_borders ? 2 : 0);
-	size_t heights[PANE_COUNT] = { 0 }, y = has_borders;
+	size_t heights[PANE_COUNT] = { 0 }, y, room;
 
+	erase();
+	y = has_borders + draw_verdict(frame->verdict);
+	room = (size_t)LINES - y - has_borders;
 	if (view->first_column)
 		view->first_column =
 			at_most(view->first_column, less_or_zero(widest_line(frame), (size_t)COLS));
@@ -123,7 +138,6 @@ static void draw(struct view *view, const struct frame *frame)
 		heights[view->focus] = room;
 	else
 		share_height(frame, room, heights);
-	erase();
 	if (has_borders) {
 		draw_line(0, frame->summary, 0, A_BOLD);
 		draw_line((size_t)LINES - 1, KEYS, 0, A_DIM);

@@ -8,6 +8,7 @@
 #include "cli/message.h"
 #include "cli/runs.h"
 #include "cli/why/replay.h"
+#include "cli/why/second_look.h"
 #include "output/emitter.h"
 #include "output/unicode.h"
 #include "output/verdict/verdict.h"
@@ -23,6 +24,7 @@ static int judge(const struct job *job, bool as_json)
 		tell("there is not enough memory for a verdict");
 		return EXIT_FAILURE;
 	}
+	verdict_admit_limits(&verdict);
 	if (verdict.kind == WHY_NO_PROVIDER) {
 		replay_refusal(verdict.asker, &replay);
 		no_provider_add_replay(&verdict, &replay);
@@ -64,6 +66,7 @@ static int judge_paths(const char *const *paths, size_t count, bool as_json)
 		job.run_id = run_id;
 		gather_results(&job, paths, count);
 	}
+	look_again_if_stuck(&job, paths, count);
 	status = job.skipped_count && !job.process_count ? EXIT_FAILURE : judge(&job, as_json);
 	job_free(&job);
 	free(run_id);
@@ -96,10 +99,12 @@ static int why_main(int argc, char **argv)
 const struct command why_command = {
 	.name = "why",
 	.synopsis = "[--format text|json] [DIR|FILE]...",
-	.summary = "say why a job failed",
+	.summary = "say why a job hangs or failed",
 	.help = "Gives a verdict on a job. Without DIR or FILE, it reads the folder of the latest\n"
-		"`lfi run`, else the default folder. If fi_getinfo found no provider, it makes\n"
-		"that call again and names the fewest hints and filters to give up.\n"
+		"`lfi run`, else the default folder. Of a hang, it says who waits for whom and\n"
+		"where; that needs `track` and `profile`, which `lfi run` has by default.\n"
+		"If fi_getinfo found no provider, it makes that call again and names the fewest\n"
+		"hints and filters to give up.\n"
 		"\n"
 		"  -f, --format FORMAT  text (the default) or json\n"
 		"\n"

@@ -4,9 +4,13 @@
 
 #include "base/heap.h"
 #include "output/failure_totals.h"
+#include "output/verdict/hang.h"
 #include "output/verdict/no_provider.h"
+#include "output/verdict/stance.h"
+#include "output/verdict/wait_text.h"
 
 #define VERDICT_FORMAT 1
+#define RECOVERY_NS (250 * NS_PER_MS)
 
 const char *verdict_name(enum verdict_kind kind)
 {
@@ -14,47 +18,124 @@ const char *verdict_name(enum verdict_kind kind)
 		[WHY_NONE] = "none",
 		[WHY_NO_PROVIDER] = "no-provider",
 		[WHY_FAILURE] = "failure",
+[WHY_DEADLOCK] = "deadlock",
+[WHY_STALLED] = "stalled",
+[WHY_DIED] = "died",
+[WHY_MISMATCH] = "mismatch",
+[WHY_UNKNOWN] = "unknown",
 	};
 
 	return names[kind];
 }
 
-/* The earliest is likely the cause of the rest. */
-static bool failure_find(struct job_verdict *verdict, const struct error_totals *errors)
+/* A process that went on for long after a failure has got over it. */
+static bool explains_hang(const struct job_verdict *verdict, const struct job *job,
+			  const struct error_total *failure)
 {
-	const struct error_total *first = errors->items;
-	struct text summary = TEXT_IN(verdict->summary);
+	const struct party *party = &verdict->waits.parties[failure->earliest_in - job->processes];
 
-	if (!errors->count || !error_is_real_failure(first->earliest))
+	/* The others' posts may fail because of one that is gone. */
+	if ((verdict->kind == WHY_DIED || verdict->kind == WHY_STALLED) && !party->is_culprit)
 		return false;
-	verdict->kind = WHY_FAILURE;
-	verdict->culprits[verdict->culprit_count++] = first->earliest_in;
-	text_add_failure(&summary, first);
+	return verdict->kind == WHY_UNKNOWN ||
+	       less_or_zero(party->progressed_ns, failure->earliest->first.time_ns) < RECOVERY_NS;
+}
+
+/* The earliest is likely the cause of the rest. */
+static void weigh_failures(struct job_verdict *verdict, const struct job *job,
+			   const struct error_totals *errors)
+{
+	const struct error_total *cause = NULL;
+	struct text summary = TEXT_IN(verdict->summary);
+	char hang[SUMMARY_SIZE];
+
+	if (!errors->count || !error_is_real_failure(errors->items->earliest))
+		return;
+	for (size_t i = 0;
+	     !cause && i < errors->count && error_is_real_failure(errors->items[i].earliest); i++)
+		if (!verdict->hangs || explains_hang(verdict, job, &errors->items[i]))
+			cause = &errors->items[i];
+	memcpy(hang, verdict->summary, sizeof(hang));
+	if (cause) {
+		verdict->kind = WHY_FAILURE;
+		verdict->is_injected = false;
+		verdict->culprits[0] = cause->earliest_in;
+		verdict->culprit_count = 1;
+		text_add_failure(&summary, cause);
+		text_add(&summary, verdict->hangs ? "; after that, " : "");
+		text_add(&summary, verdict->hangs ? hang : "");
+	} else {
+		text_add(&summary, hang);
+		text_add(&summary, "; also, ");
+		text_add_failure(&summary, errors->items);
+	}
 	text_string(&summary);
+}
+
+static bool judge(struct job_verdict *verdict, const struct job *job)
+{
+	struct error_totals errors;
+
+	if (no_provider_find(verdict, job))
+		return true;
+	if (!hang_find(verdict, job) || !total_errors(job, &errors))
+		return false;
+	weigh_failures(verdict, job, &errors);
+	error_totals_free(&errors);
+	if (!*verdict->summary)
+		snprintf(verdict->summary, sizeof(verdict->summary), "%s",
+			 job->process_count ? "lfi found no cause of a failure in these results"
+					    : "there are no result files to judge");
 	return true;
 }
 
 bool verdict_find(struct job_verdict *verdict, const struct job *job)
 {
-	struct error_totals errors;
-	const bool has_errors = total_errors(job, &errors);
+	*verdict = (struct job_verdict){ .culprits = (const struct process **)heap_allocate(
+						 job->process_count + 1, sizeof(void *)) };
+	if (verdict->culprits && judge(verdict, job))
+		return true;
+	verdict_free(verdict);
+	return false;
+}
 
-	*verdict = (struct job_verdict){
-		.culprits = has_errors ? (const struct process **)heap_allocate(
-						 job->process_count + 1, sizeof(void *))
-				       : NULL
-	};
-	if (verdict->culprits && !no_provider_find(verdict, job) && !failure_find(verdict, &errors))
-		snprintf(verdict->summary, sizeof(verdict->summary), "%s",
-			 job->process_count ? "lfi found no cause of a failure in these results"
-					    : "there are no result files to judge");
-	error_totals_free(&errors);
-	return verdict->culprits;
+void verdict_admit_limits(struct job_verdict *verdict)
+{
+	const struct party *first = NULL, *last = NULL;
+	size_t died = 0, unfinished = 0, profiled = 0;
+
+	for (size_t i = 0; verdict->kind == WHY_NONE && i < verdict->waits.count; i++) {
+		const struct party *party = &verdict->waits.parties[i];
+
+		if (party->stance == STANCE_WAITING)
+			return;
+		unfinished += party->process->state != PROCESS_EXITED;
+		profiled += process_is_profiled(party->process);
+		if (party->process->state != PROCESS_DIED || party->process->elsewhere)
+			continue;
+		died++;
+		first = !first || party->called_ns < first->called_ns ? party : first;
+		last = !last || party->called_ns > last->called_ns ? party : last;
+	}
+	if (unfinished && !profiled) {
+		verdict->kind = WHY_UNKNOWN;
+		snprintf(verdict->summary, sizeof(verdict->summary),
+			 "no call failed, and these results cannot show a hang; the rule "
+			 "`* * * * track,profile` would, as does `lfi run` with no rule");
+	} else if (died > 1) {
+		snprintf(verdict->summary, sizeof(verdict->summary),
+			 "no call failed, and nobody had waited long when %s processes were ended; "
+			 "%s was the first to stop calling libfabric, %s before the last",
+			 as_count(died).text, process_label(first->process).text,
+			 as_duration(last->called_ns - first->called_ns).text);
+	}
 }
 
 void verdict_free(struct job_verdict *verdict)
 {
 	heap_free((void *)verdict->culprits);
+	heap_free(verdict->waits.parties);
+	heap_free(verdict->waits.needs);
 	*verdict = (struct job_verdict){ 0 };
 }
 
@@ -66,14 +147,15 @@ void verdict_print(struct page *page, const struct job_verdict *verdict)
 	page_paragraph(page, lead, "%s", verdict->summary);
 	if (verdict->kind == WHY_NO_PROVIDER)
 		no_provider_print(page, verdict);
+	if (verdict->hangs)
+		waits_print(page, &verdict->waits, verdict->summary);
 }
 
-bool verdict_emit(struct emitter *out, const void *subject)
+bool verdict_emit_as(struct emitter *out, const char *key, const struct job_verdict *verdict)
 {
-	const struct job_verdict *verdict = subject;
 	int32_t last_rank = -1;
 
-	out->open(out, NULL, CONTAINER_MAP);
+	out->open(out, key, CONTAINER_MAP);
 	out->number(out, "format", VERDICT_FORMAT);
 	out->string(out, "verdict", verdict_name(verdict->kind));
 	out->open(out, "culprits", CONTAINER_LIST);
@@ -85,10 +167,15 @@ bool verdict_emit(struct emitter *out, const void *subject)
 	}
 	out->close(out, CONTAINER_LIST);
 	out->string(out, "summary", verdict->summary);
-	out->open(out, "waits", CONTAINER_LIST);
-	out->close(out, CONTAINER_LIST);
+	if (!waits_emit(out, &verdict->waits))
+		return false;
 	if (verdict->kind == WHY_NO_PROVIDER)
 		no_provider_emit(out, verdict);
 	out->close(out, CONTAINER_MAP);
 	return true;
+}
+
+bool verdict_emit(struct emitter *out, const void *subject)
+{
+	return verdict_emit_as(out, NULL, subject);
 }

@@ -1,5 +1,5 @@
 /*
- * Why a job failed, in a word and a sentence. The library's summary shows it too, so nothing here
+ * Why a job hangs or failed, in a word and a sentence. The library's summary shows it too, so nothing here
  * may call malloc(); see base/heap.h.
  */
 #ifndef LFI_OUTPUT_VERDICT_VERDICT_H
@@ -11,6 +11,8 @@
 
 /* @job is finished, and outlives @verdict. False, with nothing to free, if memory ran out. */
 bool verdict_find(struct job_verdict *verdict, const struct job *job);
+/* For one who asks outright: where nothing was found, says what these results cannot show. */
+void verdict_admit_limits(struct job_verdict *verdict);
 void verdict_free(struct job_verdict *verdict);
 
 /* As `lfi why` spells it: "no-provider". */
@@ -21,5 +23,6 @@ void verdict_print(struct page *page, const struct job_verdict *verdict);
 
 /* The tree of `lfi why --format json`. It is an emit_fn, of a struct job_verdict. */
 bool verdict_emit(struct emitter *out, const void *subject);
+bool verdict_emit_as(struct emitter *out, const char *key, const struct job_verdict *verdict);
 
 #endif

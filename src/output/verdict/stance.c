@@ -1,0 +1,225 @@
+#include "output/verdict/stance.h"
+
+#include <sys/param.h>
+
+#include "runtime/proc.h"
+
+#define NOTABLE_WAIT_NS (200 * NS_PER_MS)
+/* A computation that is not this many times as long as an earlier one is no silence. */
+#define ABSENCE_FACTOR 2
+
+bool party_is_in_collective(const struct party *party)
+{
+	static const char *const starts[] = {
+		"MPI_Allgather", "MPI_Allreduce", "MPI_Alltoall", "MPI_Barrier",
+		"MPI_Bcast",	 "MPI_Exscan",	  "MPI_Gather",	  "MPI_Neighbor_",
+		"MPI_Reduce",	 "MPI_Scan",	  "MPI_Scatter",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
+		if (party_is_in(party, starts[i]))
+			return true;
+	return false;
+}
+
+bool party_waits_on_counter(const struct party *party)
+{
+	const char *op = party->stance == STANCE_WAITING ? party->thread->wait_op : NULL;
+
+	return op && strstr(op, "fi_cntr_");
+}
+
+const struct process_rule *fired_rule(const struct process *process, const char *action)
+{
+	for (size_t i = 0; i < process->rule_count; i++)
+		if (process->rules[i].fired && strstr(process->rules[i].rule->actions, action))
+			return &process->rules[i];
+	return NULL;
+}
+
+bool process_is_profiled(const struct process *process)
+{
+	for (size_t i = 0; i < process->rule_count; i++)
+		if (strstr(process->rules[i].rule->actions, "profile"))
+			return true;
+	return process->profile.thread_count;
+}
+
+static bool is_blocked(const struct thread_chunk *thread)
+{
+	return (thread->flags & THREAD_IS_BLOCKED) && !thread->ended_ns;
+}
+
+/* Up to @end_ns, if it blocks. */
+static uint64_t wait_length(const struct thread_chunk *thread, uint64_t end_ns)
+{
+	const uint64_t since = thread->waiting_since_ns;
+
+	if (is_blocked(thread))
+		return less_or_zero(end_ns, since ? since : thread->called_ns);
+	return since ? less_or_zero(thread->called_ns, since) : 0;
+}
+
+static bool is_waiting_at(const struct thread_chunk *thread, uint64_t moment)
+{
+	return is_blocked(thread) ||
+	       (thread->waiting_since_ns && less_or_zero(moment, thread->called_ns) < PATIENCE_NS);
+}
+
+static void find_last_calls(struct party *party)
+{
+	const struct process *process = party->process;
+
+	party->called_ns = MAX(process->opened_ns, process->alive_ns);
+	for (size_t i = 0; i < process->profile.thread_count; i++) {
+		const struct thread_chunk *thread = &process->profile.threads[i].state;
+
+		party->called_ns = MAX(party->called_ns, thread->called_ns);
+		party->progressed_ns = MAX(party->progressed_ns, thread->progressed_ns);
+	}
+}
+
+/* Healthy programs exit after polling in vain too, but leave nothing unfinished. */
+static bool has_given_up(const struct process *process, const struct process_thread *thread)
+{
+	for (size_t i = 0; i < process->counter_count; i++)
+		if (counter_shortfall(&process->counters[i].seen))
+			return true;
+	return thread->state.retried.first_ns || process->pending_count;
+}
+
+static void find_waiting_thread(struct party *party, uint64_t moment)
+{
+	const struct process *process = party->process;
+	bool has_main_thread = false;
+
+	party->thread = NULL;
+	party->has_other_thread = false;
+	for (size_t i = 0; i < process->profile.thread_count; i++) {
+		const struct process_thread *thread = &process->profile.threads[i];
+		const struct thread_chunk *state = &thread->state;
+
+		if (state->ended_ns && state->ended_ns < party->called_ns)
+			continue;
+		has_main_thread |= state->tid == process->pid;
+		if (!is_waiting_at(state, moment))
+			party->has_other_thread = true;
+		else if (!party->thread ||
+			 (party->thread->state.tid != process->pid &&
+			  (state->tid == process->pid ||
+			   state->progressed_ns > party->thread->state.progressed_ns)))
+			party->thread = thread;
+	}
+	party->has_other_thread = party->thread && (party->has_other_thread || !has_main_thread);
+	if (party->thread && process->state == PROCESS_EXITED &&
+	    (party_is_finalizing(party) || !has_given_up(process, party->thread)))
+		party->thread = NULL;
+}
+
+/* A process that was killed in a blocking call may have been in it for any time. */
+static bool has_waited_long(const struct party *party, uint64_t moment)
+{
+	if (!party->thread)
+		return false;
+	if (is_blocked(&party->thread->state) && party->process->state == PROCESS_DIED)
+		return true;
+	return wait_length(&party->thread->state, moment) >= PATIENCE_NS &&
+	       less_or_zero(moment, party->progressed_ns) >= PATIENCE_NS;
+}
+
+/* Now, if a running process waits. Else the last call of those that ended in a wait, or 0. */
+static uint64_t choose_moment(struct waits *waits)
+{
+	const uint64_t now = clock_wall();
+	uint64_t moment = 0, last_call = 0;
+
+	for (size_t i = 0; i < waits->count; i++)
+		last_call = MAX(last_call, waits->parties[i].called_ns);
+	for (size_t i = 0; i < waits->count; i++) {
+		struct party *party = &waits->parties[i];
+		const bool runs = party->process->state == PROCESS_RUNNING;
+		const uint64_t end = runs ? now : party->called_ns;
+
+		find_waiting_thread(party, end);
+		if (has_waited_long(party, end))
+			moment = MAX(moment,
+				     !runs && is_blocked(&party->thread->state) ? last_call : end);
+		else if (runs && party->thread)
+			waits->is_too_young |=
+				wait_length(&party->thread->state, now) >= NOTABLE_WAIT_NS;
+	}
+	waits->is_past = moment != now;
+	return moment;
+}
+
+static bool is_stopped(const struct process *process)
+{
+	struct proc_stat stat;
+
+	return process->state == PROCESS_RUNNING && !process->elsewhere && process->pid > 0 &&
+	       proc_read_stat(process->pid, &stat) && stat.is_stopped &&
+	       stat.start_ticks == process->start_ticks;
+}
+
+static bool is_silent(const struct party *party)
+{
+	const struct process_profile *profile = &party->process->profile;
+	uint64_t usual_ns = 0;
+
+	for (size_t i = 0; !party->is_stopped && i < profile->thread_count; i++)
+		usual_ns = MAX(usual_ns, profile->threads[i].state.longest_absence_ns);
+	return party->age_ns >= PATIENCE_NS && party->age_ns / ABSENCE_FACTOR > usual_ns;
+}
+
+static enum stance stance_at(struct party *party, uint64_t moment, bool is_past)
+{
+	const struct process *process = party->process;
+
+	party->age_ns = less_or_zero(moment, party->called_ns);
+	party->is_stopped = is_stopped(process);
+	find_waiting_thread(party, moment);
+	if (!is_past && process->state != PROCESS_RUNNING && !process->elsewhere)
+		return process->state == PROCESS_DIED ? STANCE_DIED : STANCE_EXITED;
+	if (has_waited_long(party, moment) && !party->is_stopped) {
+		party->age_ns = wait_length(&party->thread->state, moment);
+		return STANCE_WAITING;
+	}
+	if (process->state == PROCESS_EXITED && process->exited_ns < moment)
+		return STANCE_EXITED;
+	if (!process_is_profiled(process))
+		return STANCE_UNSEEN;
+	if (party->thread && !party->is_stopped)
+		return STANCE_ACTIVE;
+	return is_silent(party) ? STANCE_SILENT : STANCE_ACTIVE;
+}
+
+static size_t count_missing_ranks(const struct job *job)
+{
+	uint64_t size = 0, present = 0;
+
+	for (size_t i = 0; i < job->process_count; i++) {
+		const struct process *process = &job->processes[i];
+
+		size = MAX(size, process->job_size);
+		present += process->rank >= 0 && (!i || process->rank != process[-1].rank);
+	}
+	return less_or_zero(size, present);
+}
+
+bool stances_find(struct waits *waits, const struct job *job)
+{
+	bool any_waits = false;
+	uint64_t moment;
+
+	for (size_t i = 0; i < waits->count; i++) {
+		waits->parties[i].process = &job->processes[i];
+		find_last_calls(&waits->parties[i]);
+	}
+	waits->missing_ranks = count_missing_ranks(job);
+	moment = choose_moment(waits);
+	for (size_t i = 0; moment && i < waits->count; i++) {
+		waits->parties[i].stance = stance_at(&waits->parties[i], moment, waits->is_past);
+		any_waits |= waits->parties[i].stance == STANCE_WAITING;
+	}
+	return any_waits;
+}
