@@ -221,7 +221,9 @@ static void print_report(const struct run *run, struct job *job)
 static bool job_has_failure(const struct job *job)
 {
 	struct job_verdict verdict;
-	bool has_failure = !verdict_find(&verdict, job) || (verdict.kind != WHY_NONE && verdict.kind != WHY_UNKNOWN && !verdict.is_injected);
+	bool has_failure =
+		!verdict_find(&verdict, job) ||
+		(verdict.kind != WHY_NONE && verdict.kind != WHY_UNKNOWN && !verdict.is_injected);
 
 	verdict_free(&verdict);
 	for (size_t i = 0; i < job->process_count; i++)

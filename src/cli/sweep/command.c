@@ -117,10 +117,12 @@ static bool check_rule(struct sweep *sweep)
 		cause = why_unfit(&config);
 	if (!cause && !takes_when(sweep))
 		cause = "when= cannot be added to the rule: take the comment or separator off its end";
-	if (cause)
+	if (cause) {
 		usage_error(&sweep_command, "%s", cause);
-	else
+	} else {
 		sweep->delay_ns = config.rules->time_ns + config.rules->jitter_ns;
+		diagnosis_write_rule(sweep->diagnosis_rule, config.rules);
+	}
 	sweep->is_mpi = is_watched_mpi_job(sweep->command, &config);
 	config_free(&config);
 	return !cause;

@@ -5,6 +5,7 @@ sweep_sources = files(
   'deaths.c',
   'descendants.c',
   'describe.c',
+  'diagnosis.c',
   'report.c',
   'report_json.c',
   'report_text.c',

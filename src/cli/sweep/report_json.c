@@ -76,6 +76,7 @@ static bool emit_finding(struct emitter *out, const struct sweep *sweep,
 			 const struct finding *finding)
 {
 	const struct trial *trial = &finding->first;
+	const struct diagnosis *diagnosis = trial->ending.diagnosis;
 	char *command = reproducing_command(sweep, finding, false);
 
 	if (!command)
@@ -94,8 +95,12 @@ static bool emit_finding(struct emitter *out, const struct sweep *sweep,
 	out->close(out, CONTAINER_LIST);
 	out->string(out, "output", trial->ending.tail);
 	out->string(out, "reproduce", command);
-	out->close(out, CONTAINER_MAP);
 	free(command);
+	if (!diagnosis)
+		out->null(out, "why");
+	else if (!verdict_emit_as(out, "why", &diagnosis->verdict))
+		return false;
+	out->close(out, CONTAINER_MAP);
 	return true;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/check.h"
 #include "cli/sweep/describe.h"
 #include "cli/sweep/report.h"
+#include "output/unicode.h"
 #include "output/warnings.h"
 
 #define MAX_LISTED_RANGES 8
@@ -43,6 +44,16 @@ static void print_site(const struct site *site)
 	}
 }
 
+static void print_diagnosis(const struct diagnosis *diagnosis)
+{
+	struct page page = { .stream = stdout,
+			     .job = &diagnosis->job,
+			     .options.utf8 = environment_is_utf8() };
+
+	page_paragraph(&page, "  why: ", "%s: %s", verdict_name(diagnosis->verdict.kind),
+		       diagnosis->verdict.summary);
+}
+
 static bool print_finding(const struct sweep *sweep, const struct finding *finding)
 {
 	const struct trial *trial = &finding->first;
@@ -57,6 +68,8 @@ static bool print_finding(const struct sweep *sweep, const struct finding *findi
 	if (trial->outcome == OUTCOME_SURVIVED || trial->outcome == OUTCOME_UNDELIVERED)
 		return true;
 	print_output(stdout, trial);
+	if (trial->ending.diagnosis)
+		print_diagnosis(trial->ending.diagnosis);
 	command = reproducing_command(sweep, finding, true);
 	if (!command)
 		return false;

@@ -31,6 +31,19 @@ char *sweep_rule_at(const struct sweep *sweep, uint64_t number)
 	return NULL;
 }
 
+/* The swept rule comes first, and so has the name that it has alone. */
+static char *rules_at(const struct sweep *sweep, uint64_t number)
+{
+	char *swept = sweep_rule_at(sweep, number), *rules = NULL;
+
+	if (swept && asprintf(&rules, "%s\n%s", swept, sweep->diagnosis_rule) < 0) {
+		tell("out of memory");
+		rules = NULL;
+	}
+	free(swept);
+	return rules;
+}
+
 static bool make_folder(struct sweep *sweep)
 {
 	const char *temporary = getenv("TMPDIR");
@@ -57,8 +70,12 @@ static void empty_folder(const char *path)
 
 static void explain_no_calls(const struct job *job)
 {
-	struct page page = { .stream = stderr, .job = job, .options.utf8 = environment_is_utf8() };
+	struct job swept = *job;
+	struct page page = { .stream = stderr,
+			     .job = &swept,
+			     .options.utf8 = environment_is_utf8() };
 
+	swept.rule_count = MIN(job->rule_count, 1);
 	tell("the rule never fires, so there is nothing to sweep");
 	print_warnings(&page);
 }
@@ -66,7 +83,7 @@ static void explain_no_calls(const struct job *job)
 /* False if the sweep cannot go on. */
 static bool try_at(struct sweep *sweep, uint64_t number, struct trial *trial)
 {
-	char id[RUN_ID_SIZE], *rule = sweep_rule_at(sweep, number);
+	char id[RUN_ID_SIZE], *rule = rules_at(sweep, number);
 	const struct launch launch = { .command = sweep->command,
 				       .preload = sweep->preload,
 				       .rules = rule,
@@ -91,6 +108,10 @@ static bool try_at(struct sweep *sweep, uint64_t number, struct trial *trial)
 		trial_judge(trial, &job);
 		if (number == NEVER && trial->outcome == OUTCOME_SURVIVED && !trial->calls)
 			explain_no_calls(&job);
+	}
+	if (trial->outcome != OUTCOME_HANG || !trial->fired) {
+		diagnosis_free(trial->ending.diagnosis);
+		trial->ending.diagnosis = NULL;
 	}
 	evidence_free(&evidence);
 	job_free(&job);
@@ -159,6 +180,8 @@ static bool add_run(struct sweep *sweep, const struct trial *trial)
 	char buffer[1024];
 	struct text site = TEXT_IN(buffer);
 
+	if (!finding || finding->first.ending.diagnosis != trial->ending.diagnosis)
+		diagnosis_free(trial->ending.diagnosis);
 	if (!number) {
 		tell("out of memory");
 		return false;
@@ -228,8 +251,10 @@ uint64_t sweep_count(const struct sweep *sweep, enum outcome outcome)
 
 void sweep_free(struct sweep *sweep)
 {
-	for (size_t i = 0; i < sweep->finding_count; i++)
+	for (size_t i = 0; i < sweep->finding_count; i++) {
 		free(sweep->findings[i].numbers);
+		diagnosis_free(sweep->findings[i].first.ending.diagnosis);
+	}
 	free(sweep->findings);
 	excuses_free(&sweep->excuses);
 }

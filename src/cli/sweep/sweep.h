@@ -22,6 +22,7 @@ enum sweep_end {
 
 struct sweep {
 	const char *rule;
+	char diagnosis_rule[DIAGNOSIS_RULE_SIZE];
 	char **command;
 	uint64_t timeout_ns; /* 0 until the run without a fault has given a default */
 	bool is_mpi;	     /* see is_watched_mpi_job() */

@@ -19,12 +19,20 @@ static bool was_delivered(const struct process_rule *share)
 	return share->fired > share->undelivered;
 }
 
+/* NULL if the swept rule, which is the first of all, does not apply to @process. */
+static const struct process_rule *swept_share(const struct job *job, const struct process *process)
+{
+	return process->rule_count && process->rules->rule == job->rules[0] ? process->rules : NULL;
+}
+
 static bool any_was_delivered(const struct job *job)
 {
-	for (size_t i = 0; i < job->process_count; i++)
-		for (size_t j = 0; j < job->processes[i].rule_count; j++)
-			if (was_delivered(&job->processes[i].rules[j]))
-				return true;
+	for (size_t i = 0; i < job->process_count; i++) {
+		const struct process_rule *share = swept_share(job, &job->processes[i]);
+
+		if (share && was_delivered(share))
+			return true;
+	}
 	return false;
 }
 
@@ -51,10 +59,10 @@ void trial_judge(struct trial *trial, const struct job *job)
 	const bool any_delivered = any_was_delivered(job);
 
 	for (size_t i = 0; i < job->process_count; i++) {
-		const struct process *process = &job->processes[i];
+		const struct process_rule *share = swept_share(job, &job->processes[i]);
 
-		for (size_t j = 0; j < process->rule_count; j++)
-			add_share(trial, process, &process->rules[j], any_delivered);
+		if (share)
+			add_share(trial, &job->processes[i], share, any_delivered);
 	}
 	if (trial->cause.kind > CAUSE_CLEAN_SIGNAL) {
 		trial->outcome = OUTCOME_CRASH;

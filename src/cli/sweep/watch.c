@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cli/gather.h"
 #include "cli/message.h"
 #include "cli/sweep/descendants.h"
 
@@ -172,7 +171,8 @@ static bool settle(struct watch *watch, uint64_t deadline)
 	return deaths_any_lives(&watch->evidence->deaths);
 }
 
-static void follow(struct watch *watch, uint64_t timeout_ns, bool all_must_end, const struct launch *launch)
+static void follow(struct watch *watch, uint64_t timeout_ns, bool all_must_end,
+		   const struct launch *launch)
 {
 	const uint64_t start = clock_monotonic();
 	const uint64_t deadline = start + MIN(timeout_ns, UINT64_MAX - start);
@@ -192,10 +192,8 @@ static void follow(struct watch *watch, uint64_t timeout_ns, bool all_must_end, 
 			break;
 	end_line(watch);
 	sanitizers_read_logs(&watch->evidence->reports, launch->output);
-	if (ending->timed_out) {
-		watch->evidence->hung.run_id = launch->run_id;
-		gather_results(&watch->evidence->hung, &launch->output, 1);
-	}
+	if (ending->timed_out)
+		ending->diagnosis = diagnosis_make(launch);
 	end_descendants(watch);
 }
 
@@ -237,5 +235,4 @@ void evidence_free(struct evidence *evidence)
 {
 	deaths_free(&evidence->deaths);
 	free(evidence->reports.list);
-	job_free(&evidence->hung);
 }

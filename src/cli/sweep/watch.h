@@ -6,6 +6,7 @@
 
 #include "cli/launch.h"
 #include "cli/sweep/deaths.h"
+#include "cli/sweep/diagnosis.h"
 #include "cli/sweep/sanitizers.h"
 #include "cli/sweep/signals.h"
 
@@ -22,6 +23,7 @@ struct ending {
 	int interruption; /* the signal that lfi itself got, or 0 */
 	uint64_t duration_ns;
 	char tail[WATCH_TAIL_SIZE + 1]; /* of stdout and stderr together */
+	struct diagnosis *diagnosis;	/* if it timed out; for diagnosis_free() */
 };
 
 /* What else says how a run's processes ended, up to when the sweep ends them. Start from zero. */
@@ -30,7 +32,6 @@ struct evidence {
 	sigset_t orphan_signals; /* the faults that ended processes whose parents were gone */
 	struct told_signals told;
 	struct sanitizer_reports reports;
-	struct job hung; /* its results at the timeout, when its processes still ran */
 };
 
 /*

@@ -71,8 +71,7 @@ static void set_clock(struct process *process)
 /* An MPI that goes from call to call through shared memory polls libfabric in vain all along. */
 static bool has_moved_on(const struct call_site *site, const struct call_site *before)
 {
-	return site && before && site->place && before->place &&
-	       strncmp(site->api, "MPI_", strlen("MPI_")) == 0 &&
+	return site && before && strncmp(site->api, "MPI_", strlen("MPI_")) == 0 &&
 	       strncmp(site->api, "MPI_Test", strlen("MPI_Test")) != 0 &&
 	       strncmp(site->api, "MPI_I", strlen("MPI_I")) != 0 &&
 	       strcmp(site->place, before->place) != 0;
@@ -82,9 +81,9 @@ void compare_looks(struct job *job, const struct job *before)
 {
 	for (size_t i = 0; before->process_count && i < job->process_count; i++) {
 		struct process *process = &job->processes[i];
-		const struct process *earlier = bsearch(process, before->processes,
-							before->process_count, sizeof(*process),
-							compare_identities);
+		const struct process *earlier =
+			bsearch(process, before->processes, before->process_count, sizeof(*process),
+				compare_identities);
 
 		if (!earlier || process->state == PROCESS_EXITED ||
 		    sign_of_life(process) == sign_of_life(earlier))

@@ -48,7 +48,7 @@ static struct vertex *next_target(const struct walk *walk, struct vertex *vertex
 	if (party->waits_for_all)
 		return vertex->next_edge++ ? NULL : everybody;
 	while (vertex->next_edge < party->need_count) {
-		const struct need *need = &party->needs[vertex->next_edge++];
+		const struct party_need *need = &party->needs[vertex->next_edge++];
 
 		if (!need->is_standing && is_stuck(need->peer))
 			return &walk->vertices[need->peer - waits->parties];
@@ -69,7 +69,8 @@ static void take_component(struct walk *walk, const struct vertex *root)
 {
 	const size_t cycle = walk->top != root || root->has_loop ? root->order : 0;
 
-	for (const struct vertex *end = root->below; walk->top != end; walk->top = walk->top->below) {
+	for (const struct vertex *end = root->below; walk->top != end;
+	     walk->top = walk->top->below) {
 		const size_t index = (size_t)(walk->top - walk->vertices);
 
 		walk->top->order = FINISHED;
@@ -100,7 +101,8 @@ static void walk_from(struct walk *walk, struct vertex *start)
 
 bool cycles_find(struct waits *waits)
 {
-	struct walk walk = { waits, heap_allocate(waits->count + 1, sizeof(struct vertex)) };
+	struct walk walk = { .waits = waits,
+			     .vertices = heap_allocate(waits->count + 1, sizeof(struct vertex)) };
 
 	if (!walk.vertices)
 		return false;

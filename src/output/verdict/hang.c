@@ -62,7 +62,8 @@ static bool find_dropped(struct inquest *inquest)
 {
 	const struct waits *waits = &inquest->verdict->waits;
 
-	for (const struct need *need = waits->needs; need < waits->needs + waits->need_count; need++)
+	for (const struct party_need *need = waits->needs; need < waits->needs + waits->need_count;
+	     need++)
 		if (need_is_dropped(need) && is_held_up(need->waiter))
 			accuse(inquest, need->waiter, need->waiter);
 	if (!convict(inquest, WHY_FAILURE))
@@ -91,7 +92,8 @@ static bool find_absent(struct inquest *inquest, enum stance stance)
 {
 	const struct waits *waits = &inquest->verdict->waits;
 
-	for (const struct need *need = waits->needs; need < waits->needs + waits->need_count; need++)
+	for (const struct party_need *need = waits->needs; need < waits->needs + waits->need_count;
+	     need++)
 		if (!need->is_standing && need->peer && need->peer->stance == stance &&
 		    can_accuse(need->waiter))
 			accuse(inquest, need->waiter, need->peer);
@@ -140,7 +142,8 @@ static bool find_unlike_collectives(struct inquest *inquest)
 	const struct waits *waits = &inquest->verdict->waits;
 	const struct party *partner = NULL;
 
-	for (const struct need *need = waits->needs; need < waits->needs + waits->need_count; need++) {
+	for (const struct party_need *need = waits->needs; need < waits->needs + waits->need_count;
+	     need++) {
 		struct party *waiter = need->waiter, *peer = need->peer;
 
 		if (need->is_standing || !peer || !waiter->cycle || waiter->cycle != peer->cycle ||
@@ -208,7 +211,8 @@ static const char *what_is_missing(const struct party *party, bool any_moves)
 	if (party_waits_on_counter(party) && !any_moves &&
 	    (awaits_own_posts(party) || (party->thread->state.flags & THREAD_HAS_THRESHOLD)))
 		return "lfi cannot follow a post that completes only on a counter";
-	for (const struct need *need = party->needs; need < party->needs + party->need_count; need++) {
+	for (const struct party_need *need = party->needs; need < party->needs + party->need_count;
+	     need++) {
 		if (need->is_standing || need_is_from_any(need))
 			continue;
 		if (!need->peer)
@@ -238,7 +242,7 @@ static bool find_doubt(struct inquest *inquest)
 		any_moves |= party->outlook == OUTLOOK_MOVES;
 	for (const struct party *party = inquest->begin; party < inquest->end; party++) {
 		const char *lack = is_held_up(party) ? what_is_missing(party, any_moves) : NULL;
-		const struct need *need = party_main_need(party);
+		const struct party_need *need = party_main_need(party);
 
 		if (lack && (!missing || !need || !need->peer || !is_held_up(need->peer))) {
 			missing = lack;

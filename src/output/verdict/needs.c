@@ -6,14 +6,14 @@
 #include "output/verdict/stance.h"
 #include "results/reader/array.h"
 
-struct search {
+struct need_search {
 	struct waits *waits;
 	const struct job *job;
-	const struct need **by_peer; /* and then by waiter */
+	const struct party_need **by_peer; /* and then by waiter */
 	struct party **queue;
 };
 
-static struct party *party_of(const struct search *search, const struct remote *remote)
+static struct party *party_of(const struct need_search *search, const struct remote *remote)
 {
 	return remote->process ? &search->waits->parties[remote->process - search->job->processes]
 			       : NULL;
@@ -40,13 +40,15 @@ static bool posts_for_itself(const struct party *party)
 
 static void mark_standing(struct party *party)
 {
-	const bool needs_a_post = (party_is_in(party, "MPI_Wait") || party_is_in_collective(party)) &&
-				  uses_fabric_on_its_host(party->process);
+	const bool needs_a_post =
+		(party_is_in(party, "MPI_Wait") || party_is_in_collective(party)) &&
+		uses_fabric_on_its_host(party->process);
 	const bool has_own_posts = posts_for_itself(party);
-	const struct need *newest = NULL;
+	const struct party_need *newest = NULL;
 	uint64_t latest_ns = party->progressed_ns;
 
-	for (struct need *need = party->needs; need < party->needs + party->need_count; need++) {
+	for (struct party_need *need = party->needs; need < party->needs + party->need_count;
+	     need++) {
 		const struct process_pending *pending = need->pending;
 
 		if (pending && pending_is_idle(pending)) {
@@ -63,17 +65,17 @@ static void mark_standing(struct party *party)
 	}
 }
 
-static void add_need(const struct search *search, struct party *party, const struct remote *remote,
-		     const struct process_pending *pending)
+static void add_need(const struct need_search *search, struct party *party,
+		     const struct remote *remote, const struct process_pending *pending)
 {
-	party->needs[party->need_count++] = (struct need){ .waiter = party,
-							   .peer = party_of(search, remote),
-							   .remote = remote,
-							   .pending = pending };
+	party->needs[party->need_count++] = (struct party_need){ .waiter = party,
+								 .peer = party_of(search, remote),
+								 .remote = remote,
+								 .pending = pending };
 	search->by_peer[search->waits->need_count++] = &party->needs[party->need_count - 1];
 }
 
-static void list_needs(const struct search *search, struct party *party)
+static void list_needs(const struct need_search *search, struct party *party)
 {
 	const struct process *process = party->process;
 	const struct process_thread *thread = party->thread;
@@ -89,18 +91,18 @@ static void list_needs(const struct search *search, struct party *party)
 
 static int compare_needs(const void *left, const void *right)
 {
-	const struct need *a = *(const struct need *const *)left;
-	const struct need *b = *(const struct need *const *)right;
+	const struct party_need *a = *(const struct party_need *const *)left;
+	const struct party_need *b = *(const struct party_need *const *)right;
 
 	return a->peer != b->peer ? COMPARE((uintptr_t)a->peer, (uintptr_t)b->peer)
 				  : COMPARE((uintptr_t)a->waiter, (uintptr_t)b->waiter);
 }
 
 /* Where the needs of @waiter for @peer begin; without @waiter, all those for @peer. */
-static const struct need **first_need(const struct search *search, struct party *peer,
-				      struct party *waiter)
+static const struct party_need **first_need(const struct need_search *search, struct party *peer,
+					    struct party *waiter)
 {
-	const struct need *key = &(struct need){ .peer = peer, .waiter = waiter };
+	const struct party_need *key = &(struct party_need){ .peer = peer, .waiter = waiter };
 	size_t low = 0, high = search->waits->need_count;
 
 	while (low < high) {
@@ -122,13 +124,14 @@ struct sent_message {
 };
 
 /* A receive whose tag differs from the message's only within @tolerated bits, or NULL. */
-static const struct need *find_receive(const struct search *search,
-				       const struct sent_message *message, uint64_t tolerated)
+static const struct party_need *find_receive(const struct need_search *search,
+					     const struct sent_message *message, uint64_t tolerated)
 {
 	struct party *const sources[] = { message->sender, NULL };
 
 	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
-		for (const struct need **at = first_need(search, sources[i], message->receiver);
+		for (const struct party_need **at =
+			     first_need(search, sources[i], message->receiver);
 		     *at && (*at)->peer == sources[i] && (*at)->waiter == message->receiver; at++) {
 			const struct process_pending *pending = (*at)->pending;
 
@@ -143,10 +146,10 @@ static const struct need *find_receive(const struct search *search,
 }
 
 /* A long transfer looks like a wait at both ends. */
-static void note_transfer(const struct search *search, const struct need *need)
+static void note_transfer(const struct need_search *search, const struct party_need *need)
 {
 	const struct process_pending *pending = need->pending;
-	struct sent_message message = { need->waiter, need->peer };
+	struct sent_message message = { .sender = need->waiter, .receiver = need->peer };
 
 	if (!pending || need_is_receive(need) || need_is_dropped(need) || !need->peer ||
 	    need->peer->stance != STANCE_WAITING)
@@ -168,7 +171,7 @@ static bool was_last_taken(const struct inbox *inbox, uint64_t tag)
 }
 
 /* Goes back through the latest messages of @sending, for as long as they may be untaken. */
-static void note_untaken(const struct search *search, struct party *sender,
+static void note_untaken(const struct need_search *search, struct party *sender,
 			 const struct process_sending *sending)
 {
 	struct party *receiver = party_of(search, &sending->remote);
@@ -185,7 +188,7 @@ static void note_untaken(const struct search *search, struct party *sender,
 	for (uint64_t back = 1; back <= MIN(MIN(sent, untaken), KEPT_TAGS); back++) {
 		const struct sent_message message = { sender, receiver, true,
 						      sending->tags[(sent - back) % KEPT_TAGS] };
-		const struct need *receive;
+		const struct party_need *receive;
 
 		if (sent != inbox->sent[MESSAGE_TAGGED] && was_last_taken(inbox, message.tag))
 			return;
@@ -195,11 +198,10 @@ static void note_untaken(const struct search *search, struct party *sender,
 			return;
 		}
 		receive = find_receive(search, &message,
-				       party_is_in(receiver, "MPI_") ? MPI_TAG_MASK
-								     : UINT64_MAX);
+				       party_is_in(receiver, "MPI_") ? MPI_TAG_MASK : UINT64_MAX);
 		if (receive && !receiver->stray.sender)
-			receiver->stray =
-				(struct stray_message){ sender, message.tag, receive->pending->tag };
+			receiver->stray = (struct stray_message){ sender, message.tag,
+								  receive->pending->tag };
 	}
 }
 
@@ -211,14 +213,16 @@ static enum outlook own_outlook(struct party *party)
 		return party->stance == STANCE_ACTIVE	? OUTLOOK_MOVES
 		       : party->stance == STANCE_UNSEEN ? OUTLOOK_OPEN
 							: OUTLOOK_STUCK;
-	for (const struct need *need = party->needs; need < party->needs + party->need_count; need++) {
+	for (const struct party_need *need = party->needs; need < party->needs + party->need_count;
+	     need++) {
 		if (need->is_standing)
 			continue;
 		takes_any |= need_is_from_any(need);
 		has_peer |= need->peer != NULL;
 		has_stranger |= !need->peer && !need_is_from_any(need);
 	}
-	party->waits_for_all = !has_peer && !has_stranger && (takes_any || party_is_finalizing(party));
+	party->waits_for_all =
+		!has_peer && !has_stranger && (takes_any || party_is_finalizing(party));
 	/* A rule's delay ends by itself. */
 	if (has_stranger || party->has_other_thread || fired_rule(party->process, "delay"))
 		return OUTLOOK_OPEN;
@@ -232,7 +236,7 @@ static enum outlook own_outlook(struct party *party)
 }
 
 /* Gives @outlook to all who wait for one that has it. @is_offered if a stranger has it. */
-static void spread(const struct search *search, enum outlook outlook, bool is_offered)
+static void spread(const struct need_search *search, enum outlook outlook, bool is_offered)
 {
 	const struct waits *waits = search->waits;
 	size_t count = 0;
@@ -248,7 +252,7 @@ static void spread(const struct search *search, enum outlook outlook, bool is_of
 	while (count) {
 		struct party *peer = search->queue[--count];
 
-		for (const struct need **at = first_need(search, peer, NULL);
+		for (const struct party_need **at = first_need(search, peer, NULL);
 		     *at && (*at)->peer == peer; at++) {
 			if ((*at)->waiter->outlook >= outlook || need_is_dropped(*at) ||
 			    ((*at)->is_standing && posts_for_itself((*at)->waiter)))
@@ -259,7 +263,7 @@ static void spread(const struct search *search, enum outlook outlook, bool is_of
 	}
 }
 
-static void find_outlooks(const struct search *search)
+static void find_outlooks(const struct need_search *search)
 {
 	struct waits *waits = search->waits;
 	bool has_absentee = waits->missing_ranks;
@@ -280,21 +284,22 @@ static void find_outlooks(const struct search *search)
 
 bool needs_find(struct waits *waits, const struct job *job)
 {
-	struct search search = { .waits = waits, .job = job };
+	struct need_search search = { .waits = waits, .job = job };
 	size_t room = 1; /* for the NULL that ends by_peer */
 	bool has_memory;
 
 	for (size_t i = 0; i < waits->count; i++)
 		room += job->processes[i].pending_count + 1;
 	waits->needs = heap_allocate(room, sizeof(*waits->needs));
-	search.by_peer = (const struct need **)heap_allocate(room, sizeof(void *));
+	search.by_peer = (const struct party_need **)heap_allocate(room, sizeof(void *));
 	search.queue = (struct party **)heap_allocate(room, sizeof(void *));
 	has_memory = waits->needs && search.by_peer && search.queue;
 	if (has_memory) {
 		for (size_t i = 0; i < waits->count; i++)
 			if (waits->parties[i].stance == STANCE_WAITING)
 				list_needs(&search, &waits->parties[i]);
-		array_sort((void *)search.by_peer, waits->need_count, sizeof(void *), compare_needs);
+		array_sort((void *)search.by_peer, waits->need_count, sizeof(void *),
+			   compare_needs);
 		find_outlooks(&search);
 	}
 	heap_free((void *)search.by_peer);

@@ -15,14 +15,10 @@
 const char *verdict_name(enum verdict_kind kind)
 {
 	static const char names[WHY_COUNT][16] = {
-		[WHY_NONE] = "none",
-		[WHY_NO_PROVIDER] = "no-provider",
-		[WHY_FAILURE] = "failure",
-[WHY_DEADLOCK] = "deadlock",
-[WHY_STALLED] = "stalled",
-[WHY_DIED] = "died",
-[WHY_MISMATCH] = "mismatch",
-[WHY_UNKNOWN] = "unknown",
+		[WHY_NONE] = "none",	     [WHY_NO_PROVIDER] = "no-provider",
+		[WHY_FAILURE] = "failure",   [WHY_DEADLOCK] = "deadlock",
+		[WHY_STALLED] = "stalled",   [WHY_DIED] = "died",
+		[WHY_MISMATCH] = "mismatch", [WHY_UNKNOWN] = "unknown",
 	};
 
 	return names[kind];

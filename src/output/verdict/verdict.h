@@ -1,6 +1,6 @@
 /*
- * Why a job hangs or failed, in a word and a sentence. The library's summary shows it too, so nothing here
- * may call malloc(); see base/heap.h.
+ * Why a job hangs or failed, in a word and a sentence. The library's summary shows it too, so
+ * nothing here may call malloc(); see base/heap.h.
  */
 #ifndef LFI_OUTPUT_VERDICT_VERDICT_H
 #define LFI_OUTPUT_VERDICT_VERDICT_H

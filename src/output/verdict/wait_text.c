@@ -5,7 +5,7 @@
 
 #define MAX_LINES 6
 
-static int interest_of(const struct need *need)
+static int interest_of(const struct party_need *need)
 {
 	if (need_is_dropped(need))
 		return 5;
@@ -18,9 +18,9 @@ static int interest_of(const struct need *need)
 	return need_is_from_any(need) ? 1 : 2;
 }
 
-const struct need *party_main_need(const struct party *party)
+const struct party_need *party_main_need(const struct party *party)
 {
-	const struct need *best = NULL;
+	const struct party_need *best = NULL;
 
 	for (size_t i = 0; i < party->need_count; i++)
 		if (interest_of(&party->needs[i]) > (best ? interest_of(best) : 0))
@@ -38,7 +38,7 @@ void text_add_call(struct text *text, const struct party *party)
 	const struct call_site *site = party->thread->site;
 
 	text_add(text, api_of(party) ? api_of(party) : "libfabric");
-	if (site && (site->source || site->place)) {
+	if (site && *site->place) {
 		text_add(text, " at ");
 		text_add(text, site->source ? site->source : site->place);
 	}
@@ -54,7 +54,7 @@ static void add_tag(struct text *text, const struct party *party, uint64_t tag)
 	text_add(text, ")");
 }
 
-static void add_need(struct text *text, const struct party *party, const struct need *need)
+static void add_need(struct text *text, const struct party *party, const struct party_need *need)
 {
 	text_add(text, " for ");
 	text_add_remote(text, need->remote, need_is_receive(need) ? "any peer" : "its peer");
@@ -88,7 +88,7 @@ static void add_counter(struct text *text, const struct party *party)
 
 void text_add_wait(struct text *text, const struct waits *waits, const struct party *party)
 {
-	const struct need *need = party_main_need(party);
+	const struct party_need *need = party_main_need(party);
 
 	text_add(text, process_label(party->process).text);
 	text_add(text, waits->is_past ? " waited " : " has waited ");
@@ -114,8 +114,8 @@ void text_add_wait(struct text *text, const struct waits *waits, const struct pa
 
 void text_add_absence(struct text *text, const struct waits *waits, const struct party *party)
 {
-	const bool may_be_dead = party->stance == STANCE_SILENT &&
-				 party->process->state == PROCESS_DIED;
+	const bool may_be_dead =
+		party->stance == STANCE_SILENT && party->process->state == PROCESS_DIED;
 
 	text_add(text, process_label(party->process).text);
 	text_add(text, party->stance == STANCE_DIED	? " died"

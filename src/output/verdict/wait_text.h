@@ -7,7 +7,7 @@
 #include "output/verdict/waits.h"
 
 /* The need that tells most about its wait, or NULL. */
-const struct need *party_main_need(const struct party *party);
+const struct party_need *party_main_need(const struct party *party);
 
 /* Adds "MPI_Ssend at ring.c:12", for a waiter. */
 void text_add_call(struct text *text, const struct party *party);

@@ -29,7 +29,7 @@ enum outlook {
 };
 
 /* A post that is outstanding, or that gets -FI_EAGAIN. */
-struct need {
+struct party_need {
 	struct party *waiter;
 	struct party *peer; /* NULL for any, and for one that has no file */
 	const struct remote *remote;
@@ -55,7 +55,7 @@ struct party {
 
 	const struct process_thread *thread; /* the one that waits */
 	bool has_other_thread;		     /* which may be computing */
-	struct need *needs;		     /* the retried post, then the newest first */
+	struct party_need *needs;	     /* the retried post, then the newest first */
 	size_t need_count;
 	bool waits_for_all;
 	struct stray_message stray;
@@ -67,7 +67,7 @@ struct party {
 struct waits {
 	struct party *parties; /* in the job's order */
 	size_t count;
-	struct need *needs;
+	struct party_need *needs;
 	size_t need_count;
 	bool is_past;	   /* the waiters have ended, so ages end at their last call */
 	bool is_too_young; /* a running process has begun a wait that may last */
@@ -86,18 +86,18 @@ static inline bool party_is_finalizing(const struct party *party)
 	return party_is_in(party, "MPI_Finalize");
 }
 
-static inline bool need_is_receive(const struct need *need)
+static inline bool need_is_receive(const struct party_need *need)
 {
 	return need->pending && (need->pending->flags & PENDING_RECEIVE);
 }
 
-static inline bool need_is_from_any(const struct need *need)
+static inline bool need_is_from_any(const struct party_need *need)
 {
 	return need_is_receive(need) && need->remote->fi_addr == NO_FI_ADDR &&
 	       !need->remote->address;
 }
 
-static inline bool need_is_dropped(const struct need *need)
+static inline bool need_is_dropped(const struct party_need *need)
 {
 	return need->pending && (need->pending->flags & PENDING_DROPPED);
 }

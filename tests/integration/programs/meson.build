@@ -22,6 +22,7 @@ foreach name : [
   'sanitized',
   'sleepers',
   'slots',
+  'stuck',
   'transfer',
   'waits',
 ]
@@ -35,6 +36,7 @@ open_mpi = dependency('ompi-c', required: false, include_type: 'system')
 if open_mpi.found()
   executable('mpi_any_source', 'mpi_any_source.c', dependencies: open_mpi)
   executable('mpi_careless', 'mpi_careless.c', dependencies: open_mpi)
+  executable('mpi_hangs', 'mpi_hangs.c', dependencies: open_mpi)
   executable('mpi_ring', 'mpi_ring.c', dependencies: open_mpi)
   executable('mpi_spawn', 'mpi_spawn.c', dependencies: open_mpi)
   executable('mpi_straggler', 'mpi_straggler.c', dependencies: open_mpi)
