@@ -42,14 +42,14 @@ def write_job(original: bytes, folder: Path, ranks: int) -> None:
             file.truncate(len(original))
 
 
-def measure(command: list[str]) -> tuple[float, float, float]:
+def measure(command: list[str], status: int = 0) -> tuple[float, float, float]:
     """Seconds, processor seconds and megabytes."""
     start = time.monotonic()
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     environment: dict[str, str] = {}
     pid = os.posix_spawn(command[0], command, environment, file_actions=quiet)
-    _, status, usage = os.wait4(pid, 0)
-    if status:
+    _, ending, usage = os.wait4(pid, 0)
+    if os.waitstatus_to_exitcode(ending) != status:
         sys.exit(f"{command} failed")
     return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 

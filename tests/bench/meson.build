@@ -9,4 +9,7 @@ if open_mpi.found()
             args: [files('waiting.c'), lfi_command],
             depends: [liblfi, executable('waiting', 'waiting.c', dependencies: open_mpi)])
 endif
+benchmark('why', find_program('why.py'), timeout: 300,
+          args: [executable('stuck', '../integration/programs/stuck.c', dependencies: fixture),
+                 lfi_command])
 subdir('overhead')

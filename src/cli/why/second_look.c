@@ -36,8 +36,7 @@ static uint64_t sign_of_life(const struct process *process)
 	for (size_t i = 0; i < process->op_count; i++)
 		sum += process->ops[i].outcomes.ok + process->ops[i].outcomes.again;
 	for (size_t i = 0; i < process->profile.thread_count; i++)
-		sum += process->profile.threads[i].state.stack_ns +
-		       process->profile.threads[i].state.waiting_ns;
+		sum += process->profile.threads[i].state.waiting_ns;
 	return sum;
 }
 
@@ -63,6 +62,7 @@ static void set_clock(struct process *process)
 		shift(&thread->called_ns, offset_ns);
 		shift(&thread->progressed_ns, offset_ns);
 		shift(&thread->waiting_since_ns, offset_ns);
+		shift(&thread->stack_ns, offset_ns);
 		shift(&thread->ended_ns, offset_ns);
 		shift(&thread->retried.latest_ns, offset_ns);
 	}
@@ -96,7 +96,7 @@ void compare_looks(struct job *job, const struct job *before)
 		     j < MIN(process->profile.thread_count, earlier->profile.thread_count); j++)
 			if (has_moved_on(process->profile.threads[j].site,
 					 earlier->profile.threads[j].site))
-				process->profile.threads[j].state.waiting_since_ns = 0;
+				process->profile.threads[j].state.progressed_ns = clock_wall();
 	}
 }
 

@@ -19,7 +19,7 @@ struct vertex {
 	bool has_loop;
 };
 
-struct walk {
+struct cycle_walk {
 	struct waits *waits;
 	struct vertex *vertices;
 	struct vertex *top;
@@ -31,7 +31,7 @@ static bool is_stuck(const struct party *party)
 	return party && party->stance == STANCE_WAITING && party->outlook == OUTLOOK_STUCK;
 }
 
-static struct vertex *next_target(const struct walk *walk, struct vertex *vertex)
+static struct vertex *next_target(const struct cycle_walk *walk, struct vertex *vertex)
 {
 	const struct waits *waits = walk->waits;
 	struct vertex *everybody = &walk->vertices[waits->count];
@@ -56,7 +56,7 @@ static struct vertex *next_target(const struct walk *walk, struct vertex *vertex
 	return NULL;
 }
 
-static struct vertex *enter(struct walk *walk, struct vertex *vertex, struct vertex *parent)
+static struct vertex *enter(struct cycle_walk *walk, struct vertex *vertex, struct vertex *parent)
 {
 	vertex->order = vertex->low = ++walk->visits;
 	vertex->parent = parent;
@@ -65,7 +65,7 @@ static struct vertex *enter(struct walk *walk, struct vertex *vertex, struct ver
 	return vertex;
 }
 
-static void take_component(struct walk *walk, const struct vertex *root)
+static void take_component(struct cycle_walk *walk, const struct vertex *root)
 {
 	const size_t cycle = walk->top != root || root->has_loop ? root->order : 0;
 
@@ -79,7 +79,7 @@ static void take_component(struct walk *walk, const struct vertex *root)
 	}
 }
 
-static void walk_from(struct walk *walk, struct vertex *start)
+static void walk_from(struct cycle_walk *walk, struct vertex *start)
 {
 	for (struct vertex *vertex = enter(walk, start, NULL); vertex;) {
 		struct vertex *target = next_target(walk, vertex);
@@ -101,8 +101,9 @@ static void walk_from(struct walk *walk, struct vertex *start)
 
 bool cycles_find(struct waits *waits)
 {
-	struct walk walk = { .waits = waits,
-			     .vertices = heap_allocate(waits->count + 1, sizeof(struct vertex)) };
+	struct cycle_walk walk = { .waits = waits,
+				   .vertices =
+					   heap_allocate(waits->count + 1, sizeof(struct vertex)) };
 
 	if (!walk.vertices)
 		return false;

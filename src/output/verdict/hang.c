@@ -241,7 +241,12 @@ static bool find_doubt(struct inquest *inquest)
 	for (const struct party *party = inquest->begin; party < inquest->end; party++)
 		any_moves |= party->outlook == OUTLOOK_MOVES;
 	for (const struct party *party = inquest->begin; party < inquest->end; party++) {
-		const char *lack = is_held_up(party) ? what_is_missing(party, any_moves) : NULL;
+		/* The last calls of the others are no news about one that was killed while blocked.
+		 */
+		const char *lack =
+			is_held_up(party)
+				? what_is_missing(party, any_moves && party->age_ns >= PATIENCE_NS)
+				: NULL;
 		const struct party_need *need = party_main_need(party);
 
 		if (lack && (!missing || !need || !need->peer || !is_held_up(need->peer))) {

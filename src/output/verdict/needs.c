@@ -1,5 +1,6 @@
 #include "output/verdict/needs.h"
 
+#include <rdma/fi_errno.h>
 #include <sys/param.h>
 
 #include "base/heap.h"
@@ -170,27 +171,63 @@ static bool was_last_taken(const struct inbox *inbox, uint64_t tag)
 	return false;
 }
 
+/* Whether the latest message of @sending is a part of the collective in which @sender waits. */
+static bool is_of_present_collective(const struct party *sender,
+				     const struct process_sending *sending)
+{
+	const uint64_t sent = sending->messages[MESSAGE_TAGGED];
+
+	return sent && sender->need_count && sender->needs->pending &&
+	       party_is_in_collective(sender) &&
+	       sender->needs->pending->tag == sending->tags[(sent - 1) % KEPT_TAGS];
+}
+
+/* Those of a collective that it has not come to yet are left out, and so are those that failed. */
+static void count_untaken(const struct need_search *search)
+{
+	const struct waits *waits = search->waits;
+
+	for (struct party *party = waits->parties; party < waits->parties + waits->count; party++) {
+		const struct process *process = party->process;
+		uint64_t taken = process->inbox.taken[MESSAGE_TAGGED];
+
+		for (size_t i = 0; i < process->error_count; i++)
+			if (process->errors[i].first.error == FI_ETRUNC)
+				taken += process->errors[i].first.count;
+		if (!(process->inbox.untracked & BIT(MESSAGE_TAGGED)))
+			party->untaken = less_or_zero(process->inbox.sent[MESSAGE_TAGGED], taken);
+	}
+	for (const struct party *party = waits->parties; party < waits->parties + waits->count;
+	     party++) {
+		for (size_t i = 0; i < party->process->sending_count; i++) {
+			const struct process_sending *sending = &party->process->sendings[i];
+			struct party *receiver = party_of(search, &sending->remote);
+
+			if (receiver && is_of_present_collective(party, sending))
+				receiver->untaken = less_or_zero(receiver->untaken, 1);
+		}
+	}
+}
+
 /* Goes back through the latest messages of @sending, for as long as they may be untaken. */
 static void note_untaken(const struct need_search *search, struct party *sender,
 			 const struct process_sending *sending)
 {
 	struct party *receiver = party_of(search, &sending->remote);
-	const uint64_t sent = sending->messages[MESSAGE_TAGGED];
+	const uint64_t all = sending->messages[MESSAGE_TAGGED];
+	const uint64_t skipped = is_of_present_collective(sender, sending), sent = all - skipped;
 	const struct inbox *inbox;
-	uint64_t untaken;
 
-	if (!receiver || receiver->stance != STANCE_WAITING)
+	if (!receiver || receiver->stance != STANCE_WAITING || party_is_in_collective(receiver))
 		return;
 	inbox = &receiver->process->inbox;
-	if (inbox->untracked & BIT(MESSAGE_TAGGED) || party_is_in_collective(receiver))
-		return;
-	untaken = less_or_zero(inbox->sent[MESSAGE_TAGGED], inbox->taken[MESSAGE_TAGGED]);
-	for (uint64_t back = 1; back <= MIN(MIN(sent, untaken), KEPT_TAGS); back++) {
+	for (uint64_t back = 1; back <= MIN(MIN(sent, receiver->untaken), KEPT_TAGS - skipped);
+	     back++) {
 		const struct sent_message message = { sender, receiver, true,
 						      sending->tags[(sent - back) % KEPT_TAGS] };
 		const struct party_need *receive;
 
-		if (sent != inbox->sent[MESSAGE_TAGGED] && was_last_taken(inbox, message.tag))
+		if (all != inbox->sent[MESSAGE_TAGGED] && was_last_taken(inbox, message.tag))
 			return;
 		if (find_receive(search, &message, 0)) {
 			/* It may be on its way, or lost. */
@@ -273,6 +310,7 @@ static void find_outlooks(const struct need_search *search)
 		has_absentee |= waits->parties[i].stance != STANCE_WAITING ||
 				!waits->parties[i].process->job_size;
 	}
+	count_untaken(search);
 	for (size_t i = 0; i < waits->need_count; i++)
 		note_transfer(search, &waits->needs[i]);
 	for (struct party *party = waits->parties; party < waits->parties + waits->count; party++)

@@ -7,6 +7,7 @@
 #define NOTABLE_WAIT_NS (200 * NS_PER_MS)
 /* A computation that is not this many times as long as an earlier one is no silence. */
 #define ABSENCE_FACTOR 2
+#define HICCUP_SHARE 5
 
 bool party_is_in_collective(const struct party *party)
 {
@@ -50,20 +51,40 @@ static bool is_blocked(const struct thread_chunk *thread)
 	return (thread->flags & THREAD_IS_BLOCKED) && !thread->ended_ns;
 }
 
-/* Up to @end_ns, if it blocks. */
-static uint64_t wait_length(const struct thread_chunk *thread, uint64_t end_ns)
+/* On a busy host, hiccups restart waiting_since_ns many times a second. The timeline shows more. */
+static uint64_t length_by_timeline(const struct process_thread *thread)
 {
-	const uint64_t since = thread->waiting_since_ns;
+	const struct thread_chunk *state = &thread->state;
+	size_t end = thread->buckets ? TIMELINE_BUCKETS : 0, start;
 
-	if (is_blocked(thread))
-		return less_or_zero(end_ns, since ? since : thread->called_ns);
-	return since ? less_or_zero(thread->called_ns, since) : 0;
+	if (less_or_zero(state->called_ns, state->stack_ns) >= NOTABLE_WAIT_NS)
+		return 0;
+	while (end && !thread->buckets[end - 1].waiting_ns)
+		end--;
+	/* The last bucket is still filling. */
+	start = end = less_or_zero(end, 1);
+	while (start && thread->buckets[start - 1].waiting_ns >=
+				state->bucket_ns - state->bucket_ns / HICCUP_SHARE)
+		start--;
+	return MIN((end - start) * state->bucket_ns,
+		   less_or_zero(state->called_ns, state->progressed_ns));
 }
 
-static bool is_waiting_at(const struct thread_chunk *thread, uint64_t moment)
+/* Up to @end_ns, if it blocks. */
+static uint64_t wait_length(const struct process_thread *thread, uint64_t end_ns)
 {
-	return is_blocked(thread) ||
-	       (thread->waiting_since_ns && less_or_zero(moment, thread->called_ns) < PATIENCE_NS);
+	const struct thread_chunk *state = &thread->state;
+	const uint64_t since = state->waiting_since_ns ? state->waiting_since_ns : state->called_ns;
+
+	return MAX(less_or_zero(is_blocked(state) ? end_ns : state->called_ns, since),
+		   length_by_timeline(thread));
+}
+
+static bool is_waiting_at(const struct process_thread *thread, uint64_t moment)
+{
+	return is_blocked(&thread->state) ||
+	       (less_or_zero(moment, thread->state.called_ns) < PATIENCE_NS &&
+		(thread->state.waiting_since_ns || length_by_timeline(thread)));
 }
 
 static void find_last_calls(struct party *party)
@@ -102,7 +123,7 @@ static void find_waiting_thread(struct party *party, uint64_t moment)
 		if (state->ended_ns && state->ended_ns < party->called_ns)
 			continue;
 		has_main_thread |= state->tid == process->pid;
-		if (!is_waiting_at(state, moment))
+		if (!is_waiting_at(thread, moment))
 			party->has_other_thread = true;
 		else if (!party->thread ||
 			 (party->thread->state.tid != process->pid &&
@@ -123,7 +144,7 @@ static bool has_waited_long(const struct party *party, uint64_t moment)
 		return false;
 	if (is_blocked(&party->thread->state) && party->process->state == PROCESS_DIED)
 		return true;
-	return wait_length(&party->thread->state, moment) >= PATIENCE_NS &&
+	return wait_length(party->thread, moment) >= PATIENCE_NS &&
 	       less_or_zero(moment, party->progressed_ns) >= PATIENCE_NS;
 }
 
@@ -145,8 +166,7 @@ static uint64_t choose_moment(struct waits *waits)
 			moment = MAX(moment,
 				     !runs && is_blocked(&party->thread->state) ? last_call : end);
 		else if (runs && party->thread)
-			waits->is_too_young |=
-				wait_length(&party->thread->state, now) >= NOTABLE_WAIT_NS;
+			waits->is_too_young |= wait_length(party->thread, now) >= NOTABLE_WAIT_NS;
 	}
 	waits->is_past = moment != now;
 	return moment;
@@ -181,7 +201,7 @@ static enum stance stance_at(struct party *party, uint64_t moment, bool is_past)
 	if (!is_past && process->state != PROCESS_RUNNING && !process->elsewhere)
 		return process->state == PROCESS_DIED ? STANCE_DIED : STANCE_EXITED;
 	if (has_waited_long(party, moment) && !party->is_stopped) {
-		party->age_ns = wait_length(&party->thread->state, moment);
+		party->age_ns = wait_length(party->thread, moment);
 		return STANCE_WAITING;
 	}
 	if (process->state == PROCESS_EXITED && process->exited_ns < moment)

@@ -129,7 +129,7 @@ void text_add_absence(struct text *text, const struct waits *waits, const struct
 	text_add(text, waits->is_past ? " before the end" : " ago");
 }
 
-struct listing {
+struct wait_listing {
 	struct page *page;
 	const struct waits *waits;
 	const char *summary;
@@ -137,7 +137,7 @@ struct listing {
 	size_t lines;
 };
 
-static void list_waiters(struct listing *listing, bool culprits, const char *what_the_rest_do)
+static void list_waiters(struct wait_listing *listing, bool culprits, const char *what_the_rest_do)
 {
 	const struct waits *waits = listing->waits;
 	char buffer[1024];
@@ -167,7 +167,7 @@ static void list_waiters(struct listing *listing, bool culprits, const char *wha
 
 void waits_print(struct page *page, const struct waits *waits, const char *summary)
 {
-	struct listing listing = {
+	struct wait_listing listing = {
 		.page = page,
 		.waits = waits,
 		.summary = summary,

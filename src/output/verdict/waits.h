@@ -58,6 +58,7 @@ struct party {
 	struct party_need *needs;	     /* the retried post, then the newest first */
 	size_t need_count;
 	bool waits_for_all;
+	uint64_t untaken; /* tagged messages that were sent to it */
 	struct stray_message stray;
 	enum outlook outlook;
 	size_t cycle; /* equal for those that wait for each other; else 0 */
