@@ -42,13 +42,13 @@ def real_file(program: str, command: str, folder: Path) -> tuple[bytes, bytes]:
 
 
 def write_ring(original: bytes, peer: bytes, folder: Path, ranks: int) -> None:
-    """Each copy has its own pid, rank and port, and waits for the next."""
+    """Each copy has its own rank and port, and waits for the next."""
     (used,) = struct.unpack_from("Q", original, USED_AT)
     addresses = list(ADDRESS.finditer(original[:used]))
     contents = bytearray(original[:used])
     folder.mkdir()
     for rank in range(ranks):
-        struct.pack_into("ii", contents, PID_AT, 1000 + rank, rank)
+        struct.pack_into("i", contents, PID_AT + 4, rank)
         for found in addresses:
             port = 10000 + (rank + (found[0] == peer)) % ranks
             contents[found.start():found.end()] = b"127.0.0.1:%d\0" % port

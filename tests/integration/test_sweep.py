@@ -71,6 +71,7 @@ class Findings(SweepCase):
         self.assertEqual((crash["outcome"], crash["signal"]), ("crash", "SIGSEGV"))
         self.assertEqual((hang["outcome"], hang["sites"][0]["rank"]), ("hang", 0))
         self.assertIsNone(crash["why"])
+        self.assertIn(hang["why"]["verdict"], ["deadlock", "stalled"], hang["why"])
         self.assertIn("a `fail-inject` rule has fired in rank 0", hang["why"]["summary"])
         self.assertIn("MPI_Recv", [wait["api"] for wait in hang["why"]["waits"]])
         self.assertEqual(self.survivors(), [])

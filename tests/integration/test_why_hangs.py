@@ -175,6 +175,15 @@ class Mpich(MpiScenes, HangCase):
     def launcher(self, command):
         return mpich(command, "tcp", ranks=4)
 
+    def test_work_in_shared_memory_is_no_deadlock(self):
+        self.launch([machine.MPICH / "bin/mpiexec", "-n", 4, "-genv", "FI_PROVIDER", "tcp", "-genv",
+                     "MPIR_CVAR_CH4_NETMOD", "ofi", self.compile(), "busy_pair"])
+        self.await_output(b"ready", 4)
+        time.sleep(1.5)
+        verdict = self.why()
+        self.assertEqual((verdict["verdict"], verdict["culprits"]), ("none", []), verdict)
+        self.assertTrue(all(report.rows(op="fi_cq_read") for report in self.reports()))
+
 
 def stuck(scene, **options):
     return program("stuck", provider="tcp;ofi_rxm", scene=scene, **options)

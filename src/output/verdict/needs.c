@@ -242,6 +242,14 @@ static void note_untaken(const struct need_search *search, struct party *sender,
 	}
 }
 
+/* A server may get work from elsewhere, and an MPI may take a message from shared memory. */
+static bool has_no_other_source(const struct party *party)
+{
+	return party_is_finalizing(party) ||
+	       (party_is_in(party, "MPI_") && !party_is_in(party, "MPI_Test") &&
+		!party_is_in(party, "MPI_I") && uses_fabric_on_its_host(party->process));
+}
+
 static enum outlook own_outlook(struct party *party)
 {
 	bool has_peer = false, has_stranger = false, takes_any = false;
@@ -263,12 +271,8 @@ static enum outlook own_outlook(struct party *party)
 	/* A rule's delay ends by itself. */
 	if (has_stranger || party->has_other_thread || fired_rule(party->process, "delay"))
 		return OUTLOOK_OPEN;
-	/* Only a rank in a blocking call is sure to have no other source of work. */
 	if (party->waits_for_all)
-		return party_is_in(party, "MPI_") && !party_is_in(party, "MPI_Test") &&
-				       !party_is_in(party, "MPI_I")
-			       ? OUTLOOK_STUCK
-			       : OUTLOOK_OPEN;
+		return has_no_other_source(party) ? OUTLOOK_STUCK : OUTLOOK_OPEN;
 	return has_peer ? OUTLOOK_STUCK : OUTLOOK_OPEN;
 }
 
