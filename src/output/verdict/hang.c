@@ -311,7 +311,7 @@ bool hang_find(struct job_verdict *verdict, const struct job *job)
 	waits->count = job->process_count;
 	if (!stances_find(waits, job))
 		return true;
-	if (!needs_find(waits, job) || !cycles_find(waits))
+	if (!party_needs_find(waits, job) || !cycles_find(waits))
 		return false;
 	inquest.begin = waits->parties;
 	inquest.end = waits->parties + waits->count;

@@ -324,7 +324,7 @@ static void find_outlooks(const struct need_search *search)
 	spread(search, OUTLOOK_OPEN, has_absentee);
 }
 
-bool needs_find(struct waits *waits, const struct job *job)
+bool party_needs_find(struct waits *waits, const struct job *job)
 {
 	struct need_search search = { .waits = waits, .job = job };
 	size_t room = 1; /* for the NULL that ends by_peer */

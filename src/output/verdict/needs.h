@@ -5,6 +5,6 @@
 #include "output/verdict/waits.h"
 
 /* Lists the needs, and sets each party's stray message and outlook. False if memory ran out. */
-bool needs_find(struct waits *waits, const struct job *job);
+bool party_needs_find(struct waits *waits, const struct job *job);
 
 #endif

@@ -58,7 +58,7 @@ static uint64_t length_by_timeline(const struct process_thread *thread)
 	size_t end = thread->buckets ? TIMELINE_BUCKETS : 0, start;
 
 	/* It sleeps between its polls, at a cost that may look like computing. */
-	if (thread->site && strcmp(thread->site->api, "MPI_Finalize") == 0)
+	if (thread_is_finalizing(thread))
 		return less_or_zero(state->called_ns, state->progressed_ns);
 	if (less_or_zero(state->called_ns, state->stack_ns) >= NOTABLE_WAIT_NS)
 		return 0;

@@ -82,9 +82,15 @@ static inline bool party_is_in(const struct party *party, const char *start)
 	       strncmp(party->thread->site->api, start, strlen(start)) == 0;
 }
 
+/* Open MPI's jumps to ompi_mpi_finalize(), and so leaves no frame of its own. */
+static inline bool thread_is_finalizing(const struct process_thread *thread)
+{
+	return thread && thread->site && strcasestr(thread->site->api, "MPI_Finalize");
+}
+
 static inline bool party_is_finalizing(const struct party *party)
 {
-	return party_is_in(party, "MPI_Finalize");
+	return thread_is_finalizing(party->thread);
 }
 
 static inline bool need_is_receive(const struct party_need *need)
