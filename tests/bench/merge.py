@@ -13,7 +13,7 @@ FEW, MANY = 1_000, 10_000
 MAX_SECONDS, MAX_MEGABYTES = 5, 200
 MAX_PROFILED_SECONDS = 2
 COUNT = "* * * * count"
-PROFILE = "* * * * count by=site|* * * data track|* * * * profile"
+PROFILE = "* * * * count,track,profile by=site"
 # How much dearer a file may be among MANY than among FEW. In processor time, since on a busy
 # machine only the long run has to wait its turn.
 MAX_GROWTH = 2

@@ -8,8 +8,7 @@ from rig.mpi import intel_mpi
 
 SOURCES = SOURCE / "tests/integration/sites"
 STRAGGLER = PROGRAM_SOURCES / "mpi_straggler.c"
-FIXTURE = [f"-I{PROGRAM_SOURCES}", machine.BUILD / "tests/integration/programs/libfixture.a",
-           "-lfabric"]
+FIXTURE = [machine.BUILD / "tests/integration/programs/libfixture.a", "-lfabric"]
 RULES = ["* * * * count by=site", "* * * data track", "* * * * profile"]
 MS = 1_000_000
 PYTHON = """
@@ -140,7 +139,7 @@ class Libraries(SiteCase):
                    SOURCES / "client.c", SOURCES / "library.c", *FIXTURE])
 
     def test_an_unknown_shared_library_is_the_library(self):
-        compiler = ["gcc", "-O2", "-g", "-DENTRY=rpc_wait", f"-I{PROGRAM_SOURCES}"]
+        compiler = ["gcc", "-O2", "-g", "-DENTRY=rpc_wait"]
         self.bare([*compiler, "-shared", "-fPIC", "-o", "librpc.so", SOURCES / "library.c",
                    *FIXTURE])
         for flags in [["-fno-plt"], ["-fcf-protection", "-Wl,-z,ibtplt"]]:

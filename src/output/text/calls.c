@@ -134,7 +134,8 @@ static void print_slow(struct page *page)
 						 { "at most", COLUMN_NUMBER },
 						 { "in", COLUMN_WORD } } };
 	const struct job *job = page->job;
-	struct slow_op *sums = page_allocate(page, OP_COUNT, sizeof(*sums));
+	struct slow_op *sums =
+		job->process_count ? page_allocate(page, OP_COUNT, sizeof(*sums)) : NULL;
 
 	if (!sums)
 		return;

@@ -75,8 +75,12 @@ static int compare_coverage(const void *left, const void *right)
 /* An op counts once for a rule, however many chunks say that the rule covers it. */
 static void apply_coverage(struct process_draft *draft)
 {
-	uint64_t seen = 0;
+	uint64_t seen = 0, called[4] = { 0 };
 
+	/* A rule may cover every op, of which few were called: look up only those that may be. */
+	for (size_t i = 0; i < draft->op_count; i++)
+		called[draft->ops[i]->number / 64 % ARRAY_SIZE(called)] |=
+			BIT(draft->ops[i]->number % 64);
 	array_sort(draft->coverage, draft->coverage_count, sizeof(struct draft_coverage),
 		   compare_coverage);
 	for (size_t i = 0; i < draft->coverage_count; i++) {
@@ -84,7 +88,8 @@ static void apply_coverage(struct process_draft *draft)
 
 		if (i && compare_coverage(mask - 1, mask) != 0)
 			seen = 0;
-		for (uint64_t bits = mask->bits & ~seen; bits; bits &= bits - 1) {
+		for (uint64_t bits = mask->bits & ~seen & called[mask->word % ARRAY_SIZE(called)];
+		     bits; bits &= bits - 1) {
 			const uint32_t number = mask->word * 64 + (uint32_t)__builtin_ctzll(bits);
 			const struct draft_op *op = draft_find_op(draft, mask->channel, number);
 

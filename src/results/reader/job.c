@@ -52,9 +52,9 @@ struct job_rule *job_rule(struct job *job, const char *name, const char *place, 
 
 int compare_channels(const struct job_channel *a, const struct job_channel *b)
 {
-	const int order = strcmp(a->provider, b->provider);
-
-	return order ? order : strcmp(a->endpoint, b->endpoint);
+	if (a->provider == b->provider && a->endpoint == b->endpoint)
+		return 0;
+	return strcmp(a->provider, b->provider) ?: strcmp(a->endpoint, b->endpoint);
 }
 
 static int compare_channel_keys(const void *a, const void *b)

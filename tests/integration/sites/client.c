@@ -2,7 +2,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "fixture/program.h"
+#include "../programs/fixture/program.h"
 
 void library_open(void);
 int ENTRY(bool blocks);

@@ -1,5 +1,5 @@
 /* A communication library whose one call, ENTRY, polls for 100 ms or blocks for a minute. */
-#include "fixture/fixture.h"
+#include "../programs/fixture/fixture.h"
 
 #define POLLING_NS UINT64_C(100000000)
 #define BLOCKING_MS 60000
@@ -22,7 +22,7 @@ static __attribute__((noinline)) int progress(bool blocks)
 	const uint64_t end = now_ns() + POLLING_NS;
 	struct fi_cq_tagged_entry entry;
 
-	while (blocks)
+	if (blocks)
 		fi_cq_sread(fixture.peers[0].cq, &entry, 1, NULL, BLOCKING_MS);
 	while (now_ns() < end)
 		fi_cq_read(fixture.peers[0].cq, &entry, 1);
