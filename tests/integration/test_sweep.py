@@ -31,6 +31,7 @@ class Findings(SweepCase):
         self.assertEqual(document["runs"],
                          {"survived": 2, "undelivered": 0, "error": 1, "crash": 3, "hang": 1})
         self.assertTrue(document["complete"])
+        self.assertEqual(document["findings"][3]["why"]["verdict"], "unknown")
         self.assertIn("[6/7] hang", result.stderr)
         self.assertNotIn("trying again", result.stderr)
         self.assertEqual((list(self.folder.iterdir()), self.survivors()), ([], []))

@@ -47,6 +47,16 @@ void diagnosis_write_rule(char line[DIAGNOSIS_RULE_SIZE], const struct rule *swe
 	config_free(&config);
 }
 
+/* Unlike `lfi why`, a sweep knows that the run hangs. */
+static void admit_ignorance(struct job_verdict *verdict)
+{
+	verdict->kind = WHY_UNKNOWN;
+	for (size_t i = 0; i < verdict->waits.count; i++)
+		if (verdict->waits.parties[i].stance == STANCE_WAITING)
+			return;
+	snprintf(verdict->summary, sizeof(verdict->summary), "no process waits in libfabric");
+}
+
 struct diagnosis *diagnosis_make(const struct launch *launch)
 {
 	struct diagnosis *diagnosis = calloc(1, sizeof(*diagnosis));
@@ -56,10 +66,13 @@ struct diagnosis *diagnosis_make(const struct launch *launch)
 	diagnosis->job.run_id = launch->run_id;
 	gather_results(&diagnosis->job, &launch->output, 1);
 	diagnosis->job.run_id = NULL;
-	if (verdict_find(&diagnosis->verdict, &diagnosis->job))
-		return diagnosis;
-	diagnosis_free(diagnosis);
-	return NULL;
+	if (!verdict_find(&diagnosis->verdict, &diagnosis->job)) {
+		diagnosis_free(diagnosis);
+		return NULL;
+	}
+	if (diagnosis->verdict.kind == WHY_NONE)
+		admit_ignorance(&diagnosis->verdict);
+	return diagnosis;
 }
 
 void diagnosis_free(struct diagnosis *diagnosis)

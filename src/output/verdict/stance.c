@@ -55,12 +55,12 @@ static bool is_blocked(const struct thread_chunk *thread)
 static uint64_t length_by_timeline(const struct process_thread *thread)
 {
 	const struct thread_chunk *state = &thread->state;
-	size_t end = thread->buckets ? TIMELINE_BUCKETS : 0, start;
+	size_t end = TIMELINE_BUCKETS, start;
 
 	/* It sleeps between its polls, at a cost that may look like computing. */
 	if (thread_is_finalizing(thread))
 		return less_or_zero(state->called_ns, state->progressed_ns);
-	if (less_or_zero(state->called_ns, state->stack_ns) >= NOTABLE_WAIT_NS)
+	if (!thread->buckets || less_or_zero(state->called_ns, state->stack_ns) >= NOTABLE_WAIT_NS)
 		return 0;
 	while (end && !thread->buckets[end - 1].waiting_ns)
 		end--;

@@ -47,21 +47,20 @@ struct stray_message {
 /* One process. */
 struct party {
 	const struct process *process;
-	enum stance stance;
 	uint64_t called_ns;
 	uint64_t progressed_ns;
-	uint64_t age_ns; /* of its wait, or else of its last call */
-	bool is_stopped;
-
+	uint64_t age_ns;		     /* of its wait, or else of its last call */
 	const struct process_thread *thread; /* the one that waits */
-	bool has_other_thread;		     /* which may be computing */
 	struct party_need *needs;	     /* the retried post, then the newest first */
 	size_t need_count;
-	bool waits_for_all;
 	uint64_t untaken; /* tagged messages that were sent to it */
 	struct stray_message stray;
-	enum outlook outlook;
 	size_t cycle; /* equal for those that wait for each other; else 0 */
+	enum stance stance;
+	enum outlook outlook;
+	bool is_stopped;
+	bool has_other_thread; /* which may be computing */
+	bool waits_for_all;
 	bool is_culprit;
 };
 
