@@ -113,7 +113,10 @@ static void confirm(struct waiter *waiter, enum op op, uint64_t now)
 		sample(waiter, op, now);
 }
 
-/* Returns how long the thread has been off its core since the last time. */
+/*
+ * Returns how long the thread has been off its core since the last time. The kernel may find here
+ * that the thread's time is up, so it is called only where losing the core will be noticed.
+ */
 static uint64_t read_cpu_clock(struct waiter *waiter, uint64_t now)
 {
 	const uint64_t cpu_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
@@ -198,11 +201,13 @@ static void note_vain(struct waiter *waiter, enum op op, uint64_t now)
 {
 	struct thread_chunk *chunk = waiter->chunk;
 	const uint64_t duration = ns_between(waiter->call.started_ns, now);
+	const bool is_first = !waiter->vain_until_ns || waiter->fruitful;
 
-	/* Time off the core up to here must not be taken for a part of the next gap. */
-	if ((!waiter->vain_until_ns || duration > LOOP_NS) && now - waiter->cpu_read_ns > SURE_NS)
-		read_cpu_clock(waiter, now);
 	note_draining(waiter);
+	/* Time off the core up to here must not be taken for a part of the next gap. */
+	if ((is_first || duration > LOOP_NS) && !waiter->fruitful &&
+	    now - waiter->cpu_read_ns > SURE_NS)
+		read_cpu_clock(waiter, now);
 	chunk->wait_op = op;
 	waiter->quick_until_ns = 0;
 	waiter->unsure_ns += duration;
@@ -265,7 +270,7 @@ static void note_absence(struct waiter *waiter)
 
 void waiter_note(struct waiter *waiter, enum op op, enum gain gain)
 {
-	const uint64_t now = stopwatch_read(&here.thread->stopwatch);
+	uint64_t now = stopwatch_read(&here.thread->stopwatch);
 	struct thread_chunk *chunk = waiter->chunk;
 	const bool was_blocked = chunk->flags & THREAD_IS_BLOCKED;
 
@@ -273,6 +278,8 @@ void waiter_note(struct waiter *waiter, enum op op, enum gain gain)
 	if (waiter->vain_until_ns &&
 	    (gain != GAIN_POSTED || chunk->retried.first_ns || was_blocked))
 		cross_gap(waiter, now);
+	if (gain == GAIN_FOUND && waiter->cpu_read_ns == now)
+		now = stopwatch_read(&here.thread->stopwatch);
 	if (was_blocked)
 		waiter->has_slept = now - chunk->called_ns > 4 * LOOP_NS;
 	chunk->flags &= ~THREAD_IS_BLOCKED;
