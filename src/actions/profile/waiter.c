@@ -1,6 +1,7 @@
 #include "actions/profile/waiter.h"
 
 #include <sys/param.h>
+#include <sys/resource.h>
 
 #include "actions/profile/timeline.h"
 #include "actions/stacks.h"
@@ -8,17 +9,16 @@
 #include "objects/peers.h"
 #include "results/writer.h"
 
-/* What a library's loop, or a sched_yield(), may take between two polls. */
-#define LOOP_NS (5 * NS_PER_US)
+/* What a library may take between two calls; and between two polls in vain, as Intel MPI pauses. */
+#define STEP_NS (5 * NS_PER_US)
+#define LOOP_NS (15 * NS_PER_US)
 /* What a thread may take to lose its core and come back to cold caches. */
-#define SWITCH_NS (100 * NS_PER_US)
+#define SWITCH_NS (40 * NS_PER_US)
 /* Polling in vain for this long is a wait, however it ends. */
 #define SURE_NS (50 * NS_PER_US)
 /* A long wait may have interrupts and the library's chores in it: this share, and this at once. */
 #define SLACK_SHARE 4
 #define MOST_SLACK_NS NS_PER_MS
-/* The poll that drains a queue comes at most this long after the one that found something. */
-#define DRAIN_NS (200 * NS_PER_US)
 #define SAMPLE_NS NS_PER_MS
 #define LEAST_ABSENCE_NS (10 * NS_PER_MS)
 #define MAX_THREADS 256
@@ -113,60 +113,81 @@ static void confirm(struct waiter *waiter, enum op op, uint64_t now)
 		sample(waiter, op, now);
 }
 
+/* What the thread did off its core since the last time. */
+struct absence {
+	uint64_t ns;
+	bool has_slept; /* and not only yielded, or had the core taken */
+};
+
 /*
- * Returns how long the thread has been off its core since the last time. The kernel may find here
- * that the thread's time is up, so it is called only where losing the core will be noticed.
+ * The kernel may find here that the thread's time is up. So the gap after this call must be judged
+ * too.
  */
-static uint64_t read_cpu_clock(struct waiter *waiter, uint64_t now)
+static struct absence read_cpu_clock(struct waiter *waiter, uint64_t now)
 {
+	KEEP_ERRNO();
+	struct rusage usage = { 0 };
+	const bool has_slept =
+		!getrusage(RUSAGE_THREAD, &usage) && usage.ru_nvcsw != waiter->sleeps;
 	const uint64_t cpu_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
 	const uint64_t off_ns =
 		ns_between(cpu_ns - waiter->cpu_ns, ns_between(waiter->cpu_read_ns, now));
 
+	waiter->sleeps = usage.ru_nvcsw;
 	waiter->cpu_ns = cpu_ns;
 	waiter->cpu_read_ns = now;
-	return off_ns;
+	return (struct absence){ off_ns, has_slept };
 }
 
 static void end_wait(struct waiter *waiter)
 {
-	waiter->unsure_ns = waiter->slack_ns = waiter->unblamed_ns = waiter->vain_until_ns = 0;
+	waiter->unsure_ns = waiter->slack_ns = waiter->unblamed_ns = waiter->gap_from_ns = 0;
+	waiter->is_in_vain = false;
 	waiter->chunk->waiting_since_ns = 0;
 }
 
-/* Whether the thread spent the long @gap before this call on anything but computing. */
+static uint64_t short_gap(const struct waiter *waiter)
+{
+	return waiter->is_in_vain && !waiter->has_found ? LOOP_NS : STEP_NS;
+}
+
+/* Whether the thread has spent the long @gap before this call in the library's loop. */
 static bool was_idle(struct waiter *waiter, uint64_t gap, uint64_t now)
 {
-	const uint64_t off_ns = read_cpu_clock(waiter, now), cpu_ns = ns_between(off_ns, gap);
-	const bool has_switched = off_ns > cpu_ns;
+	const struct absence off = read_cpu_clock(waiter, now);
+	const uint64_t cpu_ns = ns_between(off.ns, gap);
+	const uint64_t switch_ns = waiter->has_computed ? SWITCH_NS / 2 : SWITCH_NS;
 
-	if (cpu_ns <= (!has_switched ? LOOP_NS : waiter->has_computed ? 2 * LOOP_NS : SWITCH_NS))
+	/* A library may drain its queues once more before it returns, but does not sleep then. */
+	if (off.has_slept && (waiter->has_found || !waiter->is_in_vain))
+		return false;
+	if (cpu_ns <= (off.ns > cpu_ns ? switch_ns : short_gap(waiter)))
 		return true;
+	waiter->has_computed |=
+		!waiter->has_found && waiter->is_in_vain && cpu_ns > waiter->slack_ns;
 	if (cpu_ns > waiter->slack_ns)
 		return false;
 	waiter->slack_ns -= cpu_ns;
 	return true;
 }
 
-/* Judges the time between a call that gained nothing and this one. */
-static void cross_gap(struct waiter *waiter, uint64_t now)
+/* Judges the time before this call. Returns whether that was long, and waiting. */
+static bool cross_gap(struct waiter *waiter, uint64_t now)
 {
-	const uint64_t gap = ns_between(waiter->vain_until_ns, waiter->call.started_ns);
+	const uint64_t gap = ns_between(waiter->gap_from_ns, waiter->call.started_ns);
+	const bool is_short = gap <= short_gap(waiter);
+	const bool is_waiting = is_short || was_idle(waiter, gap, now);
 
-	if (gap <= LOOP_NS) {
-		waiter->unsure_ns += gap;
-		waiter->slack_ns =
-			MIN(waiter->slack_ns + (now - waiter->vain_until_ns) / SLACK_SHARE,
-			    MOST_SLACK_NS);
-	} else if (waiter->fruitful) {
-		/* That poll only drained the queue, and then the library returned. */
+	if (!is_waiting) {
+		waiter->has_found = false;
 		end_wait(waiter);
-	} else if (was_idle(waiter, gap, now)) {
-		waiter->unsure_ns += gap;
-	} else {
-		waiter->has_computed = true;
-		end_wait(waiter);
+		return false;
 	}
+	waiter->unsure_ns += gap;
+	if (is_short)
+		waiter->slack_ns = MIN(waiter->slack_ns + (now - waiter->gap_from_ns) / SLACK_SHARE,
+				       MOST_SLACK_NS);
+	return !is_short;
 }
 
 static void note_retry(struct waiter *waiter, enum op op)
@@ -188,39 +209,28 @@ static void note_retry(struct waiter *waiter, enum op op)
 	post->bytes = call->bytes;
 }
 
-static void note_draining(struct waiter *waiter)
-{
-	if (waiter->fruitful == waiter->call.object && !waiter->has_drained &&
-	    waiter->call.started_ns - waiter->chunk->progressed_ns < DRAIN_NS)
-		waiter->has_drained = true;
-	else if (waiter->fruitful == waiter->call.object || !waiter->has_drained)
-		waiter->fruitful = NULL;
-}
-
 static void note_vain(struct waiter *waiter, enum op op, uint64_t now)
 {
 	struct thread_chunk *chunk = waiter->chunk;
 	const uint64_t duration = ns_between(waiter->call.started_ns, now);
-	const bool is_first = !waiter->vain_until_ns || waiter->fruitful;
 
-	note_draining(waiter);
 	/* Time off the core up to here must not be taken for a part of the next gap. */
-	if ((is_first || duration > LOOP_NS) && !waiter->fruitful &&
-	    now - waiter->cpu_read_ns > SURE_NS)
+	if ((!waiter->is_in_vain || duration > STEP_NS) && now - waiter->cpu_read_ns > SURE_NS)
 		read_cpu_clock(waiter, now);
+	waiter->is_in_vain = true;
 	chunk->wait_op = op;
 	waiter->quick_until_ns = 0;
 	waiter->unsure_ns += duration;
-	waiter->vain_until_ns = now;
+	waiter->gap_from_ns = now;
 	if (waiter->unsure_ns < SURE_NS)
 		return;
 	if (!chunk->waiting_since_ns)
 		chunk->waiting_since_ns = now - waiter->unsure_ns;
-	waiter->has_computed = false;
+	waiter->has_found = false;
 	confirm(waiter, op, now);
 	/* The sample is a part of the wait, and no computing. */
-	waiter->vain_until_ns = stopwatch_read(&here.thread->stopwatch);
-	waiter->unsure_ns = ns_between(now, waiter->vain_until_ns);
+	waiter->gap_from_ns = stopwatch_read(&here.thread->stopwatch);
+	waiter->unsure_ns = ns_between(now, waiter->gap_from_ns);
 }
 
 static void blame(const struct waiter *waiter, const struct pending_slot *post)
@@ -233,15 +243,20 @@ static void blame(const struct waiter *waiter, const struct pending_slot *post)
 		RELAXED_ADD(&awaited->waiting_ns, waiter->unblamed_ns);
 }
 
-static void note_gain(struct waiter *waiter, enum op op, enum gain gain, uint64_t now)
+/* @was_away: the thread has just been off its core, in the library. */
+static void note_gain(struct waiter *waiter, enum op op, enum gain gain, bool was_away,
+		      uint64_t now)
 {
 	struct thread_chunk *chunk = waiter->chunk;
 	const struct retried_post *retried = &chunk->retried;
+	const bool ends_wait = gain == GAIN_FOUND && (waiter->is_in_vain || op_blocks(op));
+	/* Some libraries yield once more after the poll that ends a wait. */
+	const bool judges_next_gap = (ends_wait && !op_blocks(op)) || waiter->cpu_read_ns == now;
 
-	if (gain == GAIN_FOUND && (waiter->vain_until_ns || op_blocks(op)))
+	if (ends_wait)
 		waiter->unsure_ns += ns_between(waiter->call.started_ns, now);
-	if (gain == GAIN_FOUND || retried->first_ns || chunk->waiting_since_ns)
-		confirm(waiter, op, gain == GAIN_FOUND ? now : waiter->call.started_ns);
+	if (ends_wait || was_away || retried->first_ns || chunk->waiting_since_ns)
+		confirm(waiter, op, ends_wait ? now : waiter->call.started_ns);
 	if (waiter->unblamed_ns && gain == GAIN_FOUND)
 		blame(waiter, here.thread->completed);
 	else if (waiter->unblamed_ns && retried->first_ns)
@@ -249,11 +264,14 @@ static void note_gain(struct waiter *waiter, enum op op, enum gain gain, uint64_
 						      .peer_map = retried->peer_map,
 						      .peer = retried->peer });
 	end_wait(waiter);
+	waiter->has_computed &= gain != GAIN_FOUND;
 	if (gain == GAIN_POSTED)
 		chunk->retried.first_ns = 0;
 	waiter->bucket = timeline_at(chunk, now, &waiter->quick_until_ns);
-	waiter->quick_until_ns =
-		retried->first_ns ? 0 : MIN(waiter->quick_until_ns, now + LEAST_ABSENCE_NS);
+	waiter->quick_until_ns = retried->first_ns || judges_next_gap
+					 ? 0
+					 : MIN(waiter->quick_until_ns, now + LEAST_ABSENCE_NS);
+	waiter->gap_from_ns = judges_next_gap ? now : 0;
 	waiter->call.started_ns = now;
 	waiter_pass(waiter, op_infos[op].traits);
 }
@@ -270,28 +288,28 @@ static void note_absence(struct waiter *waiter)
 
 void waiter_note(struct waiter *waiter, enum op op, enum gain gain)
 {
-	uint64_t now = stopwatch_read(&here.thread->stopwatch);
+	const uint64_t now = stopwatch_read(&here.thread->stopwatch);
 	struct thread_chunk *chunk = waiter->chunk;
-	const bool was_blocked = chunk->flags & THREAD_IS_BLOCKED;
+	const uint64_t lead_ns = ns_between(chunk->called_ns, waiter->call.started_ns);
+	bool was_away = false;
 
 	note_absence(waiter);
-	if (waiter->vain_until_ns &&
-	    (gain != GAIN_POSTED || chunk->retried.first_ns || was_blocked))
-		cross_gap(waiter, now);
-	if (gain == GAIN_FOUND && waiter->cpu_read_ns == now)
-		now = stopwatch_read(&here.thread->stopwatch);
-	if (was_blocked)
-		waiter->has_slept = now - chunk->called_ns > 4 * LOOP_NS;
+	if (waiter->gap_from_ns)
+		was_away = cross_gap(waiter, now);
+	else if (lead_ns <= STEP_NS) /* a wait begins with the post that it is for */
+		waiter->unsure_ns = lead_ns;
+	if (chunk->flags & THREAD_IS_BLOCKED)
+		waiter->has_slept = now - chunk->called_ns > LOOP_NS;
 	chunk->flags &= ~THREAD_IS_BLOCKED;
 	chunk->called_ns = now;
 	if (gain == GAIN_REFUSED) {
-		waiter->fruitful = NULL;
+		waiter->has_found = false;
 		note_retry(waiter, op);
 	}
 	if (gain <= GAIN_REFUSED)
 		note_vain(waiter, op, now);
 	else
-		note_gain(waiter, op, gain, now);
+		note_gain(waiter, op, gain, was_away, now);
 	here.thread->completed = NULL;
 }
 
@@ -313,15 +331,15 @@ void waiter_block(struct waiter *waiter, enum op op, const void *caller)
 
 	note_absence(waiter);
 	/* Afterwards, the sleep could not be told from the gap before it. */
-	if (waiter->vain_until_ns && waiter->vain_until_ns < now)
+	if (waiter->gap_from_ns && waiter->gap_from_ns < now)
 		cross_gap(waiter, now);
-	if (waiter->vain_until_ns)
-		waiter->vain_until_ns = MAX(waiter->vain_until_ns, now);
+	if (waiter->gap_from_ns)
+		waiter->gap_from_ns = MAX(waiter->gap_from_ns, now);
 	if (waiter->has_slept || blocker != waiter->blocker || now - chunk->stack_ns > SAMPLE_NS)
 		take_stack(waiter, op, now);
 	waiter->blocker = blocker;
 	waiter->quick_until_ns = 0;
-	waiter->fruitful = NULL;
+	waiter->has_found = false;
 	waiter->has_computed = false;
 	chunk->stack_ns = MAX(chunk->stack_ns, chunk->progressed_ns);
 	chunk->wait_op = op;

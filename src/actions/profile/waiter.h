@@ -30,15 +30,15 @@ struct waiter {
 	/* Until then, a call that gains something needs only waiter_pass(). 0 during a wait. */
 	uint64_t quick_until_ns;
 	struct timeline_bucket *bucket; /* until then */
-	/* The queue that last had something, until a post or its second empty poll. */
-	const struct object *fruitful;
-	bool has_drained; /* it has had the first */
+	bool has_found; /* the latest gain was a poll's, and no wait has surely begun since */
 
-	uint64_t vain_until_ns; /* the end of the latest call, if that gained nothing */
-	uint64_t unsure_ns;	/* the time that is waiting if the polls go on, or find something */
-	uint64_t slack_ns;	/* the computing that may yet pass for a hiccup of this wait */
-	bool has_computed;	/* between polls, since the last sure wait */
+	bool is_in_vain;      /* the latest call was */
+	uint64_t gap_from_ns; /* its end, if the time from there on is to be judged */
+	uint64_t unsure_ns;   /* the time that is waiting if the polls go on, or find something */
+	uint64_t slack_ns;    /* the computing that may yet pass for a hiccup of this wait */
+	bool has_computed;    /* between polls, since one last found something */
 	uint64_t cpu_ns, cpu_read_ns;
+	int64_t sleeps; /* voluntary context switches, by then */
 
 	uint64_t unsampled_ns,
 		sample_ns;	   /* the waiting since the last sample, and until the next */
@@ -59,8 +59,7 @@ static ALWAYS_INLINE struct waiter *waiter_of(struct thread *thread)
 static ALWAYS_INLINE void waiter_pass(struct waiter *waiter, uint32_t traits)
 {
 	waiter->chunk->called_ns = waiter->chunk->progressed_ns = waiter->call.started_ns;
-	waiter->has_drained = false;
-	waiter->fruitful = traits & (OP_POST | OP_COLLECTIVE) ? NULL : waiter->call.object;
+	waiter->has_found = !(traits & (OP_POST | OP_COLLECTIVE));
 	if (traits & (OP_POST | OP_COLLECTIVE) & ~OP_RECV) {
 		waiter->bucket->messages++;
 		waiter->bucket->bytes += waiter->call.bytes;
