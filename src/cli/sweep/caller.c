@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "results/reader/libraries.h"
+
 /* Findings outlast the job of their run, which owns the path. NULL without memory. */
 static const char *lasting(const char *path)
 {
@@ -10,20 +12,10 @@ static const char *lasting(const char *path)
 	return job_string(&owner, path);
 }
 
-static bool is_libfabric(const struct caller *caller)
-{
-	const struct source_frame *source = &caller->source;
-
-	if (strstr(caller->object, "/libfabric.so"))
-		return true;
-	return source->function && strncmp(source->function, "fi_", strlen("fi_")) == 0 &&
-	       (!source->file || strstr(source->file, "rdma/"));
-}
-
 /* False if no more are wanted. */
 static bool add_caller(struct callers *callers, const struct caller *caller)
 {
-	if (!callers->count && is_libfabric(caller))
+	if (!callers->count && frame_is_of_libfabric(caller->object, &caller->source))
 		return true;
 	callers->list[callers->count++] = *caller;
 	return callers->count < MAX_CALLERS &&
