@@ -9,8 +9,8 @@ static void print_verdict(struct page *page)
 	struct job_verdict verdict;
 
 	page->out_of_memory |= !verdict_find(&verdict, page->job);
-	/* A failure comes next, with the others. */
-	if (verdict.kind != WHY_NONE && verdict.kind != WHY_FAILURE) {
+	/* A failure without a hang comes next, with the others. */
+	if (verdict.hangs || verdict.kind == WHY_NO_PROVIDER) {
 		page_print(page, "\n");
 		verdict_print(page, &verdict);
 	}
