@@ -43,8 +43,8 @@ def errors(lfi: str, job: list[str], folder: str) -> tuple[float, float, float]:
     for process in report["processes"]:
         truth = truths[process["rank"]]
         percent = 100 / truth["wall"]
-        seen = {api: sum(site["waiting_ns"] for site in process["sites"] if site["api"] == api) / 1e9
-                for api in TIMED + UNTIMED}
+        seen = {api: sum(site["waiting_ns"] / 1e9 for site in process["sites"]
+                         if site["api"] == api) for api in TIMED + UNTIMED}
         total = process["waiting_ns"] / 1e9 - sum(seen[api] for api in UNTIMED)
         shares.append(percent * sum(truth[api] for api in TIMED))
         of_ranks.append(percent * total - shares[-1])

@@ -176,7 +176,10 @@ static bool cross_gap(struct waiter *waiter, uint64_t now)
 {
 	const uint64_t gap = ns_between(waiter->gap_from_ns, waiter->call.started_ns);
 	const bool is_short = gap <= short_gap(waiter);
-	const bool is_waiting = is_short || was_idle(waiter, gap, now);
+	/* After a wait the program mostly computes, and a little of that is not worth a system
+	 * call. */
+	const bool is_waiting =
+		is_short || ((gap > SWITCH_NS || !waiter->has_found) && was_idle(waiter, gap, now));
 
 	if (!is_waiting) {
 		waiter->has_found = false;
@@ -209,10 +212,19 @@ static void note_retry(struct waiter *waiter, enum op op)
 	post->bytes = call->bytes;
 }
 
+/* A sample is a part of the wait, and no computing. */
+static void leave_own_time(struct waiter *waiter, uint64_t now)
+{
+	waiter->gap_from_ns = stopwatch_read(&here.thread->stopwatch);
+	waiter->unsure_ns = ns_between(now, waiter->gap_from_ns);
+}
+
 static void note_vain(struct waiter *waiter, enum op op, uint64_t now)
 {
 	struct thread_chunk *chunk = waiter->chunk;
 	const uint64_t duration = ns_between(waiter->call.started_ns, now);
+	/* The poll after the one that ended a wait is still a part of that. */
+	const bool drains = waiter->gap_from_ns && waiter->has_found && !waiter->is_in_vain;
 
 	/* Time off the core up to here must not be taken for a part of the next gap. */
 	if ((!waiter->is_in_vain || duration > STEP_NS) && now - waiter->cpu_read_ns > SURE_NS)
@@ -222,15 +234,14 @@ static void note_vain(struct waiter *waiter, enum op op, uint64_t now)
 	waiter->quick_until_ns = 0;
 	waiter->unsure_ns += duration;
 	waiter->gap_from_ns = now;
-	if (waiter->unsure_ns < SURE_NS)
+	if (waiter->unsure_ns >= SURE_NS) {
+		chunk->waiting_since_ns = chunk->waiting_since_ns ?: now - waiter->unsure_ns;
+		waiter->has_found = false;
+	} else if (!drains) {
 		return;
-	if (!chunk->waiting_since_ns)
-		chunk->waiting_since_ns = now - waiter->unsure_ns;
-	waiter->has_found = false;
+	}
 	confirm(waiter, op, now);
-	/* The sample is a part of the wait, and no computing. */
-	waiter->gap_from_ns = stopwatch_read(&here.thread->stopwatch);
-	waiter->unsure_ns = ns_between(now, waiter->gap_from_ns);
+	leave_own_time(waiter, now);
 }
 
 static void blame(const struct waiter *waiter, const struct pending_slot *post)
@@ -271,7 +282,10 @@ static void note_gain(struct waiter *waiter, enum op op, enum gain gain, bool wa
 	waiter->quick_until_ns = retried->first_ns || judges_next_gap
 					 ? 0
 					 : MIN(waiter->quick_until_ns, now + LEAST_ABSENCE_NS);
-	waiter->gap_from_ns = judges_next_gap ? now : 0;
+	if (ends_wait && judges_next_gap)
+		leave_own_time(waiter, now);
+	else if (judges_next_gap)
+		waiter->gap_from_ns = now;
 	waiter->call.started_ns = now;
 	waiter_pass(waiter, op_infos[op].traits);
 }
