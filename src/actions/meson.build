@@ -8,6 +8,7 @@ actions_sources = files(
   'list.c',
   'log/log.c',
   'log/sink.c',
+  'profile/gaps.c',
   'profile/profile.c',
   'profile/timeline.c',
   'profile/waiter.c',

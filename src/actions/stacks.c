@@ -1,5 +1,6 @@
 #include "actions/stacks.h"
 
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <limits.h>
 #include <stdio.h>
@@ -20,13 +21,14 @@
 #define TABLE_BITS 14
 /* Of each kind of chunk. */
 #define MAX_CHUNKS 4096
+#define MAX_ANSWERS 1024
 
-/* Stacks, modules and awaited peers, by a digest of what they are. It is read without a lock. */
+/* All that is kept here, by a digest of what it is. It is read without a lock. */
 static struct entry {
 	uint64_t digest;
 	void *chunk;
 } entries[BIT(TABLE_BITS)];
-static uint32_t stack_count, module_count, awaited_count, generation;
+static uint32_t stack_count, module_count, awaited_count, answer_count, generation;
 static struct address_range own_code;
 
 static struct entry *entry_of(uint64_t digest)
@@ -54,7 +56,7 @@ static void *keep(uint64_t digest, void *chunk, uint32_t *count)
 
 	entry->digest = digest;
 	RELEASE(&entry->chunk, chunk);
-	*count += chunk != NULL;
+	RELAXED_STORE(count, *count + (chunk != NULL));
 	return chunk;
 }
 
@@ -65,7 +67,7 @@ static void forget_parent(void)
 	if (generation == this_process.generation)
 		return;
 	memset(entries, 0, sizeof(entries));
-	stack_count = module_count = awaited_count = 0;
+	stack_count = module_count = awaited_count = answer_count = 0;
 	RELEASE(&generation, this_process.generation);
 }
 
@@ -165,25 +167,85 @@ static __attribute__((noinline)) struct stack_chunk *add_stack(uint64_t digest, 
 	return append_stack(digest, op, frames, count);
 }
 
+struct stack {
+	void *addresses[MAX_FRAMES];
+	size_t count;
+	uint64_t digest;
+};
+
+static ALWAYS_INLINE void unwind(struct stack *stack, uint64_t seed)
+{
+	size_t depth, first = 0;
+
+	stacks_prepare();
+	depth = (size_t)backtrace(stack->addresses, MAX_FRAMES);
+	stack->count = 0;
+	stack->digest = random_mix(seed);
+	/* A sanitizer's wrapper of backtrace() comes before lfi's own frames. */
+	while (first < depth && !range_holds(&own_code, stack->addresses[first]))
+		first++;
+	for (size_t i = first; i < depth; i++) {
+		if (range_holds(&own_code, stack->addresses[i]))
+			continue;
+		stack->digest = random_mix(stack->digest + (uintptr_t)stack->addresses[i]);
+		stack->addresses[stack->count++] = stack->addresses[i];
+	}
+}
+
 struct stack_chunk *stacks_here(enum op op)
 {
 	KEEP_ERRNO();
-	void *addresses[MAX_FRAMES];
-	uint64_t digest = random_mix(op + 1);
-	size_t depth, first = 0, count = 0;
+	struct stack stack;
 
-	stacks_prepare();
-	depth = (size_t)backtrace(addresses, MAX_FRAMES);
-	/* A sanitizer's wrapper of backtrace() comes before lfi's own frames. */
-	while (first < depth && !range_holds(&own_code, addresses[first]))
-		first++;
-	for (size_t i = first; i < depth; i++) {
-		if (range_holds(&own_code, addresses[i]))
-			continue;
-		digest = random_mix(digest + (uintptr_t)addresses[i]);
-		addresses[count++] = addresses[i];
+	unwind(&stack, op + 1);
+	return find(stack.digest) ?: add_stack(stack.digest, op, stack.addresses, stack.count);
+}
+
+/* MPI's calls that may poll and still return at once start with I, or have one of these names. */
+static bool is_blocking_call(const void *address)
+{
+	static const char prompt[][20] = { "I",	       "Test",	  "Start", "Request_get_status",
+					   "Win_test", "Parrived" };
+	const char *name;
+	Dl_info info;
+
+	if (!dladdr(address, &info) || !info.dli_sname)
+		return false;
+	name = info.dli_sname + (*info.dli_sname == 'P');
+	if (strncmp(name, "MPI_", strlen("MPI_")) != 0)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(prompt); i++) {
+		if (!strncmp(name + strlen("MPI_"), prompt[i], strlen(prompt[i])))
+			return false;
 	}
-	return find(digest) ?: add_stack(digest, op, addresses, count);
+	return true;
+}
+
+static void keep_answer(uint64_t digest, bool *answer)
+{
+	RESULTS_LOCKED();
+
+	if (!find(digest) && answer_count < MAX_ANSWERS)
+		keep(digest, answer, &answer_count);
+}
+
+bool stacks_show_blocking_mpi(void)
+{
+	static bool answers[] = { false, true };
+	KEEP_ERRNO();
+	struct stack stack;
+	const bool *known;
+	bool blocks = false;
+
+	unwind(&stack, OP_COUNT + 1);
+	known = find(stack.digest);
+	if (known || RELAXED_LOAD(&answer_count) == MAX_ANSWERS)
+		return known && *known;
+	for (size_t i = 0; i < stack.count && !blocks; i++)
+		blocks = is_blocking_call((const char *)stack.addresses[i] - 1);
+	forget_parent();
+	keep_answer(stack.digest, &answers[blocks]);
+	return blocks;
 }
 
 static __attribute__((noinline)) struct awaited_chunk *

@@ -12,6 +12,9 @@ void stacks_prepare(void);
 /* The stack of the calling thread, which is in a call of @op. NULL without memory. */
 struct stack_chunk *stacks_here(enum op op);
 
+/* Whether the calling thread is in an MPI call that returns only when its work is done. */
+bool stacks_show_blocking_mpi(void);
+
 /* The chunk for @stack and the peer of @post. NULL if there is no room. */
 struct awaited_chunk *stacks_awaited(const struct stack_chunk *stack,
 				     const struct pending_slot *post);

@@ -9,6 +9,7 @@
 #include "loader/lookup.h"
 #include "loader/mapping.h"
 #include "loader/real.h"
+#include "loader/yielding.h"
 #include "results/writer.h"
 
 static struct got_set *const sets[] = { &forward_set, &lookup_set };
@@ -40,6 +41,7 @@ int attach_start(void)
 	RELAXED_STORE(&attach_state, ATTACH_STARTED);
 	result = switch_sets(got_start);
 	lookup_complain_of_unsure_slots();
+	result = yielding_start() ?: result;
 	return mapping_start() ?: result;
 }
 
@@ -49,6 +51,7 @@ int attach_stop(void)
 
 	RELAXED_STORE(&attach_state, ATTACH_STOPPED);
 	result = switch_sets(got_stop);
+	result = yielding_stop() ?: result;
 	return mapping_stop() ?: result;
 }
 

@@ -18,6 +18,7 @@ loader_sources = got_sources + files(
   'mapping.c',
   'real.c',
   'ucx.c',
+  'yielding.c',
 )
 
 # nodelete: providers' objects keep pointers to the shims.

@@ -28,13 +28,23 @@ def launchers(source: str, scratch: Path) -> dict[str, tuple[list[str], Path]]:
         return found
     subprocess.run([f"{mpich}/bin/mpicc", "-cc=gcc", "-g", "-O2", source, "-o", scratch / "mpich",
                     f"-Wl,-rpath,{mpich}/lib"], check=True)
-    return found | {"MPICH": (["env", "MPIR_CVAR_CH4_NETMOD=ofi", "MPIR_CVAR_NOLOCAL=1",
-                               "FI_PROVIDER=tcp", f"{mpich}/bin/mpiexec", "-n"], scratch / "mpich")}
+    found["MPICH"] = (["env", "MPIR_CVAR_CH4_NETMOD=ofi", "MPIR_CVAR_NOLOCAL=1", "FI_PROVIDER=tcp",
+                       f"{mpich}/bin/mpiexec", "-n"], scratch / "mpich")
+    intel = os.environ.get("LFI_TEST_IMPI")
+    if intel:  # it has MPICH's ABI
+        subprocess.run(["gcc", "-g", "-O2", source, "-o", scratch / "intel", f"-I{mpich}/include",
+                        f"-L{intel}/lib", "-Wl,--allow-shlib-undefined", "-lmpi"], check=True)
+        found["Intel MPI"] = (
+            ["env", f"I_MPI_ROOT={intel}", f"LD_LIBRARY_PATH={intel}/lib", "I_MPI_FABRICS=ofi",
+             f"FI_PROVIDER_PATH={intel}/lib", "FI_PROVIDER=tcp", "I_MPI_HYDRA_IFACE=lo",
+             "I_MPI_COLL_INTRANODE=pt2pt", f"{intel}/bin/mpiexec", "-n"], scratch / "intel")
+    return found
 
 
 def errors(lfi: str, job: list[str], folder: str) -> tuple[float, float, float]:
     """In percent: the most that a rank waited, and the worst error for a rank and for a site."""
-    lines = subprocess.check_output([lfi, "run", "-q", "-o", folder, "--", *job], timeout=120)
+    lines = subprocess.check_output([lfi, "run", "-q", "-o", folder, "--", *job], timeout=120,
+                                    stdin=subprocess.DEVNULL)
     truths = {truth["rank"]: truth for truth in map(json.loads, lines.splitlines())}
     report = json.loads(subprocess.check_output([lfi, "report", "-f", "json", folder]))
     if {process["rank"] for process in report["processes"]} != truths.keys():

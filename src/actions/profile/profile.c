@@ -58,6 +58,22 @@ void profile_note(struct waiter *waiter, enum op op, int64_t result, uint64_t po
 		waiter->chunk->flags &= ~(THREAD_HAS_COUNT | THREAD_HAS_THRESHOLD);
 }
 
+int profile_yield(int (*next)(void))
+{
+	struct waiter *waiter = here.thread && !is_inside_a_shim() ? waiter_of(here.thread) : NULL;
+	uint64_t started_ns;
+	int result;
+
+	if (!waiter || !waiter->has_found)
+		return next();
+	started_ns = stopwatch_read(&here.thread->stopwatch);
+	result = next();
+	here.mark = INSIDE;
+	waiter_note_yield(waiter, started_ns);
+	here.mark = OUTSIDE;
+	return result;
+}
+
 static struct waiter *sight(const struct call *call)
 {
 	struct waiter *waiter = waiter_of(call->thread);

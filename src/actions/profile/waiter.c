@@ -1,25 +1,14 @@
 #include "actions/profile/waiter.h"
 
 #include <sys/param.h>
-#include <sys/resource.h>
 
+#include "actions/profile/gaps.h"
 #include "actions/profile/timeline.h"
 #include "actions/stacks.h"
 #include "base/random.h"
 #include "objects/peers.h"
 #include "results/writer.h"
 
-/* What a library may take between two calls; and between two polls in vain, as Intel MPI pauses. */
-#define STEP_NS (5 * NS_PER_US)
-#define LOOP_NS (15 * NS_PER_US)
-/* What a thread may take to lose its core and come back to cold caches. */
-#define SWITCH_NS (40 * NS_PER_US)
-/* Polling in vain for this long is a wait, however it ends. */
-#define SURE_NS (50 * NS_PER_US)
-/* A long wait may have interrupts and the library's chores in it: this share, and this at once. */
-#define SLACK_SHARE 4
-#define MOST_SLACK_NS NS_PER_MS
-#define SAMPLE_NS NS_PER_MS
 #define LEAST_ABSENCE_NS (10 * NS_PER_MS)
 #define MAX_THREADS 256
 
@@ -113,86 +102,6 @@ static void confirm(struct waiter *waiter, enum op op, uint64_t now)
 		sample(waiter, op, now);
 }
 
-/* What the thread did off its core since the last time. */
-struct absence {
-	uint64_t ns;
-	bool has_slept; /* and not only yielded, or had the core taken */
-};
-
-/*
- * The kernel may find here that the thread's time is up. So the gap after this call must be judged
- * too.
- */
-static struct absence read_cpu_clock(struct waiter *waiter, uint64_t now)
-{
-	KEEP_ERRNO();
-	struct rusage usage = { 0 };
-	const bool has_slept =
-		!getrusage(RUSAGE_THREAD, &usage) && usage.ru_nvcsw != waiter->sleeps;
-	const uint64_t cpu_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
-	const uint64_t off_ns =
-		ns_between(cpu_ns - waiter->cpu_ns, ns_between(waiter->cpu_read_ns, now));
-
-	waiter->sleeps = usage.ru_nvcsw;
-	waiter->cpu_ns = cpu_ns;
-	waiter->cpu_read_ns = now;
-	return (struct absence){ off_ns, has_slept };
-}
-
-static void end_wait(struct waiter *waiter)
-{
-	waiter->unsure_ns = waiter->slack_ns = waiter->unblamed_ns = waiter->gap_from_ns = 0;
-	waiter->is_in_vain = false;
-	waiter->chunk->waiting_since_ns = 0;
-}
-
-static uint64_t short_gap(const struct waiter *waiter)
-{
-	return waiter->is_in_vain && !waiter->has_found ? LOOP_NS : STEP_NS;
-}
-
-/* Whether the thread has spent the long @gap before this call in the library's loop. */
-static bool was_idle(struct waiter *waiter, uint64_t gap, uint64_t now)
-{
-	const struct absence off = read_cpu_clock(waiter, now);
-	const uint64_t cpu_ns = ns_between(off.ns, gap);
-	const uint64_t switch_ns = waiter->has_computed ? SWITCH_NS / 2 : SWITCH_NS;
-
-	/* A library may drain its queues once more before it returns, but does not sleep then. */
-	if (off.has_slept && (waiter->has_found || !waiter->is_in_vain))
-		return false;
-	if (cpu_ns <= (off.ns > cpu_ns ? switch_ns : short_gap(waiter)))
-		return true;
-	waiter->has_computed |=
-		!waiter->has_found && waiter->is_in_vain && cpu_ns > waiter->slack_ns;
-	if (cpu_ns > waiter->slack_ns)
-		return false;
-	waiter->slack_ns -= cpu_ns;
-	return true;
-}
-
-/* Judges the time before this call. Returns whether that was long, and waiting. */
-static bool cross_gap(struct waiter *waiter, uint64_t now)
-{
-	const uint64_t gap = ns_between(waiter->gap_from_ns, waiter->call.started_ns);
-	const bool is_short = gap <= short_gap(waiter);
-	/* After a wait the program mostly computes, and a little of that is not worth a system
-	 * call. */
-	const bool is_waiting =
-		is_short || ((gap > SWITCH_NS || !waiter->has_found) && was_idle(waiter, gap, now));
-
-	if (!is_waiting) {
-		waiter->has_found = false;
-		end_wait(waiter);
-		return false;
-	}
-	waiter->unsure_ns += gap;
-	if (is_short)
-		waiter->slack_ns = MIN(waiter->slack_ns + (now - waiter->gap_from_ns) / SLACK_SHARE,
-				       MOST_SLACK_NS);
-	return !is_short;
-}
-
 static void note_retry(struct waiter *waiter, enum op op)
 {
 	const struct sighting *call = &waiter->call;
@@ -226,14 +135,10 @@ static void note_vain(struct waiter *waiter, enum op op, uint64_t now)
 	/* The poll after the one that ended a wait is still a part of that. */
 	const bool drains = waiter->gap_from_ns && waiter->has_found && !waiter->is_in_vain;
 
-	/* Time off the core up to here must not be taken for a part of the next gap. */
-	if ((!waiter->is_in_vain || duration > STEP_NS) && now - waiter->cpu_read_ns > SURE_NS)
-		read_cpu_clock(waiter, now);
-	waiter->is_in_vain = true;
+	gaps_begin(waiter, duration, now);
 	chunk->wait_op = op;
 	waiter->quick_until_ns = 0;
 	waiter->unsure_ns += duration;
-	waiter->gap_from_ns = now;
 	if (waiter->unsure_ns >= SURE_NS) {
 		chunk->waiting_since_ns = chunk->waiting_since_ns ?: now - waiter->unsure_ns;
 		waiter->has_found = false;
@@ -262,7 +167,7 @@ static void note_gain(struct waiter *waiter, enum op op, enum gain gain, bool wa
 	const struct retried_post *retried = &chunk->retried;
 	const bool ends_wait = gain == GAIN_FOUND && (waiter->is_in_vain || op_blocks(op));
 	/* Some libraries yield once more after the poll that ends a wait. */
-	const bool judges_next_gap = (ends_wait && !op_blocks(op)) || waiter->cpu_read_ns == now;
+	const bool judges_next_gap = (ends_wait && !op_blocks(op)) || waiter->has_read_cpu;
 
 	if (ends_wait)
 		waiter->unsure_ns += ns_between(waiter->call.started_ns, now);
@@ -274,7 +179,8 @@ static void note_gain(struct waiter *waiter, enum op op, enum gain gain, bool wa
 		blame(waiter, &(struct pending_slot){ .channel = retried->channel,
 						      .peer_map = retried->peer_map,
 						      .peer = retried->peer });
-	end_wait(waiter);
+	gaps_end_wait(waiter);
+	waiter->slow_gaps = 0;
 	waiter->has_computed &= gain != GAIN_FOUND;
 	if (gain == GAIN_POSTED)
 		chunk->retried.first_ns = 0;
@@ -308,8 +214,9 @@ void waiter_note(struct waiter *waiter, enum op op, enum gain gain)
 	bool was_away = false;
 
 	note_absence(waiter);
+	waiter->has_read_cpu = false;
 	if (waiter->gap_from_ns)
-		was_away = cross_gap(waiter, now);
+		was_away = gaps_cross(waiter, now);
 	else if (lead_ns <= STEP_NS) /* a wait begins with the post that it is for */
 		waiter->unsure_ns = lead_ns;
 	if (chunk->flags & THREAD_IS_BLOCKED)
@@ -327,9 +234,24 @@ void waiter_note(struct waiter *waiter, enum op op, enum gain gain)
 	here.thread->completed = NULL;
 }
 
+/* MPICH yields once more before it returns, which no later call could tell from the computing. */
+void waiter_note_yield(struct waiter *waiter, uint64_t started_ns)
+{
+	const uint64_t now = stopwatch_read(&here.thread->stopwatch);
+
+	if (waiter->is_in_vain || started_ns - waiter->chunk->called_ns > SLOW_LOOP_NS)
+		return;
+	waiter->unsure_ns += ns_between(started_ns, now);
+	waiter->cpu_read_ns += ns_between(started_ns, now);
+	confirm(waiter, OP_cq_read, now);
+	waiter->unblamed_ns = 0;
+	if (waiter->gap_from_ns)
+		leave_own_time(waiter, now);
+}
+
 void waiter_leave(struct waiter *waiter)
 {
-	end_wait(waiter);
+	gaps_end_wait(waiter);
 	waiter->chunk->flags = 0;
 }
 
@@ -346,7 +268,7 @@ void waiter_block(struct waiter *waiter, enum op op, const void *caller)
 	note_absence(waiter);
 	/* Afterwards, the sleep could not be told from the gap before it. */
 	if (waiter->gap_from_ns && waiter->gap_from_ns < now)
-		cross_gap(waiter, now);
+		gaps_cross(waiter, now);
 	if (waiter->gap_from_ns)
 		waiter->gap_from_ns = MAX(waiter->gap_from_ns, now);
 	if (waiter->has_slept || blocker != waiter->blocker || now - chunk->stack_ns > SAMPLE_NS)

@@ -1,52 +1,12 @@
 /*
- * Tells from one thread's calls when it waits, and samples where. docs/architecture.md has the
- * reasoning. The inline part is the whole cost of a call where nothing waits.
+ * Tells from one thread's calls when it waits, and samples where. The inline part is the whole cost
+ * of a call where nothing waits.
  */
 #ifndef LFI_ACTIONS_PROFILE_WAITER_H
 #define LFI_ACTIONS_PROFILE_WAITER_H
 
-#include "objects/object.h"
-#include "results/layout_profile.h"
+#include "actions/profile/state.h"
 #include "runtime/thread.h"
-
-/* A post or a poll. */
-struct sighting {
-	uint64_t started_ns;
-	struct object *object;
-	uint64_t bytes, peer, tag;
-};
-
-enum gain {
-	GAIN_NOTHING, /* an empty poll, a part of a probe, a wait that timed out */
-	GAIN_REFUSED, /* a post that is to be retried */
-	GAIN_POSTED,
-	GAIN_FOUND, /* a poll that had something */
-};
-
-/* One thread's. It starts as zeros. */
-struct waiter {
-	struct sighting call; /* the one under way */
-	struct thread_chunk *chunk;
-	/* Until then, a call that gains something needs only waiter_pass(). 0 during a wait. */
-	uint64_t quick_until_ns;
-	struct timeline_bucket *bucket; /* until then */
-	bool has_found; /* the latest gain was a poll's, and no wait has surely begun since */
-
-	bool is_in_vain;      /* the latest call was */
-	uint64_t gap_from_ns; /* its end, if the time from there on is to be judged */
-	uint64_t unsure_ns;   /* the time that is waiting if the polls go on, or find something */
-	uint64_t slack_ns;    /* the computing that may yet pass for a hiccup of this wait */
-	bool has_computed;    /* between polls, since one last found something */
-	uint64_t cpu_ns, cpu_read_ns;
-	int64_t sleeps; /* voluntary context switches, by then */
-
-	uint64_t unsampled_ns,
-		sample_ns;	   /* the waiting since the last sample, and until the next */
-	struct stack_chunk *stack; /* of the last sample */
-	uint64_t unblamed_ns;	   /* sampled, in a wait that has not ended */
-	uintptr_t blocker;	   /* stands for the stack of the last blocking call */
-	bool has_slept;		   /* in that call */
-};
 
 extern struct thread_area waiter_area;
 
@@ -71,6 +31,9 @@ bool waiter_start(struct waiter *waiter);
 
 /* For any call of @op that has returned. */
 void waiter_note(struct waiter *waiter, enum op op, enum gain gain);
+
+/* It has yielded since @started_ns, and its latest gain was a poll's. */
+void waiter_note_yield(struct waiter *waiter, uint64_t started_ns);
 
 /* The thread has made a call that is neither a post nor a poll. */
 void waiter_leave(struct waiter *waiter);

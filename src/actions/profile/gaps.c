@@ -1,0 +1,115 @@
+#include "actions/profile/gaps.h"
+
+#include <sys/param.h>
+#include <sys/resource.h>
+
+#include "actions/stacks.h"
+#include "runtime/stopwatch.h"
+
+/* What the thread did off its core since the last time. */
+struct absence {
+	uint64_t ns;
+	bool has_slept; /* and not only yielded, or had the core taken */
+};
+
+/*
+ * The kernel may find here that the thread's time is up. So the gap after this call must be judged
+ * too.
+ */
+static struct absence read_cpu_clock(struct waiter *waiter, uint64_t now)
+{
+	KEEP_ERRNO();
+	struct rusage usage = { 0 };
+	const bool has_slept =
+		!getrusage(RUSAGE_THREAD, &usage) && usage.ru_nvcsw != waiter->sleeps;
+	const uint64_t cpu_ns = clock_read(CLOCK_THREAD_CPUTIME_ID);
+	const uint64_t off_ns =
+		ns_between(cpu_ns - waiter->cpu_ns, ns_between(waiter->cpu_read_ns, now));
+
+	waiter->sleeps = usage.ru_nvcsw;
+	waiter->cpu_ns = cpu_ns;
+	waiter->cpu_read_ns = now;
+	waiter->has_read_cpu = true;
+	return (struct absence){ off_ns, has_slept };
+}
+
+void gaps_end_wait(struct waiter *waiter)
+{
+	waiter->unsure_ns = waiter->slack_ns = waiter->unblamed_ns = waiter->gap_from_ns = 0;
+	waiter->is_in_vain = false;
+	waiter->chunk->waiting_since_ns = 0;
+}
+
+static uint64_t short_gap(const struct waiter *waiter)
+{
+	if (!waiter->is_in_vain || waiter->has_found)
+		return STEP_NS;
+	return waiter->loops_slowly ? SLOW_LOOP_NS : LOOP_NS;
+}
+
+/* Whether the thread has spent the long @gap before this call in the library's loop. */
+static bool was_idle(struct waiter *waiter, uint64_t gap, uint64_t now)
+{
+	const struct absence off = read_cpu_clock(waiter, now);
+	const uint64_t cpu_ns = ns_between(off.ns, gap);
+	const uint64_t switch_ns = waiter->has_computed ? SWITCH_NS / 2 : SWITCH_NS;
+
+	/* A library may drain its queues once more before it returns, but does not sleep then. */
+	if (off.has_slept && (waiter->has_found || !waiter->is_in_vain))
+		return false;
+	if (cpu_ns <= MAX(off.ns > cpu_ns ? switch_ns : 0, short_gap(waiter)))
+		return true;
+	waiter->has_computed |=
+		!waiter->has_found && waiter->is_in_vain && cpu_ns > waiter->slack_ns;
+	if (cpu_ns > waiter->slack_ns) {
+		waiter->slow_gaps =
+			waiter->is_in_vain && cpu_ns < SLOW_LOOP_NS ? waiter->slow_gaps + 1 : 0;
+		return false;
+	}
+	waiter->slack_ns -= cpu_ns;
+	return true;
+}
+
+bool gaps_cross(struct waiter *waiter, uint64_t now)
+{
+	const uint64_t gap = ns_between(waiter->gap_from_ns, waiter->call.started_ns);
+	const bool is_short = gap <= short_gap(waiter);
+	/* After a wait the program mostly computes, and a little of that is not worth a system
+	 * call. */
+	const bool is_waiting =
+		is_short || ((gap > SWITCH_NS || !waiter->has_found) && was_idle(waiter, gap, now));
+
+	if (!is_waiting) {
+		waiter->has_found = false;
+		gaps_end_wait(waiter);
+		return false;
+	}
+	waiter->unsure_ns += gap;
+	waiter->slow_gaps = 0;
+	if (is_short)
+		waiter->slack_ns = MIN(waiter->slack_ns + (now - waiter->gap_from_ns) / SLACK_SHARE,
+				       MOST_SLACK_NS);
+	return !is_short;
+}
+
+/* By time alone, such a loop is one of MPI_Test() and computing. Only the stack tells them apart.
+ */
+static void check_for_slow_loop(struct waiter *waiter, uint64_t now)
+{
+	if ((!waiter->loops_slowly && waiter->slow_gaps < SLOW_LOOP_GAPS) ||
+	    now - waiter->loop_checked_ns < SAMPLE_NS)
+		return;
+	waiter->loops_slowly = stacks_show_blocking_mpi();
+	waiter->loop_checked_ns = now;
+	waiter->slow_gaps = 0;
+}
+
+void gaps_begin(struct waiter *waiter, uint64_t duration, uint64_t now)
+{
+	/* Time off the core up to here must not be taken for a part of the next gap. */
+	if ((!waiter->is_in_vain || duration > STEP_NS) && now - waiter->cpu_read_ns > SURE_NS)
+		read_cpu_clock(waiter, now);
+	check_for_slow_loop(waiter, now);
+	waiter->is_in_vain = true;
+	waiter->gap_from_ns = now;
+}
