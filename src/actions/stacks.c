@@ -201,8 +201,8 @@ struct stack_chunk *stacks_here(enum op op)
 	return find(stack.digest) ?: add_stack(stack.digest, op, stack.addresses, stack.count);
 }
 
-/* MPI's calls that may poll and still return at once start with I, or have one of these names. */
-static bool is_blocking_call(const void *address)
+/* The prompt calls start with I, or have one of these names. */
+static enum mpi_call mpi_call_at(const void *address)
 {
 	static const char prompt[][20] = { "I",	       "Test",	  "Start", "Request_get_status",
 					   "Win_test", "Parrived" };
@@ -210,18 +210,18 @@ static bool is_blocking_call(const void *address)
 	Dl_info info;
 
 	if (!dladdr(address, &info) || !info.dli_sname)
-		return false;
+		return MPI_CALL_NONE;
 	name = info.dli_sname + (*info.dli_sname == 'P');
 	if (strncmp(name, "MPI_", strlen("MPI_")) != 0)
-		return false;
+		return MPI_CALL_NONE;
 	for (size_t i = 0; i < ARRAY_SIZE(prompt); i++) {
 		if (!strncmp(name + strlen("MPI_"), prompt[i], strlen(prompt[i])))
-			return false;
+			return MPI_CALL_PROMPT;
 	}
-	return true;
+	return MPI_CALL_BLOCKING;
 }
 
-static void keep_answer(uint64_t digest, bool *answer)
+static void keep_answer(uint64_t digest, enum mpi_call *answer)
 {
 	RESULTS_LOCKED();
 
@@ -229,23 +229,23 @@ static void keep_answer(uint64_t digest, bool *answer)
 		keep(digest, answer, &answer_count);
 }
 
-bool stacks_show_blocking_mpi(void)
+enum mpi_call stacks_mpi_call(void)
 {
-	static bool answers[] = { false, true };
+	static enum mpi_call answers[] = { MPI_CALL_NONE, MPI_CALL_PROMPT, MPI_CALL_BLOCKING };
 	KEEP_ERRNO();
 	struct stack stack;
-	const bool *known;
-	bool blocks = false;
+	const enum mpi_call *known;
+	enum mpi_call call = MPI_CALL_NONE;
 
 	unwind(&stack, OP_COUNT + 1);
 	known = find(stack.digest);
 	if (known || RELAXED_LOAD(&answer_count) == MAX_ANSWERS)
-		return known && *known;
-	for (size_t i = 0; i < stack.count && !blocks; i++)
-		blocks = is_blocking_call((const char *)stack.addresses[i] - 1);
+		return known ? *known : MPI_CALL_NONE;
+	for (size_t i = stack.count; i && call == MPI_CALL_NONE; i--)
+		call = mpi_call_at((const char *)stack.addresses[i - 1] - 1);
 	forget_parent();
-	keep_answer(stack.digest, &answers[blocks]);
-	return blocks;
+	keep_answer(stack.digest, &answers[call]);
+	return call;
 }
 
 static __attribute__((noinline)) struct awaited_chunk *

@@ -12,8 +12,14 @@ void stacks_prepare(void);
 /* The stack of the calling thread, which is in a call of @op. NULL without memory. */
 struct stack_chunk *stacks_here(enum op op);
 
-/* Whether the calling thread is in an MPI call that returns only when its work is done. */
-bool stacks_show_blocking_mpi(void);
+enum mpi_call {
+	MPI_CALL_NONE,
+	MPI_CALL_PROMPT,   /* it may poll, and still returns at once */
+	MPI_CALL_BLOCKING, /* it returns only when its work is done */
+};
+
+/* The outermost one that the calling thread is in. */
+enum mpi_call stacks_mpi_call(void);
 
 /* The chunk for @stack and the peer of @post. NULL if there is no room. */
 struct awaited_chunk *stacks_awaited(const struct stack_chunk *stack,

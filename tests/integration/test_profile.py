@@ -22,6 +22,17 @@ class Waits(PuppetCase):
                            ("fi_cntr_read", 20)]:
             self.assertGreater(self.waited(api), least * MS, api)
 
+    def test_the_sleep_after_trywait_counts_and_the_computing_does_not(self):
+        self.preloaded(program("idlers", scene="trywait"), "* * * * profile")
+        self.assertGreater(self.waited("fi_trywait"), 250 * MS)
+        self.assertLess(self.waited("fi_trywait"), self.report()["wall_ns"] - 250 * MS)
+
+    def test_a_thread_that_is_blocked_at_exit_counts_once(self):
+        self.preloaded(program("idlers", scene="exit"), "* * * * profile")
+        self.assertIn(self.waited("fi_cq_sread"), range(200 * MS, self.report()["wall_ns"]))
+        for thread in self.report()["threads"]:
+            self.assertLessEqual(thread["waiting_ns"], thread["wall_ns"])
+
     def test_a_retried_post_waits_for_its_peer(self):
         puppet = self.puppet("* * * * track,profile",
                              "* * * fi_tsend fail error=EAGAIN armed=no for=200ms name=full")

@@ -94,6 +94,20 @@ class Mpi(SiteCase):
         self.check_awaited()
 
     @needs_mpich
+    def test_a_progress_thread_does_not_hide_the_straggler(self):
+        self.build_on("gcc", STRAGGLER, machine.MPICH / "lib")
+        self.lfi_run(mpich(["./app"], "tcp"), env={"MPIR_CVAR_ASYNC_PROGRESS": "1"})
+        text = self.text()
+        self.assertIn("! rank 1 is probably the straggler", text)
+        self.assertIn("A site sums all threads", text)
+        self.assertNotIn("libc.so", text)
+
+    def test_a_little_computing_between_tests_is_no_waiting(self):
+        self.lfi_run(open_mpi(program("mpi_overlap")))
+        self.assertLess(sum(site["waiting_ns"] for site in self.reports()[0]["sites"]
+                            if site["api"] == "MPI_Test"), 500 * MS)
+
+    @needs_mpich
     @unittest.skipUnless(machine.IMPI, "needs Intel MPI in LFI_TEST_IMPI")
     def test_c_on_intel_mpi(self):
         libraries = machine.IMPI / "lib"

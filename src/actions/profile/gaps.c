@@ -3,7 +3,6 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
-#include "actions/stacks.h"
 #include "runtime/stopwatch.h"
 
 /* What the thread did off its core since the last time. */
@@ -42,9 +41,9 @@ void gaps_end_wait(struct waiter *waiter)
 
 static uint64_t short_gap(const struct waiter *waiter)
 {
-	if (!waiter->is_in_vain || waiter->has_found)
+	if (!waiter->is_in_vain || waiter->has_found || waiter->loop == MPI_CALL_PROMPT)
 		return STEP_NS;
-	return waiter->loops_slowly ? SLOW_LOOP_NS : LOOP_NS;
+	return waiter->loop == MPI_CALL_BLOCKING ? SLOW_LOOP_NS : LOOP_NS;
 }
 
 /* Whether the thread has spent the long @gap before this call in the library's loop. */
@@ -52,10 +51,14 @@ static bool was_idle(struct waiter *waiter, uint64_t gap, uint64_t now)
 {
 	const struct absence off = read_cpu_clock(waiter, now);
 	const uint64_t cpu_ns = ns_between(off.ns, gap);
-	const uint64_t switch_ns = waiter->has_computed ? SWITCH_NS / 2 : SWITCH_NS;
+	const uint64_t switch_ns =
+		(off.has_slept ? WAKE_NS : SWITCH_NS) / (waiter->has_computed ? 2 : 1);
 
 	/* A library may drain its queues once more before it returns, but does not sleep then. */
 	if (off.has_slept && (waiter->has_found || !waiter->is_in_vain))
+		return false;
+	/* Nor does MPI sleep for long. So its last wait was for shared memory, and has ended. */
+	if (off.has_slept && off.ns > LONG_SLEEP_NS && stacks_mpi_call() == MPI_CALL_BLOCKING)
 		return false;
 	if (cpu_ns <= MAX(off.ns > cpu_ns ? switch_ns : 0, short_gap(waiter)))
 		return true;
@@ -74,10 +77,10 @@ bool gaps_cross(struct waiter *waiter, uint64_t now)
 {
 	const uint64_t gap = ns_between(waiter->gap_from_ns, waiter->call.started_ns);
 	const bool is_short = gap <= short_gap(waiter);
-	/* After a wait the program mostly computes, and a little of that is not worth a system
-	 * call. */
-	const bool is_waiting =
-		is_short || ((gap > SWITCH_NS || !waiter->has_found) && was_idle(waiter, gap, now));
+	/* A little computing is not worth a system call. After a wait the program mostly computes.
+	 */
+	const bool is_waiting = is_short || (gap > (waiter->has_found ? SWITCH_NS : LOOP_NS) &&
+					     was_idle(waiter, gap, now));
 
 	if (!is_waiting) {
 		waiter->has_found = false;
@@ -85,23 +88,39 @@ bool gaps_cross(struct waiter *waiter, uint64_t now)
 		return false;
 	}
 	waiter->unsure_ns += gap;
-	waiter->slow_gaps = 0;
+	waiter->middling_gaps += is_short && gap > STEP_NS;
 	if (is_short)
 		waiter->slack_ns = MIN(waiter->slack_ns + (now - waiter->gap_from_ns) / SLACK_SHARE,
 				       MOST_SLACK_NS);
 	return !is_short;
 }
 
-/* By time alone, such a loop is one of MPI_Test() and computing. Only the stack tells them apart.
- */
-static void check_for_slow_loop(struct waiter *waiter, uint64_t now)
+uint64_t gaps_cross_sleep(struct waiter *waiter, uint64_t until, uint64_t now)
 {
-	if ((!waiter->loops_slowly && waiter->slow_gaps < SLOW_LOOP_GAPS) ||
+	const uint64_t gap = ns_between(waiter->chunk->called_ns, until);
+	const struct absence off = read_cpu_clock(waiter, now);
+
+	waiter->gap_from_ns = until;
+	if (gap <= off.ns + WAKE_NS)
+		return gap;
+	gaps_end_wait(waiter);
+	return off.has_slept ? off.ns : 0;
+}
+
+/* Only the stack tells a library's slow loop from one of MPI_Test() and computing. */
+static void check_loop(struct waiter *waiter, uint64_t now)
+{
+	const bool is_slow =
+		waiter->loop == MPI_CALL_BLOCKING || waiter->slow_gaps >= SLOW_LOOP_GAPS;
+
+	if ((!is_slow && !waiter->loop && waiter->middling_gaps < SLOW_LOOP_GAPS) ||
 	    now - waiter->loop_checked_ns < SAMPLE_NS)
 		return;
-	waiter->loops_slowly = stacks_show_blocking_mpi();
+	waiter->loop = stacks_mpi_call();
+	if (waiter->loop == MPI_CALL_BLOCKING && !is_slow)
+		waiter->loop = MPI_CALL_NONE;
 	waiter->loop_checked_ns = now;
-	waiter->slow_gaps = 0;
+	waiter->slow_gaps = waiter->middling_gaps = 0;
 }
 
 void gaps_begin(struct waiter *waiter, uint64_t duration, uint64_t now)
@@ -109,7 +128,7 @@ void gaps_begin(struct waiter *waiter, uint64_t duration, uint64_t now)
 	/* Time off the core up to here must not be taken for a part of the next gap. */
 	if ((!waiter->is_in_vain || duration > STEP_NS) && now - waiter->cpu_read_ns > SURE_NS)
 		read_cpu_clock(waiter, now);
-	check_for_slow_loop(waiter, now);
+	check_loop(waiter, now);
 	waiter->is_in_vain = true;
 	waiter->gap_from_ns = now;
 }

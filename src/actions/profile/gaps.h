@@ -14,6 +14,10 @@
 #define SLOW_LOOP_GAPS 8
 /* What a thread may take to lose its core and come back to cold caches. */
 #define SWITCH_NS (40 * NS_PER_US)
+/* And to sleep and be woken. */
+#define WAKE_NS (200 * NS_PER_US)
+/* More than MPI sleeps inside a blocking call. */
+#define LONG_SLEEP_NS (5 * NS_PER_MS)
 /* Polling in vain for this long is a wait, however it ends. */
 #define SURE_NS (50 * NS_PER_US)
 /* A long wait may have interrupts and the library's chores in it: this share, and this at once. */
@@ -30,6 +34,10 @@ void gaps_begin(struct waiter *waiter, uint64_t duration, uint64_t now);
  * long, and waiting all the same.
  */
 bool gaps_cross(struct waiter *waiter, uint64_t now);
+
+/* The thread was free to sleep until @until. Returns for how long it did, and takes that gap as
+ * judged. */
+uint64_t gaps_cross_sleep(struct waiter *waiter, uint64_t until, uint64_t now);
 
 /* Forgets the unsure time. */
 void gaps_end_wait(struct waiter *waiter);

@@ -2,6 +2,7 @@
 #ifndef LFI_ACTIONS_PROFILE_STATE_H
 #define LFI_ACTIONS_PROFILE_STATE_H
 
+#include "actions/stacks.h"
 #include "objects/object.h"
 #include "results/layout_profile.h"
 
@@ -28,14 +29,16 @@ struct waiter {
 	struct timeline_bucket *bucket; /* until then */
 	bool has_found; /* the latest gain was a poll's, and no wait has surely begun since */
 
-	bool is_in_vain;      /* the latest call was */
-	uint64_t gap_from_ns; /* its end, if the time from there on is to be judged */
-	uint64_t unsure_ns;   /* the time that is waiting if the polls go on, or find something */
-	uint64_t slack_ns;    /* the computing that may yet pass for a hiccup of this wait */
-	bool has_computed;    /* between polls, since one last found something */
-	bool has_read_cpu;    /* in this call */
-	bool loops_slowly;    /* its library computes between the polls of a wait */
-	uint32_t slow_gaps;   /* in a row, that may be of such a loop */
+	bool is_in_vain;	/* the latest call was */
+	uint64_t gap_from_ns;	/* its end, if the time from there on is to be judged */
+	uint64_t unsure_ns;	/* the time that is waiting if the polls go on, or find something */
+	uint64_t slack_ns;	/* the computing that may yet pass for a hiccup of this wait */
+	bool has_computed;	/* between polls, since one last found something */
+	bool has_read_cpu;	/* in this call */
+	enum mpi_call loop;	/* what it polls in, if the time between its polls leaves a doubt */
+	uint32_t slow_gaps;	/* in one wait, that may be of a library's slow loop */
+	uint32_t middling_gaps; /* too long for a step, and taken for a loop's since it was checked
+				 */
 	uint64_t loop_checked_ns;
 	uint64_t cpu_ns, cpu_read_ns;
 	int64_t sleeps; /* voluntary context switches, by then */

@@ -16,22 +16,37 @@ static void end_thread(void *area);
 
 struct thread_area waiter_area = { .size = sizeof(struct waiter), .flush = end_thread };
 
-/* At exit this runs for the other threads too, which may be at work. */
+/* The sleep that follows fi_trywait() is in a call that lfi does not see. It was over by @until. */
+static void end_sleep(struct waiter *waiter, uint64_t until)
+{
+	struct thread_chunk *chunk = waiter->chunk;
+	uint64_t slept;
+
+	if (!(chunk->flags & THREAD_IS_BLOCKED) || chunk->wait_op != OP_setup_trywait)
+		return;
+	slept = gaps_cross_sleep(waiter, until, stopwatch_read(&here.thread->stopwatch));
+	chunk->flags &= ~THREAD_IS_BLOCKED;
+	chunk->waiting_ns += slept;
+	timeline_add_waiting(chunk, slept, chunk->called_ns + slept);
+	chunk->called_ns += slept;
+	waiter->has_slept = slept > LOOP_NS;
+	waiter->unblamed_ns += slept;
+	if (waiter->stack)
+		RELAXED_ADD(&waiter->stack->waiting_ns, slept);
+}
+
+/* At exit this runs for the other threads too, which may be at work. The reader adds a call that
+ * blocks. */
 __attribute__((no_sanitize("thread"))) static void end_thread(void *area)
 {
 	struct waiter *waiter = area;
-	struct thread_chunk *chunk = waiter->chunk;
 
-	if (!chunk || chunk->ended_ns)
+	if (!waiter->chunk || waiter->chunk->ended_ns)
 		return;
-	chunk->ended_ns = clock_wall();
+	if (here.thread && waiter == waiter_of(here.thread))
+		end_sleep(waiter, clock_wall());
+	waiter->chunk->ended_ns = clock_wall();
 	waiter->quick_until_ns = 0;
-	if (!(chunk->flags & THREAD_IS_BLOCKED))
-		return;
-	chunk->waiting_ns += ns_between(chunk->called_ns, chunk->ended_ns);
-	if (waiter->stack)
-		RELAXED_ADD(&waiter->stack->waiting_ns,
-			    ns_between(chunk->called_ns, chunk->ended_ns));
 }
 
 /* Samples come at uneven distances, so that they do not keep step with the program's loop. */
@@ -213,8 +228,9 @@ void waiter_note(struct waiter *waiter, enum op op, enum gain gain)
 	const uint64_t lead_ns = ns_between(chunk->called_ns, waiter->call.started_ns);
 	bool was_away = false;
 
-	note_absence(waiter);
 	waiter->has_read_cpu = false;
+	end_sleep(waiter, waiter->call.started_ns);
+	note_absence(waiter);
 	if (waiter->gap_from_ns)
 		was_away = gaps_cross(waiter, now);
 	else if (lead_ns <= STEP_NS) /* a wait begins with the post that it is for */
@@ -251,6 +267,7 @@ void waiter_note_yield(struct waiter *waiter, uint64_t started_ns)
 
 void waiter_leave(struct waiter *waiter)
 {
+	end_sleep(waiter, waiter->call.started_ns);
 	gaps_end_wait(waiter);
 	waiter->chunk->flags = 0;
 }
@@ -265,6 +282,7 @@ void waiter_block(struct waiter *waiter, enum op op, const void *caller)
 	struct thread_chunk *chunk = waiter->chunk;
 	const uint64_t now = waiter->call.started_ns;
 
+	end_sleep(waiter, now);
 	note_absence(waiter);
 	/* Afterwards, the sleep could not be told from the gap before it. */
 	if (waiter->gap_from_ns && waiter->gap_from_ns < now)

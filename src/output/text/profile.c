@@ -158,7 +158,8 @@ static void print_waiting_sites(struct page *page, const struct waiting_totals *
 		char buffer[256];
 		struct text whom = TEXT_IN(buffer);
 
-		if (!page->options.all && (total->most < LEAST_SHARE || ++count > MAX_SITE_ROWS))
+		if (!page->options.all && (total->sum.site->is_background ||
+					   total->most < LEAST_SHARE || ++count > MAX_SITE_ROWS))
 			continue;
 		add_awaited_peers(&whom, &total->sum);
 		TABLE_ROW(&table, as_share(share_of(total->sum.waiting_ns, totals->wall_ns)).text,
@@ -200,6 +201,21 @@ static void print_counted_sites(struct page *page, const struct waiting_totals *
 	page_rest(page, count, most);
 }
 
+static bool has_several_waiters(const struct waiting_totals *totals)
+{
+	for (size_t i = 0; i < totals->process_count; i++) {
+		const struct process_profile *profile = &totals->processes[i]->profile;
+		size_t count = 0;
+
+		for (size_t j = 0; j < profile->thread_count; j++)
+			count += share_of(profile->threads[j].waiting_ns, profile->wall_ns) >=
+				 LEAST_SHARE;
+		if (count > 1)
+			return true;
+	}
+	return false;
+}
+
 static void print_shares(struct page *page, const struct waiting_totals *totals)
 {
 	page_print(page, "\nWaiting for the fabric: %s of the time\n",
@@ -207,6 +223,10 @@ static void print_shares(struct page *page, const struct waiting_totals *totals)
 	if (waiting_share(totals->processes[totals->process_count - 1]) < LEAST_SHARE &&
 	    !page->options.all)
 		return;
+	if (has_several_waiters(totals))
+		page_print(
+			page,
+			"  That is of the program's thread that waits most. A site sums all threads.\n");
 	print_stragglers(page, totals);
 	if (totals->process_count > MAX_PROCESS_ROWS && !page->options.all)
 		print_bands(page, totals);

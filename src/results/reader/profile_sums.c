@@ -24,7 +24,20 @@ static uint64_t blocked_ns(const struct thread_chunk *state, uint64_t last)
 	return less_or_zero(state->ended_ns ?: last, state->called_ns);
 }
 
-/* Returns the thread that waited most. */
+static bool is_background(const struct process_thread *thread)
+{
+	return thread->site && thread->site->is_background;
+}
+
+/* A library's progress thread polls whether the program waits or not. */
+static bool stands_before(const struct process_thread *a, const struct process_thread *b)
+{
+	if (is_background(a) != is_background(b))
+		return is_background(b);
+	return a->waiting_ns > b->waiting_ns;
+}
+
+/* Returns the thread that stands for the process. */
 static const struct process_thread *sum_threads(struct process *process, uint64_t last)
 {
 	struct process_profile *profile = &process->profile;
@@ -43,7 +56,7 @@ static const struct process_thread *sum_threads(struct process *process, uint64_
 			thread->site = site->site;
 		if (site && state->stack_ns >= state->progressed_ns)
 			site->waiting_ns += blocked;
-		if (thread->waiting_ns > most->waiting_ns)
+		if (stands_before(thread, most))
 			most = thread;
 	}
 	profile->waiting_ns = most->waiting_ns;

@@ -192,6 +192,11 @@ static void name_caller(const struct site_search *search, struct stack_place pla
 	site->object = job_string(search->job, basename(frame->module->path));
 }
 
+static bool is_c_library(const char *object)
+{
+	return object && (!strcmp(object, "libc.so.6") || !strcmp(object, "libpthread.so.0"));
+}
+
 static struct call_site find_site(const struct site_search *search)
 {
 	const struct job_stack *stack = search->stack;
@@ -208,6 +213,7 @@ static struct call_site find_site(const struct site_search *search)
 	}
 	if (place.frame < stack->frame_count) {
 		name_caller(search, place, &site);
+		site.is_background = is_c_library(site.object);
 	} else {
 		site.object = job_string(search->job, "");
 		site.place = job_string(search->job, "an unknown caller");

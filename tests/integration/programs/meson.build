@@ -12,6 +12,7 @@ foreach name : [
   'descriptors',
   'fabric_version',
   'hardships',
+  'idlers',
   'insertions',
   'numbered',
   'old_abi',
@@ -37,6 +38,7 @@ if open_mpi.found()
   executable('mpi_any_source', 'mpi_any_source.c', dependencies: open_mpi)
   executable('mpi_careless', 'mpi_careless.c', dependencies: open_mpi)
   executable('mpi_hangs', 'mpi_hangs.c', dependencies: open_mpi)
+  executable('mpi_overlap', 'mpi_overlap.c', dependencies: open_mpi)
   executable('mpi_ring', 'mpi_ring.c', dependencies: open_mpi)
   executable('mpi_spawn', 'mpi_spawn.c', dependencies: open_mpi)
   executable('mpi_straggler', 'mpi_straggler.c', dependencies: open_mpi)
