@@ -5,6 +5,8 @@
 
 #include "runtime/stopwatch.h"
 
+uint32_t gaps_thread_count;
+
 /* What the thread did off its core since the last time. */
 struct absence {
 	uint64_t ns;
@@ -57,8 +59,9 @@ static bool was_idle(struct waiter *waiter, uint64_t gap, uint64_t now)
 	/* A library may drain its queues once more before it returns, but does not sleep then. */
 	if (off.has_slept && (waiter->has_found || !waiter->is_in_vain))
 		return false;
-	/* Nor does MPI sleep for long. So its last wait was for shared memory, and has ended. */
-	if (off.has_slept && off.ns > LONG_SLEEP_NS && stacks_mpi_call() == MPI_CALL_BLOCKING)
+	/* Nor does MPI sleep for long, but on a lock. So its last wait was for shared memory. */
+	if (off.has_slept && off.ns > LONG_SLEEP_NS && RELAXED_LOAD(&gaps_thread_count) == 1 &&
+	    stacks_mpi_call() == MPI_CALL_BLOCKING)
 		return false;
 	if (cpu_ns <= MAX(off.ns > cpu_ns ? switch_ns : 0, short_gap(waiter)))
 		return true;

@@ -26,6 +26,9 @@
 /* How often a stack is taken, at most. */
 #define SAMPLE_NS NS_PER_MS
 
+/* Those that have been profiled. */
+extern uint32_t gaps_thread_count;
+
 /* A call that took @duration, and was in vain, ends @now. */
 void gaps_begin(struct waiter *waiter, uint64_t duration, uint64_t now);
 

@@ -66,6 +66,7 @@ bool waiter_start(struct waiter *waiter)
 	if (likely(chunk && chunk->tid == here.thread->tid))
 		return true;
 	stacks_prepare();
+	RELAXED_ADD(&gaps_thread_count, 1);
 	if (!chunk || RELAXED_ADD(&count, 1) < MAX_THREADS)
 		chunk = writer_append(CHUNK_THREAD, &fixed, sizeof(fixed), NULL,
 				      TIMELINE_BUCKETS * sizeof(struct timeline_bucket));

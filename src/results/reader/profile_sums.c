@@ -29,7 +29,7 @@ static bool is_background(const struct process_thread *thread)
 	return thread->site && thread->site->is_background;
 }
 
-/* A library's progress thread polls whether the program waits or not. */
+/* MPI's progress thread polls whether the program waits or not. */
 static bool stands_before(const struct process_thread *a, const struct process_thread *b)
 {
 	if (is_background(a) != is_background(b))

@@ -192,9 +192,16 @@ static void name_caller(const struct site_search *search, struct stack_place pla
 	site->object = job_string(search->job, basename(frame->module->path));
 }
 
-static bool is_c_library(const char *object)
+static bool is_of(const struct stack_frame *frame, const char *library)
 {
-	return object && (!strcmp(object, "libc.so.6") || !strcmp(object, "libpthread.so.0"));
+	return !strncmp(basename(frame->module->path), library, strlen(library));
+}
+
+/* Whether @caller is the start of a thread that MPI has made for itself. */
+static bool starts_mpi_thread(const struct stack_frame *caller)
+{
+	return is_of(caller - 1, "libmpi") &&
+	       (is_of(caller, "libc.") || is_of(caller, "libpthread"));
 }
 
 static struct call_site find_site(const struct site_search *search)
@@ -213,7 +220,7 @@ static struct call_site find_site(const struct site_search *search)
 	}
 	if (place.frame < stack->frame_count) {
 		name_caller(search, place, &site);
-		site.is_background = is_c_library(site.object);
+		site.is_background = end > first && starts_mpi_thread(&stack->frames[place.frame]);
 	} else {
 		site.object = job_string(search->job, "");
 		site.place = job_string(search->job, "an unknown caller");

@@ -51,6 +51,7 @@ int main(int argc, char **argv)
 	fixture_open(&fixture, &options);
 	if (!strcmp(scene, "trywait")) {
 		play_trywait();
+		fixture_close(&fixture);
 		return 0;
 	}
 	CHECK(-pthread_create(&thread, NULL, block, NULL));
