@@ -101,7 +101,8 @@ struct address_text address_spell(const void *address, size_t length)
 
 	if (length > ADDRESS_MAX_BYTES) {
 		snprintf(out.text, sizeof(out.text), "#%016" PRIx64, address_digest(bytes, length));
-	} else if (!spell_socket(address, length, &out) && !spell_string(address, length, &out)) {
+	} else if (length && !spell_socket(address, length, &out) &&
+		   !spell_string(address, length, &out)) {
 		for (size_t i = 0; i < length; i++) {
 			out.text[2 * i] = digits[bytes[i] >> 4];
 			out.text[2 * i + 1] = digits[bytes[i] & 15];

@@ -22,8 +22,9 @@ const char *add_error(struct process_draft *draft, const struct chunk_view *view
 		.op = job_string(draft->job, chunk->op_name),
 		.info = op_info_named(chunk->op_name, chunk->op),
 		.channel = draft->channels[chunk->channel],
-		.peer = { chunk->flags & ERROR_HAS_POST ? chunk->peer : NO_FI_ADDR,
-			  *view->strings[0] ? job_string(draft->job, view->strings[0]) : NULL },
+		.peer = { .fi_addr = chunk->flags & ERROR_HAS_POST ? chunk->peer : NO_FI_ADDR,
+			  .address = *view->strings[0] ? job_string(draft->job, view->strings[0])
+						       : NULL },
 		.first = *chunk
 	};
 	return error->op ? NULL : CAUSE_NO_MEMORY;
