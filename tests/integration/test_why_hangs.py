@@ -46,12 +46,12 @@ class HangCase(Case):
         while True:
             time.sleep(0.3)
             verdict = self.why()
-            if ((verdict["verdict"], len(verdict["waits"])) == (kind, waiters)
+            if (verdict["verdict"] == kind and waiters in (None, len(verdict["waits"]))
                     and saying in verdict["summary"]):
                 return verdict
             self.assertLess(time.monotonic(), deadline, verdict)
 
-    def end_job(self):
+    def end_processes(self):
         """All at once, as a scheduler's time limit does."""
         for report in self.reports():
             if report["state"] == "running":
@@ -59,6 +59,9 @@ class HangCase(Case):
                     os.kill(report["pid"], signal.SIGKILL)
                 except ProcessLookupError:
                     pass
+
+    def end_job(self):
+        self.end_processes()
         self.job.stop()
         self.wait_until(lambda: all(report["state"] != "running" for report in self.reports()),
                         "the job's end")
@@ -163,6 +166,25 @@ class OpenMpi(MpiScenes, HangCase):
         self.play("any_source")
         self.assertEqual(self.await_verdict("deadlock", 4)["culprits"], ALL)
 
+    def test_a_cycle_of_calls_that_return_at_once_is_no_deadlock(self):
+        self.play("only_tests")
+        self.await_verdict("unknown", None, "that call returns at once")
+
+    def test_a_wait_that_may_be_for_a_silent_rank_or_in_a_cycle_names_both(self):
+        self.play("pair_waits")
+        self.await_verdict("unknown", 2, "a deadlock with rank 1, or it waits because rank 2 ")
+
+    def test_a_stopped_rank_is_named_though_the_others_receive_from_any_source(self):
+        self.play("stopped_worker")
+        self.assertEqual(self.await_verdict("stalled", 3)["culprits"], [2])
+        self.end_job()
+        self.assertIn("all wait but one: rank 2 did not poll", self.why()["summary"])
+
+    def test_a_rank_that_finalizes_in_place_of_a_barrier_is_at_fault(self):
+        self.play("skips")
+        verdict = self.await_verdict("mismatch", 4, "where rank 2 calls MPI_Finalize")
+        self.assertEqual(verdict["culprits"], [2])
+
 
 @needs_mpich
 class Mpich(MpiScenes, HangCase):
@@ -201,6 +223,25 @@ class Direct(HangCase):
         result = self.lfi_run(stuck("first_send", seconds=3), flags=["--error-exitcode", 9],
                               status=9)
         self.assertRegex(" ".join(result.stderr.split()), "stalled: .*" + self.RETRY)
+
+    def test_a_job_that_exits_with_only_a_receive_left_is_no_failure(self):
+        self.lfi_run(stuck("linger", seconds=2), flags=["--error-exitcode", 9])
+        self.assertEqual(self.why()["verdict"], "none")
+
+    def test_the_first_to_die_of_a_deadlocked_job_is_not_blamed(self):
+        result = self.lfi_run(stuck("child_dies_later"), status=None)
+        self.end_processes()
+        self.assertNotIn("died:", result.stderr)
+
+    def test_a_peer_that_only_polls_in_vain_is_not_said_to_be_at_work(self):
+        self.launch(stuck("child_computes_and_polls"))
+        self.await_verdict("unknown", 1, "may be at work between its polls")
+
+    def test_a_loop_that_reads_a_counter_and_a_queue_shows_the_counter(self):
+        self.lfi_run(stuck("polled_counter", counters=1, seconds=3), status=1)
+        verdict = self.why()
+        self.assertEqual(verdict["verdict"], "unknown", verdict)
+        self.assertIn("on a counter that it last saw at 0", verdict["summary"])
 
     def test_both_tags_are_shown_for_a_receive_from_any_source(self):
         self.launch(stuck("tags"))

@@ -21,7 +21,7 @@ static bool is_held_up(const struct party *party)
 /* Its wait is all that it does, and is known to be long. */
 static bool can_accuse(const struct party *party)
 {
-	return is_held_up(party) && !party->has_other_thread && party->age_ns >= PATIENCE_NS;
+	return is_held_up(party) && !party_may_compute(party) && party->age_ns >= PATIENCE_NS;
 }
 
 static void accuse(struct inquest *inquest, const struct party *witness, struct party *culprit)
@@ -88,6 +88,21 @@ static bool convict_absent(struct inquest *inquest, enum stance stance)
 	return true;
 }
 
+/* MPI_Wait may be for any of its receives: this one, or the one that closes a cycle. */
+static bool rivals_a_cycle(const struct party_need *need)
+{
+	return need->waiter->cycle && party_is_in(need->waiter, "MPI_Wait") &&
+	       need_is_receive(need) && !need->is_standing && need->peer &&
+	       need->peer->stance == STANCE_SILENT && !need->peer->is_stopped;
+}
+
+/* Whether or not its waiter computes, it will not answer. */
+static bool is_out_of_action(const struct party *party)
+{
+	return party->stance == STANCE_DIED ||
+	       (party->stance == STANCE_SILENT && party->is_stopped);
+}
+
 static bool find_absent(struct inquest *inquest, enum stance stance)
 {
 	const struct waits *waits = &inquest->verdict->waits;
@@ -95,22 +110,71 @@ static bool find_absent(struct inquest *inquest, enum stance stance)
 	for (const struct party_need *need = waits->needs; need < waits->needs + waits->need_count;
 	     need++)
 		if (!need->is_standing && need->peer && need->peer->stance == stance &&
-		    can_accuse(need->waiter))
+		    !rivals_a_cycle(need) &&
+		    (can_accuse(need->waiter) ||
+		     (is_held_up(need->waiter) && party_only_tests(need->waiter) &&
+		      !need->waiter->has_other_thread && is_out_of_action(need->peer))))
 			accuse(inquest, need->waiter, need->peer);
 	return convict_absent(inquest, stance);
+}
+
+static bool find_rival_causes(struct inquest *inquest)
+{
+	const struct waits *waits = &inquest->verdict->waits;
+
+	for (const struct party_need *need = waits->needs; need < waits->needs + waits->need_count;
+	     need++) {
+		if (!rivals_a_cycle(need))
+			continue;
+		inquest->verdict->kind = WHY_UNKNOWN;
+		text_add(&inquest->summary, "lfi cannot tell which receive of ");
+		text_add(&inquest->summary, process_label(need->waiter->process).text);
+		text_add(&inquest->summary, " the ");
+		text_add_call(&inquest->summary, need->waiter);
+		text_add(&inquest->summary, " is for: either it is in a deadlock with ");
+		for (size_t i = 0; i < need->waiter->need_count; i++) {
+			const struct party_need *other = &need->waiter->needs[i];
+
+			if (!other->is_standing && other->peer &&
+			    other->peer->cycle == need->waiter->cycle) {
+				text_add(&inquest->summary,
+					 process_label(other->peer->process).text);
+				break;
+			}
+		}
+		text_add(&inquest->summary, ", or it waits because ");
+		text_add_absence(&inquest->summary, waits, need->peer);
+		return true;
+	}
+	return false;
+}
+
+/* The one that is silent or gone while all the others wait, or NULL. */
+static const struct party *sole_absentee(const struct inquest *inquest)
+{
+	const struct party *absentee = NULL;
+
+	for (const struct party *party = inquest->begin; party < inquest->end; party++) {
+		if (party->stance == STANCE_WAITING)
+			continue;
+		if (absentee || party->outlook != OUTLOOK_STUCK)
+			return NULL;
+		absentee = party;
+	}
+	return absentee;
 }
 
 /* For ranks that name no peer: in MPI_Finalize, or in a receive from any source. */
 static bool find_absent_rank(struct inquest *inquest, enum stance stance)
 {
-	const struct party *witness = NULL;
+	const struct party *witness = NULL, *absentee = sole_absentee(inquest);
+	const bool cannot_send = stance == STANCE_DIED || (absentee && is_out_of_action(absentee));
 
 	for (const struct party *party = inquest->begin; party < inquest->end; party++) {
-		if (party->outlook == OUTLOOK_MOVES)
+		if (party->outlook == OUTLOOK_MOVES || party->stance == STANCE_POLLING)
 			return false;
 		if (!witness && party->waits_for_all && can_accuse(party) &&
-		    (party_is_finalizing(party) ||
-		     (stance == STANCE_DIED && party_is_in(party, "MPI_"))))
+		    (party_is_finalizing(party) || (cannot_send && party_is_in(party, "MPI_"))))
 			witness = party;
 	}
 	for (struct party *party = inquest->begin; witness && party < inquest->end; party++)
@@ -125,7 +189,7 @@ static bool find_stray_message(struct inquest *inquest)
 		struct party *sender = party->stray.sender;
 
 		if (sender && can_accuse(party) && sender->outlook != OUTLOOK_MOVES &&
-		    sender->stance != STANCE_UNSEEN && !sender->has_other_thread &&
+		    sender->stance != STANCE_UNSEEN && !party_may_compute(sender) &&
 		    !(sender->stance == STANCE_SILENT && party_is_in(party, "MPI_"))) {
 			accuse(inquest, party, party);
 			accuse(inquest, party, sender);
@@ -134,6 +198,20 @@ static bool find_stray_message(struct inquest *inquest)
 	if (!convict(inquest, WHY_MISMATCH))
 		return false;
 	add_wait(inquest, "", inquest->witness);
+	return true;
+}
+
+static bool convict_unlike_calls(struct inquest *inquest, const struct party *partner)
+{
+	if (!partner || !convict(inquest, WHY_MISMATCH))
+		return false;
+	text_add(&inquest->summary, process_label(inquest->witness->process).text);
+	text_add(&inquest->summary, " calls ");
+	text_add_call(&inquest->summary, inquest->witness);
+	text_add(&inquest->summary, " where ");
+	text_add(&inquest->summary, process_label(partner->process).text);
+	text_add(&inquest->summary, " calls ");
+	text_add_call(&inquest->summary, partner);
 	return true;
 }
 
@@ -148,23 +226,36 @@ static bool find_unlike_collectives(struct inquest *inquest)
 
 		if (need->is_standing || !peer || !waiter->cycle || waiter->cycle != peer->cycle ||
 		    !can_accuse(waiter) || !party_is_in_collective(waiter) ||
-		    !party_is_in_collective(peer) ||
+		    !(party_is_in_collective(peer) || party_is_finalizing(peer)) ||
 		    strcmp(waiter->thread->site->api, peer->thread->site->api) == 0)
 			continue;
 		partner = partner ? partner : peer;
-		accuse(inquest, waiter, waiter);
 		accuse(inquest, waiter, peer);
+		if (!party_is_finalizing(peer))
+			accuse(inquest, waiter, waiter);
 	}
-	if (!partner || !convict(inquest, WHY_MISMATCH))
-		return false;
-	text_add(&inquest->summary, process_label(inquest->witness->process).text);
-	text_add(&inquest->summary, " calls ");
-	text_add_call(&inquest->summary, inquest->witness);
-	text_add(&inquest->summary, " where ");
-	text_add(&inquest->summary, process_label(partner->process).text);
-	text_add(&inquest->summary, " calls ");
-	text_add_call(&inquest->summary, partner);
-	return true;
+	return convict_unlike_calls(inquest, partner);
+}
+
+/* A collective may receive from any source. If all others are in it, it lacks the finalizers. */
+static bool find_skipped_collective(struct inquest *inquest)
+{
+	const struct party *witness = NULL, *partner = NULL;
+
+	for (const struct party *party = inquest->begin; !witness && party < inquest->end; party++)
+		if (party->cycle && party->waits_for_all && can_accuse(party) &&
+		    party_is_in_collective(party))
+			witness = party;
+	for (const struct party *party = inquest->begin; witness && party < inquest->end; party++)
+		if (!party_is_finalizing(party) && !party_is_in(party, witness->thread->site->api))
+			return false;
+	for (struct party *party = inquest->begin; witness && party < inquest->end; party++) {
+		if (party_is_finalizing(party)) {
+			partner = partner ? partner : party;
+			accuse(inquest, witness, party);
+		}
+	}
+	return convict_unlike_calls(inquest, partner);
 }
 
 static bool find_deadlock(struct inquest *inquest)
@@ -193,14 +284,6 @@ static bool find_deadlock(struct inquest *inquest)
 	return true;
 }
 
-static bool awaits_own_posts(const struct party *party)
-{
-	for (size_t i = 0; i < party->process->counter_count; i++)
-		if (counter_shortfall(&party->process->counters[i].seen))
-			return true;
-	return false;
-}
-
 /* What keeps lfi from judging the wait of @party; NULL if it may well be idle. */
 static const char *what_is_missing(const struct party *party, bool any_moves)
 {
@@ -209,7 +292,7 @@ static const char *what_is_missing(const struct party *party, bool any_moves)
 	if (!party->process->is_tracked)
 		return any_moves ? NULL : "the rule `* * * * track` would show for whom";
 	if (party_waits_on_counter(party) && !any_moves &&
-	    (awaits_own_posts(party) || (party->thread->state.flags & THREAD_HAS_THRESHOLD)))
+	    (party_awaits_own_posts(party) || (party->thread->state.flags & THREAD_HAS_THRESHOLD)))
 		return "lfi cannot follow a post that completes only on a counter";
 	for (const struct party_need *need = party->needs; need < party->needs + party->need_count;
 	     need++) {
@@ -221,6 +304,10 @@ static const char *what_is_missing(const struct party *party, bool any_moves)
 			return "the rule `* * * * profile` in that peer would show what it does";
 		if (party->age_ns < PATIENCE_NS)
 			return "it was ended there, after a time that lfi cannot know";
+		if (party_only_tests(party))
+			return "that call returns at once, so the program may be at work in between";
+		if (need->peer->stance == STANCE_POLLING || party_only_tests(need->peer))
+			return "that peer polls in vain, but may be at work between its polls";
 		if (need->peer->has_other_thread)
 			return "another thread of that peer may be computing";
 		return "lfi cannot tell what holds that peer up";
@@ -229,6 +316,16 @@ static const char *what_is_missing(const struct party *party, bool any_moves)
 	    !party->waits_for_all && party->needs[0].peer)
 		return "its receives are too old to tell which of them it waits for";
 	return NULL;
+}
+
+static void add_sole_absentee(struct inquest *inquest)
+{
+	const struct party *absentee = sole_absentee(inquest);
+
+	if (!absentee)
+		return;
+	text_add(&inquest->summary, "; all wait but one: ");
+	text_add_absence(&inquest->summary, &inquest->verdict->waits, absentee);
 }
 
 /* The waiter nearest to the cause is one that waits for no other waiter. */
@@ -260,6 +357,7 @@ static bool find_doubt(struct inquest *inquest)
 	add_wait(inquest, "", inquest->witness);
 	text_add(&inquest->summary, "; ");
 	text_add(&inquest->summary, missing);
+	add_sole_absentee(inquest);
 	if (waits->missing_ranks) {
 		text_add(&inquest->summary, "; ranks without a file here: ");
 		text_add(&inquest->summary, as_count(waits->missing_ranks).text);
@@ -298,6 +396,7 @@ static void acquit(struct inquest *inquest)
 				    : party_main_need(longest)
 					    ? ", as an idle server does"
 					    : ", and no post of its own tells for what");
+	add_sole_absentee(inquest);
 }
 
 bool hang_find(struct job_verdict *verdict, const struct job *job)
@@ -319,7 +418,8 @@ bool hang_find(struct job_verdict *verdict, const struct job *job)
 	verdict->hangs = find_dropped(&inquest) || find_absent(&inquest, STANCE_DIED) ||
 			 find_absent(&inquest, STANCE_SILENT) || find_stray_message(&inquest) ||
 			 find_absent(&inquest, STANCE_EXITED) ||
-			 find_unlike_collectives(&inquest) || find_deadlock(&inquest) ||
+			 find_unlike_collectives(&inquest) || find_skipped_collective(&inquest) ||
+			 find_rival_causes(&inquest) || find_deadlock(&inquest) ||
 			 find_absent_rank(&inquest, STANCE_DIED) ||
 			 find_absent_rank(&inquest, STANCE_SILENT) || find_doubt(&inquest);
 	if (verdict->hangs)

@@ -7,6 +7,9 @@
 #include "output/verdict/stance.h"
 #include "results/reader/array.h"
 
+/* Matching each send with each receive takes quadratic time beyond this many of both. */
+#define MAX_MATCHED_POSTS 256
+
 struct need_search {
 	struct waits *waits;
 	const struct job *job;
@@ -82,7 +85,7 @@ static void list_needs(const struct need_search *search, struct party *party)
 	const struct process_thread *thread = party->thread;
 
 	party->needs = search->waits->needs + search->waits->need_count;
-	if (thread->state.retried.first_ns && thread->retried_op &&
+	if (thread && thread->state.retried.first_ns && thread->retried_op &&
 	    less_or_zero(thread->state.called_ns, thread->state.retried.latest_ns) < PATIENCE_NS)
 		add_need(search, party, &thread->retried_peer, NULL);
 	for (size_t i = process->pending_count; i--;)
@@ -153,12 +156,15 @@ static void note_transfer(const struct need_search *search, const struct party_n
 	struct sent_message message = { .sender = need->waiter, .receiver = need->peer };
 
 	if (!pending || need_is_receive(need) || need_is_dropped(need) || !need->peer ||
-	    need->peer->stance != STANCE_WAITING)
+	    !party_polls_in_vain(need->peer))
 		return;
 	message.has_tag = pending->flags & PENDING_HAS_TAG;
 	message.tag = message.has_tag ? pending->tag : 0;
 	if (!strstr(pending->op, "send"))
 		need->waiter->outlook = OUTLOOK_MOVES;
+	else if (need - need->waiter->needs >= MAX_MATCHED_POSTS &&
+		 need->peer->need_count > MAX_MATCHED_POSTS)
+		need->waiter->outlook = MAX(need->waiter->outlook, OUTLOOK_OPEN);
 	else if (find_receive(search, &message, 0))
 		need->waiter->outlook = need->peer->outlook = OUTLOOK_MOVES;
 }
@@ -246,18 +252,17 @@ static void note_untaken(const struct need_search *search, struct party *sender,
 static bool has_no_other_source(const struct party *party)
 {
 	return party_is_finalizing(party) ||
-	       (party_is_in(party, "MPI_") && !party_is_in(party, "MPI_Test") &&
-		!party_is_in(party, "MPI_I") && uses_fabric_on_its_host(party->process));
+	       (party_is_in(party, "MPI_") && uses_fabric_on_its_host(party->process));
 }
 
 static enum outlook own_outlook(struct party *party)
 {
 	bool has_peer = false, has_stranger = false, takes_any = false;
 
+	if (party->stance == STANCE_UNSEEN || party->stance == STANCE_POLLING)
+		return OUTLOOK_OPEN;
 	if (party->stance != STANCE_WAITING)
-		return party->stance == STANCE_ACTIVE	? OUTLOOK_MOVES
-		       : party->stance == STANCE_UNSEEN ? OUTLOOK_OPEN
-							: OUTLOOK_STUCK;
+		return party->stance == STANCE_ACTIVE ? OUTLOOK_MOVES : OUTLOOK_STUCK;
 	for (const struct party_need *need = party->needs; need < party->needs + party->need_count;
 	     need++) {
 		if (need->is_standing)
@@ -269,7 +274,7 @@ static enum outlook own_outlook(struct party *party)
 	party->waits_for_all =
 		!has_peer && !has_stranger && (takes_any || party_is_finalizing(party));
 	/* A rule's delay ends by itself. */
-	if (has_stranger || party->has_other_thread || fired_rule(party->process, "delay"))
+	if (has_stranger || party_may_compute(party) || fired_rule(party->process, "delay"))
 		return OUTLOOK_OPEN;
 	if (party->waits_for_all)
 		return has_no_other_source(party) ? OUTLOOK_STUCK : OUTLOOK_OPEN;
@@ -338,7 +343,7 @@ bool party_needs_find(struct waits *waits, const struct job *job)
 	has_memory = waits->needs && search.by_peer && search.queue;
 	if (has_memory) {
 		for (size_t i = 0; i < waits->count; i++)
-			if (waits->parties[i].stance == STANCE_WAITING)
+			if (party_polls_in_vain(&waits->parties[i]))
 				list_needs(&search, &waits->parties[i]);
 		array_sort((void *)search.by_peer, waits->need_count, sizeof(void *),
 			   compare_needs);

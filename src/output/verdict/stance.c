@@ -23,11 +23,21 @@ bool party_is_in_collective(const struct party *party)
 	return false;
 }
 
+bool party_awaits_own_posts(const struct party *party)
+{
+	for (size_t i = 0; i < party->process->counter_count; i++)
+		if (counter_shortfall(&party->process->counters[i].seen))
+			return true;
+	return false;
+}
+
 bool party_waits_on_counter(const struct party *party)
 {
 	const char *op = party->stance == STANCE_WAITING ? party->thread->wait_op : NULL;
 
-	return op && strstr(op, "fi_cntr_");
+	/* A loop may read a queue too, to drive progress. */
+	return op && (strstr(op, "fi_cntr_") || ((party->thread->state.flags & THREAD_HAS_COUNT) &&
+						 party_awaits_own_posts(party)));
 }
 
 const struct process_rule *fired_rule(const struct process *process, const char *action)
@@ -103,16 +113,19 @@ static void find_last_calls(struct party *party)
 	}
 }
 
-/* Healthy programs exit after polling in vain too, but leave nothing unfinished. */
-static bool has_given_up(const struct process *process, const struct process_thread *thread)
+/* Healthy jobs exit after polling in vain too, but leave only receives unfinished. */
+static bool has_given_up(const struct waits *waits, const struct party *party)
 {
-	for (size_t i = 0; i < process->counter_count; i++)
-		if (counter_shortfall(&process->counters[i].seen))
+	const struct process *process = party->process;
+
+	for (size_t i = 0; i < process->pending_count; i++)
+		if (waits->has_death || (process->pending[i].flags &
+					 (PENDING_RECEIVE | PENDING_DROPPED)) != PENDING_RECEIVE)
 			return true;
-	return thread->state.retried.first_ns || process->pending_count;
+	return party->thread->state.retried.first_ns || party_awaits_own_posts(party);
 }
 
-static void find_waiting_thread(struct party *party, uint64_t moment)
+static void find_waiting_thread(const struct waits *waits, struct party *party, uint64_t moment)
 {
 	const struct process *process = party->process;
 	bool has_main_thread = false;
@@ -136,7 +149,7 @@ static void find_waiting_thread(struct party *party, uint64_t moment)
 	}
 	party->has_other_thread = party->thread && (party->has_other_thread || !has_main_thread);
 	if (party->thread && process->state == PROCESS_EXITED &&
-	    (party_is_finalizing(party) || !has_given_up(process, party->thread)))
+	    (party_is_finalizing(party) || !has_given_up(waits, party)))
 		party->thread = NULL;
 }
 
@@ -164,7 +177,7 @@ static uint64_t choose_moment(struct waits *waits)
 		const bool runs = party->process->state == PROCESS_RUNNING;
 		const uint64_t end = runs ? now : party->called_ns;
 
-		find_waiting_thread(party, end);
+		find_waiting_thread(waits, party, end);
 		if (has_waited_long(party, end))
 			moment = MAX(moment,
 				     !runs && is_blocked(&party->thread->state) ? last_call : end);
@@ -194,14 +207,16 @@ static bool is_silent(const struct party *party)
 	return party->age_ns >= PATIENCE_NS && party->age_ns / ABSENCE_FACTOR > usual_ns;
 }
 
-static enum stance stance_at(struct party *party, uint64_t moment, bool is_past)
+static enum stance stance_at(const struct waits *waits, struct party *party, uint64_t moment)
 {
 	const struct process *process = party->process;
 
 	party->age_ns = less_or_zero(moment, party->called_ns);
 	party->is_stopped = is_stopped(process);
-	find_waiting_thread(party, moment);
-	if (!is_past && process->state != PROCESS_RUNNING && !process->elsewhere)
+	find_waiting_thread(waits, party, moment);
+	/* The processes of a job that is being ended do not all die at once. */
+	if (!waits->is_past && process->state != PROCESS_RUNNING && !process->elsewhere &&
+	    party->age_ns >= PATIENCE_NS)
 		return process->state == PROCESS_DIED ? STANCE_DIED : STANCE_EXITED;
 	if (has_waited_long(party, moment) && !party->is_stopped) {
 		party->age_ns = wait_length(party->thread, moment);
@@ -211,6 +226,10 @@ static enum stance stance_at(struct party *party, uint64_t moment, bool is_past)
 		return STANCE_EXITED;
 	if (!process_is_profiled(process))
 		return STANCE_UNSEEN;
+	if (party->age_ns < PATIENCE_NS &&
+	    less_or_zero(party->called_ns, MAX(party->progressed_ns, process->opened_ns)) >=
+		    PATIENCE_NS)
+		return STANCE_POLLING;
 	if (party->thread && !party->is_stopped)
 		return STANCE_ACTIVE;
 	return is_silent(party) ? STANCE_SILENT : STANCE_ACTIVE;
@@ -236,12 +255,13 @@ bool stances_find(struct waits *waits, const struct job *job)
 
 	for (size_t i = 0; i < waits->count; i++) {
 		waits->parties[i].process = &job->processes[i];
+		waits->has_death |= job->processes[i].state == PROCESS_DIED;
 		find_last_calls(&waits->parties[i]);
 	}
 	waits->missing_ranks = count_missing_ranks(job);
 	moment = choose_moment(waits);
 	for (size_t i = 0; moment && i < waits->count; i++) {
-		waits->parties[i].stance = stance_at(&waits->parties[i], moment, waits->is_past);
+		waits->parties[i].stance = stance_at(waits, &waits->parties[i], moment);
 		any_waits |= waits->parties[i].stance == STANCE_WAITING;
 	}
 	return any_waits;

@@ -9,6 +9,7 @@ bool stances_find(struct waits *waits, const struct job *job);
 
 bool process_is_profiled(const struct process *process);
 bool party_is_in_collective(const struct party *party);
+bool party_awaits_own_posts(const struct party *party);
 bool party_waits_on_counter(const struct party *party);
 /* The first rule with @action that has fired in @process, or NULL. */
 const struct process_rule *fired_rule(const struct process *process, const char *action);

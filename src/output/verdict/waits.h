@@ -15,6 +15,7 @@
 enum stance {
 	STANCE_UNSEEN, /* it has no `profile` rule */
 	STANCE_ACTIVE,
+	STANCE_POLLING, /* for long in vain, but with gaps in which it may compute */
 	STANCE_WAITING,
 	STANCE_SILENT,
 	STANCE_DIED,
@@ -71,6 +72,7 @@ struct waits {
 	size_t need_count;
 	bool is_past;	   /* the waiters have ended, so ages end at their last call */
 	bool is_too_young; /* a running process has begun a wait that may last */
+	bool has_death;
 	size_t missing_ranks;
 };
 
@@ -79,6 +81,25 @@ static inline bool party_is_in(const struct party *party, const char *start)
 {
 	return party->thread && party->thread->site &&
 	       strncmp(party->thread->site->api, start, strlen(start)) == 0;
+}
+
+/* Such a call returns at once, so the program may be at work between two of them. */
+static inline bool party_only_tests(const struct party *party)
+{
+	return party_is_in(party, "MPI_Test") ||
+	       (party_is_in(party, "MPI_I") && !party_is_in(party, "MPI_Init") &&
+		!party_is_in(party, "MPI_Intercomm"));
+}
+
+static inline bool party_may_compute(const struct party *party)
+{
+	return party->has_other_thread || party->stance == STANCE_POLLING ||
+	       party_only_tests(party);
+}
+
+static inline bool party_polls_in_vain(const struct party *party)
+{
+	return party->stance == STANCE_WAITING || party->stance == STANCE_POLLING;
 }
 
 /* Open MPI's jumps to ompi_mpi_finalize(), and so leaves no frame of its own. */

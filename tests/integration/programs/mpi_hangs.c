@@ -74,6 +74,43 @@ static void any_source(void)
 	MPI_Recv(&sum, 1, MPI_INT, MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+static void stopped_worker(void)
+{
+	if (rank == ODD_RANK)
+		raise(SIGSTOP);
+	any_source();
+}
+
+static void skips(void)
+{
+	if (rank == ODD_RANK)
+		MPI_Finalize();
+	else
+		MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void only_tests(void)
+{
+	static MPI_Request request;
+
+	MPI_Irecv(&sum, 1, MPI_INT, rank ^ 1, 1, MPI_COMM_WORLD, &request);
+	for (int is_done = 0; !is_done;)
+		MPI_Test(&request, &is_done, MPI_STATUS_IGNORE);
+}
+
+/* Ranks 0 and 1 wait for each other, beside a receive from a silent rank. */
+static void pair_waits(void)
+{
+	static MPI_Request unawaited;
+	MPI_Request request;
+
+	if (rank >= 2)
+		sleep(LIFETIME_S);
+	MPI_Irecv(&value, 1, MPI_INT, ODD_RANK, 2, MPI_COMM_WORLD, &unawaited);
+	MPI_Irecv(&sum, 1, MPI_INT, rank ^ 1, 1, MPI_COMM_WORLD, &request);
+	MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 static void server(void)
 {
 	if (rank)
@@ -122,6 +159,10 @@ int main(int argc, char **argv)
 		{ "killed", killed },
 		{ "tags", tags },
 		{ "any_source", any_source },
+		{ "stopped_worker", stopped_worker },
+		{ "skips", skips },
+		{ "only_tests", only_tests },
+		{ "pair_waits", pair_waits },
 		{ "server", server },
 		{ "busy_pair", busy_pair },
 		{ "all_compute", all_compute },

@@ -1,6 +1,7 @@
 /*
  * Two processes that call libfabric themselves, of which the parent waits in vain: scene=NAME.
- * The child ends with it. With seconds=N, a parent that retries gives up after that time.
+ * The child ends with it. With seconds=N, a parent that retries or lingers gives up after that
+ * time.
  */
 #include <pthread.h>
 #include <rdma/fi_cm.h>
@@ -100,6 +101,49 @@ static void both_receive(void)
 	receive_tag(other, 1, 8);
 }
 
+static void linger(void)
+{
+	if (is_child)
+		exit(EXIT_SUCCESS);
+	both_receive();
+	while (now_ns() < give_up_ns)
+		fixture_progress(&fixture);
+	exit(EXIT_SUCCESS);
+}
+
+/* A large send needs its receive to complete. */
+static void polled_counter(void)
+{
+	static char large[1 << 20];
+
+	if (is_child)
+		return;
+	while (fi_tsend(self->ep, large, sizeof(large), NULL, other, 1, contexts) == -FI_EAGAIN)
+		fixture_progress(&fixture);
+	while (now_ns() < give_up_ns) {
+		fi_cntr_read(self->transmit_counter);
+		fi_cq_read(self->cq, NULL, 0);
+	}
+	exit(EXIT_FAILURE);
+}
+
+static void child_dies_later(void)
+{
+	prctl(PR_SET_PDEATHSIG, 0);
+	alarm(is_child ? 3 : 2);
+	both_receive();
+}
+
+static void child_computes_and_polls(void)
+{
+	both_receive();
+	while (is_child) {
+		for (const uint64_t end_ns = now_ns() + 1000000; now_ns() < end_ns;)
+			;
+		fi_cq_read(self->cq, NULL, 0);
+	}
+}
+
 static void progress_thread(void)
 {
 	pthread_t thread;
@@ -148,11 +192,19 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} scenes[] = {
-		{ "first_send", first_send },	  { "tags", tags },
-		{ "counter", counter },		  { "blocking_read", blocking_read },
-		{ "both_receive", both_receive }, { "progress_thread", progress_thread },
-		{ "failure", failure },		  { "old_failure", old_failure },
+		{ "first_send", first_send },
+		{ "tags", tags },
+		{ "counter", counter },
+		{ "blocking_read", blocking_read },
+		{ "both_receive", both_receive },
+		{ "progress_thread", progress_thread },
+		{ "failure", failure },
+		{ "old_failure", old_failure },
 		{ "transfer", transfer },
+		{ "linger", linger },
+		{ "polled_counter", polled_counter },
+		{ "child_dies_later", child_dies_later },
+		{ "child_computes_and_polls", child_computes_and_polls },
 	};
 	struct fixture_options options;
 	const char *scene;
