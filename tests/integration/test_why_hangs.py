@@ -237,6 +237,10 @@ class Direct(HangCase):
         self.launch(stuck("child_computes_and_polls"))
         self.await_verdict("unknown", 1, "may be at work between its polls")
 
+    def test_a_job_that_only_polls_in_vain_with_gaps_is_not_said_to_be_healthy(self):
+        self.launch(stuck("compute_and_poll"))
+        self.await_verdict("unknown", 0, "at work between their polls")
+
     def test_a_loop_that_reads_a_counter_and_a_queue_shows_the_counter(self):
         self.lfi_run(stuck("polled_counter", counters=1, seconds=3), status=1)
         verdict = self.why()

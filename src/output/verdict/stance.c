@@ -226,9 +226,7 @@ static enum stance stance_at(const struct waits *waits, struct party *party, uin
 		return STANCE_EXITED;
 	if (!process_is_profiled(process))
 		return STANCE_UNSEEN;
-	if (party->age_ns < PATIENCE_NS &&
-	    less_or_zero(party->called_ns, MAX(party->progressed_ns, process->opened_ns)) >=
-		    PATIENCE_NS)
+	if (party->age_ns < PATIENCE_NS && party_vain_ns(party) >= PATIENCE_NS)
 		return STANCE_POLLING;
 	if (party->thread && !party->is_stopped)
 		return STANCE_ACTIVE;

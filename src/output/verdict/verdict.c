@@ -95,6 +95,24 @@ bool verdict_find(struct job_verdict *verdict, const struct job *job)
 	return false;
 }
 
+/* Whether all only poll in vain, and some post names another process of the job. */
+static bool all_poll_in_vain(const struct waits *waits)
+{
+	bool names_a_peer = false;
+
+	for (const struct party *party = waits->parties; party < waits->parties + waits->count;
+	     party++) {
+		const struct process *process = party->process;
+
+		if (process->state == PROCESS_EXITED || !process_is_profiled(process) ||
+		    party_vain_ns(party) < PATIENCE_NS)
+			return false;
+		for (size_t i = 0; i < process->pending_count; i++)
+			names_a_peer |= process->pending[i].peer.process != NULL;
+	}
+	return names_a_peer;
+}
+
 void verdict_admit_limits(struct job_verdict *verdict)
 {
 	const struct party *first = NULL, *last = NULL;
@@ -118,6 +136,11 @@ void verdict_admit_limits(struct job_verdict *verdict)
 		snprintf(verdict->summary, sizeof(verdict->summary),
 			 "no call failed, and these results cannot show a hang; the rule "
 			 "`* * * * track,profile` would, as does `lfi run` with no rule");
+	} else if (verdict->kind == WHY_NONE && all_poll_in_vain(&verdict->waits)) {
+		verdict->kind = WHY_UNKNOWN;
+		snprintf(verdict->summary, sizeof(verdict->summary),
+			 "all processes have polled in vain for over 1 s, with gaps; lfi cannot "
+			 "tell whether they are at work between their polls");
 	} else if (died > 1) {
 		snprintf(verdict->summary, sizeof(verdict->summary),
 			 "no call failed, and nobody had waited long when %s processes were ended; "

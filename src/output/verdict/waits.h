@@ -3,6 +3,7 @@
 #define LFI_OUTPUT_VERDICT_WAITS_H
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "results/reader/job.h"
@@ -100,6 +101,12 @@ static inline bool party_may_compute(const struct party *party)
 static inline bool party_polls_in_vain(const struct party *party)
 {
 	return party->stance == STANCE_WAITING || party->stance == STANCE_POLLING;
+}
+
+/* For how long its calls have all been in vain. */
+static inline uint64_t party_vain_ns(const struct party *party)
+{
+	return less_or_zero(party->called_ns, MAX(party->progressed_ns, party->process->opened_ns));
 }
 
 /* Open MPI's jumps to ompi_mpi_finalize(), and so leaves no frame of its own. */

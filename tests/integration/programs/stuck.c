@@ -134,14 +134,21 @@ static void child_dies_later(void)
 	both_receive();
 }
 
-static void child_computes_and_polls(void)
+static void compute_and_poll(void)
 {
 	both_receive();
-	while (is_child) {
+	for (;;) {
 		for (const uint64_t end_ns = now_ns() + 1000000; now_ns() < end_ns;)
 			;
 		fi_cq_read(self->cq, NULL, 0);
 	}
+}
+
+static void child_computes_and_polls(void)
+{
+	if (is_child)
+		compute_and_poll();
+	both_receive();
 }
 
 static void progress_thread(void)
@@ -202,6 +209,7 @@ int main(int argc, char **argv)
 		{ "old_failure", old_failure },
 		{ "transfer", transfer },
 		{ "linger", linger },
+		{ "compute_and_poll", compute_and_poll },
 		{ "polled_counter", polled_counter },
 		{ "child_dies_later", child_dies_later },
 		{ "child_computes_and_polls", child_computes_and_polls },
