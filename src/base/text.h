@@ -12,12 +12,7 @@ struct text {
 	size_t capacity; /* without the final NUL */
 };
 
-static inline struct text text_in(char *start, size_t size)
-{
-	return (struct text){ .start = start, .capacity = size - 1 };
-}
-
-#define TEXT_IN(array) text_in(array, sizeof(array))
+#define TEXT_IN(array) ((struct text){ .start = (array), .capacity = sizeof(array) - 1 })
 
 static inline void text_add_bytes(struct text *text, const char *bytes, size_t length)
 {

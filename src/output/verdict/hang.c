@@ -402,7 +402,9 @@ static void acquit(struct inquest *inquest)
 bool hang_find(struct job_verdict *verdict, const struct job *job)
 {
 	struct waits *waits = &verdict->waits;
-	struct inquest inquest = { .verdict = verdict, .summary = TEXT_IN(verdict->summary) };
+	struct inquest inquest = { .verdict = verdict,
+				   .witness = NULL,
+				   .summary = TEXT_IN(verdict->summary) };
 
 	waits->parties = heap_allocate(job->process_count + 1, sizeof(*waits->parties));
 	if (!waits->parties)
