@@ -30,8 +30,9 @@ class Received(PuppetCase):
                              {"messages": 1, "bytes": None, "sent_to_it": 1})
 
     def test_a_message_that_is_discarded_is_taken_and_one_that_is_probed_is_not(self):
+        """In libfabric 2.6, rxm and shm crash on this discard, also without lfi."""
         puppet = self.puppet(TRACK)
-        with puppet.opened("tcp;ofi_rxm"):
+        with puppet.opened("sockets"):
             puppet.post("fi_tinject", PLAIN)
             for call, messages in [("probe", 1), ("discard", 2)]:
                 self.wait_until(lambda: puppet.receive(call, 0) and
