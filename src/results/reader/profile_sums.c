@@ -50,7 +50,9 @@ static const struct process_thread *sum_threads(struct process *process, uint64_
 		struct process_site *site = state->stack ? &profile->sites[state->stack - 1] : NULL;
 		const uint64_t blocked = blocked_ns(state, last);
 
-		thread->wall_ns = less_or_zero(state->ended_ns ?: last, state->started_ns);
+		/* A thread's call may still return while another thread exits. */
+		thread->wall_ns = less_or_zero(MAX(state->ended_ns ?: last, state->called_ns),
+					       state->started_ns);
 		thread->waiting_ns = MIN(state->waiting_ns + blocked, profile->wall_ns);
 		if (site && site->stack->frame_count)
 			thread->site = site->site;
