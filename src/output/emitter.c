@@ -29,13 +29,14 @@ static struct label error_label(const struct process_error *error)
 static void emit_error_codes(struct emitter *out, const struct process *process,
 			     const struct process_op *op)
 {
-	const struct process_error *end = process->errors + process->error_count;
 	uint64_t count = 0;
 
 	out->open(out, "error_codes", CONTAINER_MAP);
-	for (const struct process_error *error = process->errors; error < end; error++) {
+	for (size_t i = 0; i < process->error_count; i++) {
+		const struct process_error *error = &process->errors[i];
+
 		count += error_is_of(error, op) ? error->first.count : 0;
-		if (error + 1 < end && error[1].op == error->op &&
+		if (i + 1 < process->error_count && error[1].op == error->op &&
 		    error[1].first.error == error->first.error)
 			continue;
 		if (count)
