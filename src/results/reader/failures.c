@@ -70,10 +70,12 @@ static uint64_t late_errors_of(const struct process *process, uint64_t kinds)
 {
 	uint64_t count = 0;
 
-	for (const struct process_error *error = process->errors;
-	     error < process->errors + process->error_count; error++)
+	for (size_t i = 0; i < process->error_count; i++) {
+		const struct process_error *error = &process->errors[i];
+
 		if ((error->first.flags & ERROR_IS_LATE) && (kinds_of(error) & kinds))
 			count += error->first.count;
+	}
 	return count;
 }
 
