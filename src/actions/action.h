@@ -22,7 +22,10 @@ enum need {
 	NEED_UNMAPS = 1 << 10,	   /* the `mem` ops tell it which pages go */
 	NEED_TURN = 1 << 11,	   /* it has a before() or an after(); the list adds this one */
 	NEED_COUNTERS =
-		1 << 12, /* the pending table's watcher hears what the program reads there */
+		1 << 12,       /* the pending table's watcher hears what the program reads there */
+	NEED_TIME = 1 << 13,   /* it heeds tuning.time_ns */
+	NEED_LINK = 1 << 14,   /* it keeps transmits, as the rest of its tuning says */
+	NEED_COPIES = 1 << 15, /* it sends copies of payloads */
 };
 
 struct needs {
@@ -40,16 +43,18 @@ struct live_rule {
 	uint64_t size_first, size_span, peer_first, peer_span, tag, tag_mask;
 	uint64_t shut_until_ticks; /* until then the window is known to be shut; see arch_ticks() */
 
-	uint64_t armed_ns;	/* monotonic clock, for the window of an armed=no rule */
-	uint64_t next_chance;	/* the next ordinal that `probability` lets fire */
-	uint64_t recalled;	/* quiet tickets that were taken back, and are issued next */
-	uint32_t switches_seen; /* rule_chunk.switched, when armed_ns was set */
+	uint64_t armed_ns;	    /* monotonic clock, for the window of an armed=no rule */
+	uint64_t next_chance;	    /* the next ordinal that `probability` lets fire */
+	uint64_t recalled;	    /* quiet tickets that were taken back, and are issued next */
+	struct tuning first_tuning; /* for the next result file */
+	uint32_t switches_seen;	    /* rule_chunk.switched, when armed_ns was set */
 	bool starts_disarmed;
 	bool wants_origin;
 
 	/* Each belongs to one action, which makes it when it is first needed. */
 	struct log_sink *sink;
 	struct delays_chunk *delays;
+	struct link *link;
 };
 
 enum verdict {

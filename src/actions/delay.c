@@ -11,12 +11,12 @@
 /* A sleep overshoots by the timer slack and a wake-up, so the end of a delay is spun. */
 #define SPIN_NS (200 * NS_PER_US)
 
-static uint64_t draw_time(const struct rule *rule, struct thread *thread)
+static uint64_t draw_time(const struct live_rule *live, struct thread *thread)
 {
-	if (!rule->jitter_ns)
-		return rule->time_ns;
-	return rule->time_ns - rule->jitter_ns +
-	       random_at(~random_stream(rule), thread->random++) % (2 * rule->jitter_ns + 1);
+	const uint64_t time = RELAXED_LOAD(&live->state->tuning.time_ns);
+	const uint64_t jitter = RELAXED_LOAD(&live->state->tuning.jitter_ns);
+
+	return jitter ? random_around(live->rule, thread->random++, time, jitter) : time;
 }
 
 /* Not clock_nanosleep(), which would make the call a cancellation point. */
@@ -33,7 +33,7 @@ static struct delays_chunk *delays_of(struct live_rule *live)
 {
 	RESULTS_LOCKED();
 	const struct delays_chunk fixed = { .rule = live->rule->index,
-					    .asked_ns = live->rule->time_ns };
+					    .asked_ns = live->rule->tuning.time_ns };
 
 	if (!live->delays)
 		RELEASE(&live->delays, writer_append(CHUNK_DELAYS, &fixed, sizeof(fixed), NULL,
@@ -84,7 +84,7 @@ static uint64_t stall_briefly(uint64_t time, struct call *call)
 
 static void stall(struct live_rule *live, struct call *call)
 {
-	const uint64_t time = draw_time(live->rule, call->thread);
+	const uint64_t time = draw_time(live, call->thread);
 
 	delay_achieved(live, time > SPIN_NS ? stall_long(time) : stall_briefly(time, call));
 }
@@ -98,7 +98,7 @@ static enum verdict delay_before(struct live_rule *live, struct call *call)
 		stall(live, call);
 		call->marks |= MARK_DELAYED;
 	} else {
-		call->fault->hold_ns += draw_time(live->rule, call->thread);
+		call->fault->hold_ns += draw_time(live, call->thread);
 		call->fault->note_hold = delay_achieved;
 		call->fault->held_by = live;
 	}
@@ -123,7 +123,7 @@ static struct needs delay_needs(const struct rule *rule)
 	const uint32_t means =
 		rule->via == VIA_CALL ? NEED_STALLING : NEED_FOLLOWING | NEED_ALTERING;
 
-	return (struct needs){ NEED_SHIMS | NEED_FAULT | means, 0 };
+	return (struct needs){ NEED_SHIMS | NEED_FAULT | NEED_TIME | means, 0 };
 }
 
 const struct action delay_action = {

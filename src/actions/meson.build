@@ -5,6 +5,7 @@ actions_sources = files(
   'fail.c',
   'hook.c',
   'ignore.c',
+  'kill.c',
   'list.c',
   'log/log.c',
   'log/sink.c',

@@ -19,6 +19,15 @@ static inline uint64_t random_at(uint64_t stream, uint64_t ordinal)
 	return random_mix(stream + ordinal * RANDOM_STEP);
 }
 
+/* Spread evenly from @mean - @jitter to @mean + @jitter. `lfi set` may leave the jitter larger. */
+static inline uint64_t random_around(const struct rule *rule, uint64_t ordinal, uint64_t mean,
+				     uint64_t jitter)
+{
+	const uint64_t spread = jitter < mean ? jitter : mean;
+
+	return mean - spread + random_at(~random_stream(rule), ordinal) % (2 * spread + 1);
+}
+
 /*
  * How many trials fail before one succeeds with @probability. It searches among the powers of the
  * chance to fail, since log() is in another library, and rounds differently from one to the next.

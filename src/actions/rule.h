@@ -6,8 +6,10 @@
 #include <stdint.h>
 
 #include "ops/ops.h"
+#include "results/layout.h"
 
 #define MAX_RULES 4096
+#define SEEDED_OFFSET UINT64_MAX
 
 enum via {
 	VIA_CALL,
@@ -62,10 +64,13 @@ struct rule {
 	uint64_t for_ns;     /* default: UINT64_MAX */
 	bool armed;	     /* at start; default: true */
 
-	char *log_path; /* with %p, %r, %h and %% still in it; NULL for stderr */
-	uint64_t time_ns;
-	uint64_t jitter_ns; /* a delay is spread evenly over time - jitter to time + jitter */
-	int32_t error;	    /* positive; default: FI_EIO */
+	char *log_path;	      /* with %p, %r, %h and %% still in it; NULL for stderr */
+	struct tuning tuning; /* at start; the rule's chunk has the present values */
+	uint64_t offset;      /* of the byte to corrupt; default: SEEDED_OFFSET */
+	int32_t signal;	      /* default: SIGKILL */
+	bool reorders;
+	bool has_thread; /* default: true */
+	int32_t error;	 /* positive; default: FI_EIO */
 	enum via via;
 	bool by_peer;
 	bool by_site;

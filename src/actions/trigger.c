@@ -10,6 +10,11 @@
 void trigger_init(struct live_rule *live, const struct rule *rule, struct needs needs)
 {
 	const bool only_observes = needs.observations && !(needs.flags & (NEED_TURN | NEED_HOOKS));
+	const bool only_links = (needs.flags & NEED_LINK) && !rule->reorders &&
+				__builtin_popcount(rule->actions) == 1;
+	const uint32_t without_turn = only_links      ? GATE_OBSERVES | GATE_LINK
+				      : only_observes ? GATE_OBSERVES
+						      : 0;
 
 	*live = (struct live_rule){
 		.rule = rule,
@@ -18,13 +23,14 @@ void trigger_init(struct live_rule *live, const struct rule *rule, struct needs 
 			(rule->conditions & (IF_SIZE | IF_TAG | IF_PEER) ? GATE_FILTERS : 0) |
 			(rule->conditions & BY_CLOCK ? GATE_WINDOW : 0) |
 			(rule_is_per_message(rule) ? GATE_PER_MESSAGE : 0) |
-			(only_observes && !(rule->conditions & BY_NUMBER) ? GATE_OBSERVES : 0),
+			(rule->conditions & BY_NUMBER ? 0 : without_turn),
 		.size_first = rule->size.first,
 		.size_span = rule->size.last - rule->size.first,
 		.peer_first = rule->peer.first,
 		.peer_span = rule->peer.last - rule->peer.first,
 		.tag = rule->tag,
 		.tag_mask = rule->tag_mask,
+		.first_tuning = rule->tuning,
 		.starts_disarmed = !rule->armed,
 	};
 }

@@ -58,7 +58,15 @@ enum gate_check {
 	GATE_WINDOW = 1 << 1,
 	GATE_OBSERVES = 1 << 2, /* it fires on every call that gets this far, and only observes */
 	GATE_PER_MESSAGE = 1 << 3, /* it leaves posts alone */
+	GATE_LINK = 1 << 4,	   /* GATE_OBSERVES holds only while its link keeps nothing */
 };
+
+/* Whether a link with this tuning passes each transmit on at once. */
+static ALWAYS_INLINE bool tuning_is_perfect(const struct tuning *tuning)
+{
+	return !(RELAXED_LOAD(&tuning->latency_ns) | RELAXED_LOAD(&tuning->rate) |
+		 RELAXED_LOAD(&tuning->down));
+}
 
 static inline bool trigger_is_per_message(const struct live_rule *live)
 {

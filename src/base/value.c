@@ -1,5 +1,6 @@
 #include "base/value.h"
 
+#include "base/compat.h"
 #include "base/macros.h"
 
 #define MAX_DIVISOR UINT64_C(1000000000000000000)
@@ -208,7 +209,34 @@ const char *parse_duration(struct span text, uint64_t *value)
 		{ "\xce\xbcs", 1000 },
 	};
 
+	if (!parse_number(text, value) && !*value)
+		return NULL;
 	return parse_quantity(text, units, ARRAY_SIZE(units), value);
+}
+
+const char *parse_rate(struct span text, uint64_t *value)
+{
+	static const struct unit units[] = { { "bit", 1 },
+					     { "kbit", 1000 },
+					     { "mbit", 1000000 },
+					     { "gbit", 1000000000 },
+					     { "tbit", 1000000000000 } };
+	const struct span amount = span_trim(span_split(&text, "/"));
+	const char *problem;
+
+	if (text.start && !span_is(span_trim(text), "s"))
+		return "it must be per second, as /s";
+	if (!parse_number(amount, value) && !*value)
+		return NULL;
+	problem = parse_quantity(amount, units, ARRAY_SIZE(units), value);
+	if (!problem || (amount.length && lower_case(amount.start[amount.length - 1]) == 't'))
+		return problem;
+	problem = parse_size(amount, value);
+	if (problem)
+		return problem;
+	if (!text.start || amount.start[amount.length - 1] == 'b')
+		return "it could be bits or bytes";
+	return __builtin_mul_overflow(*value, 8, value) ? too_large : NULL;
 }
 
 const char *parse_range(struct span text, number_parser *parse, uint64_t *first, uint64_t *last)
@@ -265,4 +293,13 @@ const char *parse_switch(struct span text, bool *value)
 		}
 	}
 	return "neither yes nor no";
+}
+
+int signal_named(struct span name)
+{
+	span_skip(&name, "SIG");
+	for (int number = 1; number <= LAST_PLAIN_SIGNAL; number++)
+		if (sigabbrev_np(number) && span_is(name, sigabbrev_np(number)))
+			return number;
+	return 0;
 }

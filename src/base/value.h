@@ -60,10 +60,17 @@ const char *parse_number(struct span text, uint64_t *value);
 const char *parse_size(struct span text, uint64_t *value);
 /* Nanoseconds: 20us, 1.5s. */
 const char *parse_duration(struct span text, uint64_t *value);
+/* Bits a second: 10Gbit, which is decimal, or a size per second, 100MB/s. 0 is no limit. */
+const char *parse_rate(struct span text, uint64_t *value);
 /* N, N..M, N.. or ..M, with both ends included. */
 const char *parse_range(struct span text, number_parser *parse, uint64_t *first, uint64_t *last);
 /* 5% or 0.05. */
 const char *parse_probability(struct span text, double *value);
 const char *parse_switch(struct span text, bool *value);
+
+#define LAST_PLAIN_SIGNAL 31
+
+/* "ABRT" or "sigabrt". 0 if there is none of that name. */
+int signal_named(struct span name);
 
 #endif

@@ -52,6 +52,9 @@ static ALWAYS_INLINE bool gates_pass(const struct plan *plan, struct gate_view c
 			if (trigger_is_per_message(live) && !escapes_faults(call.post_flags))
 				continue;
 			if (live->gate_checks & GATE_OBSERVES) {
+				if ((live->gate_checks & GATE_LINK) &&
+				    !tuning_is_perfect(&state->tuning))
+					return false;
 				trigger_issue_firing(state);
 				passage->observations |= live->needs.observations & plan->of_use;
 				passage->tickets |= UINT32_C(1) << i;

@@ -92,7 +92,7 @@ static void start_rule(struct live_rule *live, const struct rule *rule)
 	live->wants_origin = (live->needs.flags & NEED_FAULT) && secure_getenv("LFI_SWEEP");
 }
 
-/* The child has a result file of its own, so its rules start anew. Only their switches carry on. */
+/* The child has a result file of its own, so its rules start anew. Switches and tuning carry on. */
 static void leave_parent(void)
 {
 	this_process.pid = getpid();
@@ -102,8 +102,10 @@ static void leave_parent(void)
 		const uint64_t armed_ns = live->armed_ns;
 		const bool is_disarmed =
 			live->state ? live->state->disarmed : live->starts_disarmed;
+		const struct tuning tuning = live->state ? live->state->tuning : live->first_tuning;
 
 		start_rule(live, live->rule);
+		live->first_tuning = tuning;
 		live->armed_ns = armed_ns;
 		live->starts_disarmed = is_disarmed;
 	}

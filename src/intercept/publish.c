@@ -84,10 +84,13 @@ static void publish_rule(size_t index)
 			 (rule_selector_text(rule, "provider") ? RULE_PICKS_PROVIDER : 0) |
 			 (rule_selector_text(rule, "domain") ? RULE_PICKS_DOMAIN : 0) |
 			 (rule_is_per_message(rule) ? RULE_PER_MESSAGE : 0) |
+			 (rule_has_need(rule, NEED_TIME) ? RULE_DELAYS : 0) |
+			 (rule_has_need(rule, NEED_LINK) ? RULE_LINKS : 0) |
 			 (rule_names_only_memory(rule) ? RULE_ONLY_MEMORY : 0) |
 			 (rule_is_static(rule) ? RULE_UNCOUNTED : 0) |
 			 (rule_is_static(rule) || rule_only_observes(rule) ? 0 : RULE_SWITCHABLE),
 		.disarmed = process.rules[index].starts_disarmed,
+		.tuning = process.rules[index].first_tuning,
 	};
 	char buffer[128];
 	struct text names = TEXT_IN(buffer);

@@ -148,6 +148,14 @@ static void warn_of_misses(struct warnings *warnings, const struct job *job)
 				   "MPI4PY_RC_RECV_MPROBE=false is set; a rule on the sends reaches them" },
 		[MISS_TRIGGERED] = { "passed over", "post",
 				     " with FI_TRIGGER, which faults leave alone" },
+		[MISS_COLLECTIVE] = { "passed over", "call",
+				      " of the provider's collectives, which escape a link" },
+		[MISS_DEVICE] = { "passed over", "post",
+				  " from device memory, which lfi cannot copy" },
+		[MISS_NO_COPY] = { "passed over", "post",
+				   " whose payload lfi had no room to copy, or could not register" },
+		[MISS_TOO_SHORT] = { "had no effect on", "post",
+				     " whose payload has no byte at the offset" },
 	};
 
 	for (size_t i = 0; i < job->rule_count; i++) {

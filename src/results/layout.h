@@ -77,6 +77,7 @@ enum chunk_type {
 	CHUNK_MODULE = 26,
 	CHUNK_STACK = 27,
 	CHUNK_AWAITED = 28,
+	CHUNK_LINK = 29,
 };
 
 struct chunk {
@@ -99,6 +100,8 @@ enum rule_flag {
 	RULE_ONLY_MEMORY = 1 << 5,    /* its ops are all of the mem family, and need no fabric */
 	RULE_PICKS_DOMAIN = 1 << 6,   /* it has a domain selector */
 	RULE_PER_MESSAGE = 1 << 7,
+	RULE_DELAYS = 1 << 8, /* it heeds time_ns and jitter_ns of its tuning */
+	RULE_LINKS = 1 << 9,  /* it heeds all of its tuning but time_ns */
 };
 
 /* Why a fault rule did nothing to a post. */
@@ -107,7 +110,20 @@ enum miss {
 	MISS_OVERRULED,	  /* it fired, but an earlier rule had settled how the post ends */
 	MISS_CLAIMED,	  /* it passed over a receive with FI_CLAIM */
 	MISS_TRIGGERED,	  /* it passed over a post with FI_TRIGGER */
+	MISS_COLLECTIVE,  /* a link passed over a collective */
+	MISS_DEVICE,	  /* it would have had to copy device memory */
+	MISS_NO_COPY,	  /* it had no room for a copy, or could not register one */
+	MISS_TOO_SHORT,	  /* the payload has no byte to corrupt */
 	MISS_COUNT
+};
+
+/* The options of a rule that `lfi set` writes from outside, a word at a time. */
+struct tuning {
+	uint64_t time_ns;
+	uint64_t jitter_ns; /* a time or a latency is spread evenly over this much either way */
+	uint64_t latency_ns;
+	uint64_t rate; /* in bits a second; 0 for no limit */
+	uint64_t down; /* 0 or 1 */
 };
 
 /*
@@ -128,6 +144,8 @@ struct rule_chunk {
 	uint32_t disarmed;    /* 0 or 1; `lfi arm` and `lfi disarm` write it from outside */
 	uint32_t switched;    /* how often they have changed it */
 	uint64_t undelivered; /* of those fired: receives that were to fail, and got no message */
+	uint64_t signal;      /* that its `kill` has sent to the process; 0 for none */
+	struct tuning tuning;
 	uint64_t misses[MISS_COUNT];
 };
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <search.h>
+#include <signal.h>
 #include <stdlib.h>
 
 #include "actions/list.h"
@@ -27,6 +28,9 @@ static const struct rule defaults = {
 	.armed = true,
 	.error = EIO,
 	.completes = true,
+	.offset = SEEDED_OFFSET,
+	.signal = SIGKILL,
+	.has_thread = true,
 	.via = VIA_CALL,
 };
 
@@ -176,10 +180,20 @@ static void check_options(struct load *load, const struct rule *rule)
 			load_hint(load, "%s", key->help);
 		}
 	}
-	if (!is_flawed(load) && rule->jitter_ns > rule->time_ns) {
+}
+
+static void check_jitter(struct load *load, const struct rule *rule)
+{
+	static const char names[][8] = { "time", "latency" };
+	const uint64_t means[] = { rule->tuning.time_ns, rule->tuning.latency_ns };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (!(rule->actions & actions_with_option(names[i])) ||
+		    rule->tuning.jitter_ns <= means[i])
+			continue;
 		load->line = key_line(&load->draft, key_named(span_of("jitter")));
-		load_error(load, "jitter is more than time");
-		load_hint(load, "a delay is from time - jitter to time + jitter");
+		load_error(load, "jitter is more than %s", names[i]);
+		load_hint(load, "a delay is from %s - jitter to %s + jitter", names[i], names[i]);
 	}
 }
 
@@ -332,6 +346,8 @@ void draft_end(struct load *load)
 	/* What follows from an error that is already reported would only mislead. */
 	if (!is_flawed(load))
 		check_options(load, rule);
+	if (!is_flawed(load))
+		check_jitter(load, rule);
 	if (!is_flawed(load))
 		check_per_message(load, rule);
 	if (op_mask_is_empty(&rule->ops))

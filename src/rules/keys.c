@@ -156,12 +156,58 @@ static const char *parse_to(struct load *load, struct rule *rule, struct span va
 
 static const char *parse_time(struct load *load UNUSED, struct rule *rule, struct span value)
 {
-	return parse_duration(value, &rule->time_ns);
+	return parse_duration(value, &rule->tuning.time_ns);
 }
 
 static const char *parse_jitter(struct load *load UNUSED, struct rule *rule, struct span value)
 {
-	return parse_duration(value, &rule->jitter_ns);
+	return parse_duration(value, &rule->tuning.jitter_ns);
+}
+
+static const char *parse_latency(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_duration(value, &rule->tuning.latency_ns);
+}
+
+static const char *parse_rate_key(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_rate(value, &rule->tuning.rate);
+}
+
+static const char *parse_down(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	bool is_down = false;
+	const char *problem = parse_switch(value, &is_down);
+
+	rule->tuning.down = is_down;
+	return problem;
+}
+
+static const char *parse_reorder(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_switch(value, &rule->reorders);
+}
+
+static const char *parse_thread(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_switch(value, &rule->has_thread);
+}
+
+static const char *parse_offset(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	const char *problem = parse_size(value, &rule->offset);
+
+	return !problem && rule->offset == SEEDED_OFFSET ? "no payload is that long" : problem;
+}
+
+static const char *parse_signal(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	uint64_t number;
+
+	if (parse_number(value, &number))
+		number = (uint64_t)signal_named(value);
+	rule->signal = (int32_t)number;
+	return number && number <= LAST_PLAIN_SIGNAL ? NULL : "no such signal";
 }
 
 static const char *parse_error(struct load *load, struct rule *rule, struct span value)
@@ -288,7 +334,21 @@ const struct key keys[] = {
 	{ "time", parse_time,
 	  .help = "time is a duration in ns, us, ms or s, such as time=20us" },
 	{ "jitter", parse_jitter,
-	  .help = "jitter is a duration of at most time, such as jitter=5us" },
+	  .help = "jitter is a duration of at most time or latency, such as jitter=5us" },
+	{ "latency", parse_latency,
+	  .help = "latency is the time one way, in ns, us, ms or s, such as latency=50ms" },
+	{ "rate", parse_rate_key,
+	  .help = "rate is bits or a size per second, such as 10Gbit or 100MB/s; or 0 for no limit" },
+	{ "down", parse_down,
+	  .help = "write down=yes or down=no" },
+	{ "reorder", parse_reorder,
+	  .help = "write reorder=yes or reorder=no" },
+	{ "thread", parse_thread,
+	  .help = "write thread=yes, or thread=no if only the program's threads may post" },
+	{ "offset", parse_offset,
+	  .help = "offset is the number of a byte of the payload, from 0, such as offset=16" },
+	{ "signal", parse_signal,
+	  .help = "signal is a name or a number up to 31, such as KILL, SIGTERM or 11" },
 	{ "error", parse_error,
 	  .help = "error is a name or a number, such as EIO, -FI_EAGAIN or 5" },
 	{ "plugin", parse_plugin_key,

@@ -17,7 +17,7 @@ static void check_rule(const struct rule *rule)
 	REQUIRE(rule->size.first <= rule->size.last && rule->peer.first <= rule->peer.last);
 	REQUIRE(rule->when.first >= 1 && rule->when.first <= rule->when.last && rule->when_step);
 	REQUIRE(rule->probability >= 0 && rule->probability <= 1);
-	REQUIRE(rule->jitter_ns <= rule->time_ns);
+	REQUIRE(rule->tuning.jitter_ns <= (rule->tuning.time_ns ?: rule->tuning.latency_ns));
 	REQUIRE(rule->error > 0);
 }
 

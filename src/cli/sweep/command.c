@@ -120,7 +120,7 @@ static bool check_rule(struct sweep *sweep)
 	if (cause) {
 		usage_error(&sweep_command, "%s", cause);
 	} else {
-		sweep->delay_ns = config.rules->time_ns + config.rules->jitter_ns;
+		sweep->delay_ns = config.rules->tuning.time_ns + config.rules->tuning.jitter_ns;
 		diagnosis_write_rule(sweep->diagnosis_rule, config.rules);
 	}
 	sweep->is_mpi = is_watched_mpi_job(sweep->command, &config);

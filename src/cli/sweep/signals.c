@@ -8,15 +8,6 @@
 
 #define SRUN_ERROR "srun: error: "
 
-int signal_named(struct span name)
-{
-	span_skip(&name, "SIG");
-	for (int number = 1; number <= LAST_PLAIN_SIGNAL; number++)
-		if (sigabbrev_np(number) && span_is(name, sigabbrev_np(number)))
-			return number;
-	return 0;
-}
-
 bool is_fault_signal(int number)
 {
 	return number == SIGSEGV || number == SIGBUS || number == SIGABRT || number == SIGILL ||

@@ -8,10 +8,7 @@
 
 /* Shells, mpirun and srun add this to the signal that ended their child. */
 #define SIGNAL_STATUS_BASE 128
-#define LAST_PLAIN_SIGNAL 31
 
-/* "ABRT" or "sigabrt". 0 if there is none of that name. */
-int signal_named(struct span name);
 /* Whether a process gets this signal for a fault of its own. */
 bool is_fault_signal(int number);
 

@@ -180,8 +180,8 @@ static bool same_rule(const struct rule *a, const struct rule *b)
 	       SAME(peer.first) && SAME(peer.last) && SAME(tag) && SAME(tag_mask) &&
 	       SAME(when.first) && SAME(when.last) && SAME(when_step) && SAME(probability) &&
 	       SAME(seed) && SAME(times) && SAME(after_ns) && SAME(for_ns) && SAME(armed) &&
-	       SAME(time_ns) && SAME(jitter_ns) && SAME(error) && SAME(via) && SAME(by_peer) &&
-	       SAME(by_site) && SAME(completes);
+	       SAME(tuning.time_ns) && SAME(tuning.jitter_ns) && SAME(error) && SAME(via) &&
+	       SAME(by_peer) && SAME(by_site) && SAME(completes);
 }
 
 static struct selection compiled(const struct config *config, const char *provider)

@@ -50,7 +50,7 @@ static void assert_is_the_rule(const char *file, const char *text)
 	assert_int_equal(rule->conditions, IF_SIZE);
 	assert_int_equal(rule->size.first, 4096);
 	assert_int_equal(rule->size.last, UINT64_MAX);
-	assert_int_equal(rule->time_ns, 20000);
+	assert_int_equal(rule->tuning.time_ns, 20000);
 	assert_int_equal(rule->error, ENOMEM);
 	assert_string_equal(rule->log_path, "/a b/%r.log");
 	config_free(&config);

@@ -75,8 +75,8 @@ static void test_triggers_keep_their_values_and_set_their_bits(void **state)
 
 	(void)state;
 	assert_int_equal(rule.conditions, IF_AFTER | IF_FOR | IF_TIMES | IF_PROBABILITY | IF_TAG);
-	assert_int_equal(rule.time_ns, 1500000);
-	assert_int_equal(rule.jitter_ns, 7);
+	assert_int_equal(rule.tuning.time_ns, 1500000);
+	assert_int_equal(rule.tuning.jitter_ns, 7);
 	assert_int_equal(rule.after_ns, 2000000000);
 	assert_int_equal(rule.for_ns, 500000000);
 	assert_int_equal(rule.times, 3);
