@@ -125,6 +125,8 @@ static bool commit_rule(struct process_draft *draft, struct draft_rule *rule)
 	added->fired = covered + less_or_zero(tickets->issued_firing, tickets->spare_firing);
 	added->undelivered = MIN(tickets->undelivered, added->fired);
 	memcpy(added->misses, tickets->misses, sizeof(added->misses));
+	added->signal = tickets->signal;
+	added->tuning = tickets->tuning;
 	added->armed = !tickets->disarmed;
 	added->offset = rule->offset;
 	added->delays = rule->delays;

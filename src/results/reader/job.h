@@ -83,6 +83,8 @@ struct process_rule {
 	uint64_t fired;
 	uint64_t undelivered; /* of those: receives that were to fail, and have had no message */
 	uint64_t misses[MISS_COUNT];
+	uint64_t signal; /* that its `kill` has sent to the process; 0 for none */
+	struct tuning tuning;
 	bool armed;
 	uint64_t offset; /* of its chunk in the file */
 	struct delays delays;
