@@ -4,7 +4,10 @@ benchmark('merge', find_program('merge.py'), timeout: 300,
           args: [executable('transfer', '../integration/programs/transfer.c', dependencies: fixture),
                  liblfi, lfi_command])
 if open_mpi.found()
-  # It builds the program for each MPI itself; this build is for the compiler's checks.
+  # These build the program for each MPI themselves; this build is for the compiler's checks.
+  benchmark('link', find_program('link.py'), timeout: 900,
+            args: [files('link.c'), lfi_command],
+            depends: [liblfi, executable('link', 'link.c', dependencies: open_mpi)])
   benchmark('waiting', find_program('waiting.py'), timeout: 600,
             args: [files('waiting.c'), lfi_command],
             depends: [liblfi, executable('waiting', 'waiting.c', dependencies: open_mpi)])
