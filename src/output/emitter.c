@@ -90,6 +90,38 @@ static void emit_delays(struct emitter *out, const struct delays *delays)
 	out->number(out, "asked_ns", delays->asked_ns);
 	out->number(out, "mean_ns", times_mean(&delays->achieved));
 	emit_times(out, &delays->achieved);
+	emit_number_or_null(out, "set_ns", delays->was_set, delays->set_ns);
+	out->close(out, CONTAINER_MAP);
+}
+
+static void emit_link(struct emitter *out, const struct process_rule *share)
+{
+	const struct link_chunk *link = &share->link;
+	const uint64_t asked_rate = link_asked_rate(link, &share->tuning);
+	const uint64_t achieved_rate = link_achieved_rate(link);
+
+	if (!(share->rule->flags & RULE_LINKS)) {
+		out->null(out, "link");
+		return;
+	}
+	out->open(out, "link", CONTAINER_MAP);
+	out->number(out, "asked_ns", link_asked_latency(link, &share->tuning));
+	out->number(out, "timed", link->timed);
+	emit_number_or_null(out, "mean_ns", link->timed, link_mean_latency(link));
+	emit_number_or_null(out, "max_ns", link->timed, link->max_ns);
+	emit_number_or_null(out, "asked_bits_per_s", asked_rate, asked_rate);
+	emit_number_or_null(out, "achieved_bits_per_s", achieved_rate, achieved_rate);
+	out->number(out, "posted", link->posted);
+	out->number(out, "posted_bytes", link->posted_bytes);
+	out->number(out, "held", link->held);
+	out->number(out, "held_bytes", link->held_bytes);
+	out->number(out, "cancelled", link->cancelled);
+	out->number(out, "discarded", link->discarded);
+	out->number(out, "refused", link->refused);
+	out->number(out, "escaped", link_escapes(share->misses));
+	out->boolean(out, "down", link_is_down(share));
+	out->number(out, "waited_for_up", link->waited_for_up);
+	out->number(out, "down_max_ns", link->down_max_ns);
 	out->close(out, CONTAINER_MAP);
 }
 
@@ -102,6 +134,8 @@ static void emit_rule(struct emitter *out, const struct process_rule *share)
 	out->number(out, "undelivered", share->undelivered);
 	out->boolean(out, "armed", share->armed);
 	emit_delays(out, &share->delays);
+	emit_link(out, share);
+	emit_number_or_null(out, "signal", share->signal, share->signal);
 	out->close(out, CONTAINER_MAP);
 }
 

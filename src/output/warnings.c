@@ -7,16 +7,11 @@
 #include "base/heap.h"
 #include "base/text.h"
 #include "output/differences.h"
+#include "output/link_warnings.h"
 #include "output/mixture.h"
 #include "output/text/units.h"
 #include "results/layout.h"
 
-#define MPI_HINTS                                                                         \
-	HINT_MARK "on one host, MPI libraries use libfabric only when told to:" HINT_MARK \
-		  "Open MPI: mpirun --mca pml cm --mca mtl ofi"                           \
-		  " --mca mtl_ofi_provider_include tcp" HINT_MARK                         \
-		  "MPICH: MPIR_CVAR_CH4_NETMOD=ofi MPIR_CVAR_NOLOCAL=1" HINT_MARK         \
-		  "Intel MPI: I_MPI_FABRICS=ofi"
 #define LINKED_HINT \
 	HINT_MARK "with libfabric linked in, behind a launcher or script: FI_HOOK=lfi lfi run ..."
 
@@ -79,7 +74,7 @@ static void warn_of_rules(struct warnings *warnings, const struct job *job, enum
 		const char *cause, *detail = "";
 
 		if (rule_ever_matched(rule) || rule->misses[MISS_CLAIMED] ||
-		    rule->misses[MISS_TRIGGERED] ||
+		    link_escapes(rule->misses) ||
 		    (scope == SCOPE_PROCESS && !(rule->flags & RULE_APPLIES)))
 			continue;
 		if ((rule->flags & RULE_APPLIES) && !rule->was_armed) {
@@ -255,6 +250,7 @@ bool warnings_find(struct warnings *warnings, const struct job *job, enum report
 	}
 	warn_of_undelivered(warnings, job);
 	warn_of_misses(warnings, job);
+	warn_of_links(warnings, job);
 	/* What is not in an incomplete file may have happened all the same. */
 	if (!lacks_results(job)) {
 		if (!has_fabric && needs_a_fabric(job))

@@ -10,6 +10,12 @@ enum report_scope {
 	SCOPE_PROCESS, /* one process of many: rules meant for the others are not its concern */
 };
 
+#define MPI_HINTS                                                                         \
+	HINT_MARK "on one host, MPI libraries use libfabric only when told to:" HINT_MARK \
+		  "Open MPI: mpirun --mca pml cm --mca mtl ofi"                           \
+		  " --mca mtl_ofi_provider_include tcp" HINT_MARK                         \
+		  "MPICH: MPIR_CVAR_CH4_NETMOD=ofi MPIR_CVAR_NOLOCAL=1" HINT_MARK         \
+		  "Intel MPI: I_MPI_FABRICS=ofi"
 #define UNDELIVERED_HINT \
 	"MPI libraries post spare buffers; tagged.recv selects only the tagged receives"
 

@@ -129,6 +129,70 @@ static void put_delays(struct exposition *out, const struct process *process)
 	}
 }
 
+static void put_link_transmits(struct exposition *out, const struct process_rule *share,
+			       const struct process *process)
+{
+	const struct {
+		const char *name;
+		uint64_t count;
+	} outcomes[] = {
+		{ "posted", share->link.posted },	    { "cancelled", share->link.cancelled },
+		{ "discarded", share->link.discarded },	    { "refused", share->link.refused },
+		{ "escaped", link_escapes(share->misses) },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(outcomes); i++) {
+		SERIES(out, process, "rule", share->rule->name, "outcome", outcomes[i].name);
+		put(out, outcomes[i].count);
+	}
+}
+
+static void put_link_outcomes(struct exposition *out, const struct process *process)
+{
+	for (size_t i = 0; i < process->rule_count; i++)
+		if (process->rules[i].rule->flags & RULE_LINKS)
+			put_link_transmits(out, &process->rules[i], process);
+}
+
+/* Starts the series of the next link after @share, or of the first. NULL after the last. */
+static const struct process_rule *next_link(struct exposition *out, const struct process *process,
+					    const struct process_rule *share)
+{
+	for (size_t i = share ? (size_t)(share - process->rules) + 1 : 0; i < process->rule_count;
+	     i++)
+		if (process->rules[i].rule->flags & RULE_LINKS) {
+			SERIES(out, process, "rule", process->rules[i].rule->name);
+			return &process->rules[i];
+		}
+	return NULL;
+}
+
+static void put_link_bytes(struct exposition *out, const struct process *process)
+{
+	for (const struct process_rule *share = NULL; (share = next_link(out, process, share));)
+		put(out, share->link.posted_bytes);
+}
+
+static void put_link_held(struct exposition *out, const struct process *process)
+{
+	for (const struct process_rule *share = NULL; (share = next_link(out, process, share));)
+		put(out, share->link.held);
+}
+
+static void put_link_down(struct exposition *out, const struct process *process)
+{
+	for (const struct process_rule *share = NULL; (share = next_link(out, process, share));)
+		put(out, link_is_down(share));
+}
+
+static void put_link_latency(struct exposition *out, const struct process *process)
+{
+	for (const struct process_rule *share = NULL; (share = next_link(out, process, share));) {
+		series_sample(out, "_sum", NULL, as_seconds(share->link.achieved_ns).text);
+		series_sample(out, "_count", NULL, as_plain(share->link.timed).text);
+	}
+}
+
 static void put_objects(struct exposition *out, const struct process *process)
 {
 	for (size_t i = 0; i < process->object_count; i++) {
@@ -236,6 +300,13 @@ static const struct {
 	{ "lfi_rule_matched_total", "counter", "Calls that a rule matched.", put_matched },
 	{ "lfi_rule_fired_total", "counter", "Calls that a rule acted on.", put_fired },
 	{ "lfi_rule_delay_seconds", "histogram", "Delays that a rule achieved.", put_delays },
+	{ "lfi_link_transmits_total", "counter", "Transmits, by what a link did with them.",
+	  put_link_outcomes },
+	{ "lfi_link_bytes_total", "counter", "Bytes that a link kept and posted.", put_link_bytes },
+	{ "lfi_link_held_transmits", "gauge", "Transmits that a link holds.", put_link_held },
+	{ "lfi_link_down", "gauge", "1 while a link is down and holds transmits.", put_link_down },
+	{ "lfi_link_latency_seconds", "summary", "Latencies that a link achieved.",
+	  put_link_latency },
 	{ "lfi_open_objects", "gauge", "Objects opened and not closed.", put_objects },
 	{ "lfi_pending_operations", "gauge",
 	  "Operations posted and not completed, without multi-receive buffers.", put_pending },

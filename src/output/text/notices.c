@@ -26,7 +26,7 @@ static void print_folded_count(struct page *page, size_t count)
 			       as_count(count - MAX_UNFOLDED).text);
 }
 
-static void print_with_hints(struct page *page, const char *message)
+void print_with_hints(struct page *page, const char *message)
 {
 	for (const char *lead = "warning: "; message; lead = "  hint: ") {
 		const char *hint = strstr(message, HINT_MARK);

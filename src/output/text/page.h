@@ -62,8 +62,10 @@ void print_processes(struct page *page);
 void print_peers(struct page *page);
 void print_heat_map(struct page *page); /* a part of the peers */
 void print_rules(struct page *page);
+void print_links(struct page *page);
 void print_objects(struct page *page);
 void print_chosen(struct page *page);
 void print_warnings(struct page *page);
+void print_with_hints(struct page *page, const char *message); /* one of them */
 
 #endif

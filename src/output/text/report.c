@@ -32,6 +32,7 @@ static bool print_page(struct page *page)
 	print_processes(page);
 	print_peers(page);
 	print_rules(page);
+	print_links(page);
 	print_objects(page);
 	print_chosen(page);
 	print_warnings(page);

@@ -9,6 +9,7 @@ static void print_delays(struct page *page)
 				    .columns = { { "rule", COLUMN_NAME },
 						 { "delays", COLUMN_NUMBER },
 						 { "asked", COLUMN_NUMBER },
+						 { "then set to", COLUMN_NUMBER },
 						 { "mean", COLUMN_NUMBER },
 						 { "p50", COLUMN_NUMBER },
 						 { "p99", COLUMN_NUMBER },
@@ -21,6 +22,8 @@ static void print_delays(struct page *page)
 		if (achieved->count)
 			TABLE_ROW(&table, rule->name, as_count(achieved->count).text,
 				  as_duration(rule->delays.asked_ns).text,
+				  rule->delays.was_set ? as_duration(rule->delays.set_ns).text
+						       : NULL,
 				  as_duration(times_mean(achieved)).text,
 				  as_duration(times_percentile(achieved, 50)).text,
 				  as_duration(times_percentile(achieved, 99)).text,

@@ -89,6 +89,28 @@ struct label as_bytes(uint64_t bytes)
 	return in_units(bytes, units, ARRAY_SIZE(units));
 }
 
+struct label as_byte_rate(uint64_t bytes)
+{
+	struct label label = { "" };
+	struct text text = TEXT_IN(label.text);
+
+	text_add(&text, as_bytes(bytes).text);
+	text_add(&text, "/s");
+	return label;
+}
+
+struct label as_bit_rate(uint64_t bits)
+{
+	static const struct display_unit units[] = {
+		{ 1, " bit" },
+		{ 1000, " kbit" },
+		{ 1000000, " Mbit" },
+		{ 1000000000, " Gbit" },
+	};
+
+	return in_units(bits, units, ARRAY_SIZE(units));
+}
+
 struct label as_duration(uint64_t ns)
 {
 	static const struct display_unit units[] = {

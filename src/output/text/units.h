@@ -19,6 +19,10 @@ struct label as_count(uint64_t value);
 struct label as_rough_count(uint64_t value);
 /* "100 B", "1.5 KiB", "64 MiB" */
 struct label as_bytes(uint64_t bytes);
+/* "1.5 MiB/s" */
+struct label as_byte_rate(uint64_t bytes);
+/* "100 Mbit", a second */
+struct label as_bit_rate(uint64_t bits);
 /* "12 ms", "1.5 s", "3.2 min" */
 struct label as_duration(uint64_t ns);
 /* "37%" for 0.37, and "<1%" for what would round to none. */

@@ -155,6 +155,14 @@ static const char *add_delays(struct process_draft *draft, const struct chunk_vi
 	return NULL;
 }
 
+static const char *add_link(struct process_draft *draft, const struct chunk_view *view)
+{
+	if (view->link.rule >= draft->rule_count)
+		return CAUSE_RULE;
+	link_figures_add(&draft->rules[view->link.rule].link, &view->link);
+	return NULL;
+}
+
 static const char *add_frame(struct job *job, struct origin *origin, const char *text)
 {
 	struct origin_frame *frame = ARRAY_APPEND(origin->frames, origin->frame_count);
@@ -208,6 +216,7 @@ static const struct {
 	[CHUNK_COUNTER] = { add_counter, 0 },	  [CHUNK_REGISTRATIONS] = { add_registrations, 0 },
 	[CHUNK_THREAD] = { add_thread, 0 },	  [CHUNK_MODULE] = { add_module, 1 },
 	[CHUNK_STACK] = { add_stack, 0 },	  [CHUNK_AWAITED] = { add_awaited, 0 },
+	[CHUNK_LINK] = { add_link, 0 },
 };
 
 bool chunk_is_known(uint16_t type)

@@ -130,6 +130,10 @@ static bool commit_rule(struct process_draft *draft, struct draft_rule *rule)
 	added->armed = !tickets->disarmed;
 	added->offset = rule->offset;
 	added->delays = rule->delays;
+	added->delays.set_ns = tickets->tuning.time_ns;
+	added->delays.was_set =
+		(tickets->flags & RULE_DELAYS) && tickets->tuning.time_ns != rule->delays.asked_ns;
+	added->link = rule->link;
 	added->origin = rule->origin;
 	rule->delays = (struct delays){ 0 };
 	rule->origin = (struct origin){ 0 };

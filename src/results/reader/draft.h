@@ -25,6 +25,7 @@ struct draft_rule {
 	struct outcomes covered;
 	uint64_t offset;
 	struct delays delays;
+	struct link_chunk link;
 	struct origin origin;
 };
 

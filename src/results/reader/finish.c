@@ -30,6 +30,17 @@ static int compare_skipped(const void *left, const void *right)
 	return strcmp(a->path, b->path);
 }
 
+static bool add_delays(struct delays *sum, const struct delays *more)
+{
+	if (more->achieved.count)
+		sum->asked_ns = more->asked_ns;
+	if (more->achieved.count && more->was_set) {
+		sum->was_set = true;
+		sum->set_ns = more->set_ns;
+	}
+	return times_add(&sum->achieved, &more->achieved);
+}
+
 static void sum_rules(struct job *job, const struct process *process)
 {
 	for (size_t i = 0; i < process->rule_count; i++) {
@@ -42,9 +53,10 @@ static void sum_rules(struct job *job, const struct process *process)
 			share->rule->misses[miss] += share->misses[miss];
 		if (process->state != PROCESS_RUNNING)
 			share->rule->undelivered += share->undelivered;
-		if (share->delays.achieved.count)
-			share->rule->delays.asked_ns = share->delays.asked_ns;
-		if (!times_add(&share->rule->delays.achieved, &share->delays.achieved))
+		if (share->fired)
+			share->rule->tuning = share->tuning;
+		link_figures_add(&share->rule->link, &share->link);
+		if (!add_delays(&share->rule->delays, &share->delays))
 			job->out_of_memory = true;
 	}
 }

@@ -14,6 +14,7 @@
 #include "ops/ops.h"
 #include "results/layout_errors.h"
 #include "results/layout_track.h"
+#include "results/reader/link.h"
 #include "results/reader/location.h"
 #include "results/reader/profile.h"
 #include "results/reader/setup.h"
@@ -46,6 +47,8 @@ struct process_op {
 
 struct delays {
 	uint64_t asked_ns;
+	bool was_set; /* `lfi set` has changed the time, to @set_ns */
+	uint64_t set_ns;
 	struct times achieved;
 };
 
@@ -75,6 +78,8 @@ struct job_rule {
 	uint64_t undelivered; /* in the processes that have ended */
 	uint64_t misses[MISS_COUNT];
 	struct delays delays;
+	struct tuning tuning; /* of the last process in which it fired */
+	struct link_chunk link;
 };
 
 struct process_rule {
@@ -88,6 +93,7 @@ struct process_rule {
 	bool armed;
 	uint64_t offset; /* of its chunk in the file */
 	struct delays delays;
+	struct link_chunk link;
 	struct origin origin;
 };
 
@@ -299,6 +305,12 @@ static inline bool error_is_of(const struct process_error *error, const struct p
 static inline bool error_is_real_failure(const struct process_error *error)
 {
 	return error->answer == ANSWER_FAILURE && !(error->first.flags & ERROR_IS_INJECTED);
+}
+
+/* The file does not say whether the rule's window is open, but a closed one holds nothing. */
+static inline bool link_is_down(const struct process_rule *share)
+{
+	return share->tuning.down && share->armed && share->link.held;
 }
 
 /* -1 if it is not known. */

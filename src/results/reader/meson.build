@@ -9,6 +9,7 @@ reader_sources = files(
   'job.c',
   'join.c',
   'libraries.c',
+  'link.c',
   'parse.c',
   'profile.c',
   'profile_chunks.c',

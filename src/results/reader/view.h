@@ -21,6 +21,7 @@ struct chunk_view {
 		struct coverage_chunk coverage;
 		struct objects_chunk objects;
 		struct delays_chunk delays;
+		struct link_chunk link;
 		struct origin_chunk origin;
 		struct shape_chunk shape;
 		struct tracking_chunk tracking;

@@ -72,7 +72,7 @@ static void test_json_has_the_documented_shape(void **state)
 		"\"errors\": 0, \"injected\": 0, \"bytes\": 800, \"sizes\": {\"64\": 8}, "
 		"\"error_codes\": {}, \"total_ns\": null} ], "
 		"\"rules\": [ {\"name\": \"r\", \"matched\": 9, \"fired\": 1, \"undelivered\": 0, "
-		"\"armed\": true, \"delay\": null} ], "
+		"\"armed\": true, \"delay\": null, \"link\": null, \"signal\": null} ], "
 		"\"objects\": [ {\"kind\": \"fabric\", \"provider\": \"shm\", "
 		"\"endpoint\": \"rdm\", \"opened\": 3, \"closed\": 1, \"open\": 2, "
 		"\"busy\": 4} ], \"failures\": [], \"pending\": [], \"untracked\": 0, "
