@@ -27,6 +27,7 @@ extern const struct command report_command;
 extern const struct command run_command;
 extern const struct command sweep_command;
 extern const struct command top_command;
+extern const struct command vary_command;
 extern const struct command why_command;
 
 #endif

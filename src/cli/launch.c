@@ -167,3 +167,19 @@ int end_like_child(int wait_status)
 	raise(number);
 	return EXIT_SIGNAL_BASE + number;
 }
+
+int launch_in_worker(int (*work)(void *subject), void *subject)
+{
+	pid_t worker;
+
+	take_over_signals();
+	worker = fork();
+	if (worker < 0) {
+		tell("cannot start a process: %s", strerror(errno));
+		return EXIT_LFI_FAILED;
+	}
+	if (worker)
+		return end_like_child(launch_wait(worker));
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	return work(subject);
+}

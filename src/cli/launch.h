@@ -35,4 +35,10 @@ int launch_wait(pid_t child);
 /* The exit status for a wait status. If a signal ended the child, the same one ends the caller. */
 int end_like_child(int wait_status);
 
+/*
+ * Calls @work in a new process, and returns its status in both. A shell that execs lfi hands its
+ * children over, such as the tee of `> >(tee log)`; the new process has none but its own.
+ */
+int launch_in_worker(int (*work)(void *subject), void *subject);
+
 #endif

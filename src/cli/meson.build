@@ -1,5 +1,6 @@
 subdir('sweep')
 subdir('symbols')
+subdir('vary')
 
 cli_sources = files(
   'arm.c',
@@ -35,7 +36,7 @@ cli_sources = files(
   'why/second_look.c',
 )
 ncurses = dependency('ncursesw', include_type: 'system')
-lfi_command = executable('lfi', cli_sources + sweep_sources,
+lfi_command = executable('lfi', cli_sources + sweep_sources + vary_sources,
                          dependencies: [exports, ncurses, rules, symbols,
                                         cc.find_library('dl', required: false)],
                          install: true)

@@ -1,5 +1,4 @@
 /* lfi run */
-#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,21 +129,6 @@ static bool check_rules(struct run *run)
 	rule_options_apply(&run->rules, &run->sources);
 	run->sources.want_warnings = run->role != ROLE_OTHER_RANK;
 	return load_rules(run);
-}
-
-/* Not realpath(): the name of a link, not of its target, says whether the file is YAML. */
-static bool make_absolute(const char *path, char absolute[PATH_MAX])
-{
-	char here[PATH_MAX] = "";
-
-	if (path[0] != '/' && !getcwd(here, sizeof(here))) {
-		tell("cannot tell where %s is: %s", path, strerror(errno));
-		return false;
-	}
-	if (snprintf(absolute, PATH_MAX, "%s%s%s", here, *here ? "/" : "", path) < PATH_MAX)
-		return true;
-	tell("%s: %s", path, strerror(ENAMETOOLONG));
-	return false;
 }
 
 /* Loads the rules again as the command's processes will, so that they have the same names. */

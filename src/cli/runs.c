@@ -1,5 +1,6 @@
 #include "cli/runs.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -161,4 +162,43 @@ bool choose_folder(char path[PATH_MAX])
 		tell("using the default folder, %s", path);
 	}
 	return true;
+}
+
+/* Not realpath(): the name of a link, not of its target, says whether the file is YAML. */
+bool make_absolute(const char *path, char absolute[PATH_MAX])
+{
+	char here[PATH_MAX] = "";
+
+	if (path[0] != '/' && !getcwd(here, sizeof(here))) {
+		tell("cannot tell where %s is: %s", path, strerror(errno));
+		return false;
+	}
+	if (snprintf(absolute, PATH_MAX, "%s%s%s", here, *here ? "/" : "", path) < PATH_MAX)
+		return true;
+	tell("%s: %s", path, strerror(ENAMETOOLONG));
+	return false;
+}
+
+bool prepare_temporary_folder(const char *purpose, char path[PATH_MAX])
+{
+	const char *temporary = getenv("TMPDIR");
+	char pattern[PATH_MAX];
+
+	snprintf(pattern, sizeof(pattern), "%s/lfi-%s-XXXXXX",
+		 temporary && *temporary ? temporary : "/tmp", purpose);
+	if (mkdtemp(pattern))
+		return prepare_folder(pattern, path);
+	tell("cannot make the folder %s: %s", pattern, strerror(errno));
+	return false;
+}
+
+void remove_files_in(const char *path)
+{
+	DIR *folder = opendir(path);
+
+	if (!folder)
+		return;
+	for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
+		unlinkat(dirfd(folder), entry->d_name, 0);
+	closedir(folder);
 }

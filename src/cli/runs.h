@@ -15,6 +15,11 @@ void new_run_id(char id[RUN_ID_SIZE]);
 bool prepare_folder(const char *folder, char path[PATH_MAX]);
 bool prepare_default_folder(char path[PATH_MAX]);
 
+/* A new one in TMPDIR. This and the next say why they fail too. */
+bool prepare_temporary_folder(const char *purpose, char path[PATH_MAX]);
+bool make_absolute(const char *path, char absolute[PATH_MAX]);
+void remove_files_in(const char *path);
+
 /* Makes @link, or replaces it in one step. Returns 0 or an errno value. */
 int replace_link(const char *link, const char *target);
 
