@@ -19,7 +19,7 @@ const struct action *const observers[1 + ACTION_ID_COUNT] = { &site_counting, RO
 
 struct needs rule_needs(const struct rule *rule)
 {
-	struct needs all = { 0, 0 };
+	struct needs all = { rule->conditions & IF_ADDRESS ? NEED_PEER_NAMES : 0, 0 };
 
 	for (uint32_t set = rule->actions; set; set &= set - 1) {
 		const enum action_id id = __builtin_ctz(set);

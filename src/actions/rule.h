@@ -9,6 +9,7 @@
 #include "results/layout.h"
 
 #define MAX_RULES 4096
+#define MAX_ADDRESS_RULES 32
 #define SEEDED_OFFSET UINT64_MAX
 
 enum via {
@@ -34,11 +35,13 @@ enum rule_condition {
 	IF_FOR = 1 << 7,
 	IF_ARMED = 1 << 8,
 	IF_MESSAGE = 1 << 9, /* per=message */
+	IF_ADDRESS = 1 << 10,
+	BY_FILTER = IF_SIZE | IF_TAG | IF_PEER | IF_ADDRESS,
 	BY_CLOCK = IF_AFTER | IF_FOR,
 	BY_NUMBER = IF_WHEN | IF_PROBABILITY | IF_TIMES,
 };
 
-/* Program, provider, domain, endpoint type, rank, host, cmdline and env: private to src/rules/. */
+/* The names and globs that a rule asks for, such as its programs: private to src/rules/. */
 struct selectors;
 
 struct rule {
@@ -63,6 +66,8 @@ struct rule {
 	uint64_t after_ns;   /* default: 0 */
 	uint64_t for_ns;     /* default: UINT64_MAX */
 	bool armed;	     /* at start; default: true */
+
+	uint32_t address_bit; /* its own among the rules with address=; see struct peer */
 
 	char *log_path;	      /* with %p, %r, %h and %% still in it; NULL for stderr */
 	struct tuning tuning; /* at start; the rule's chunk has the present values */

@@ -2,6 +2,7 @@
 
 #include "actions/random.h"
 #include "base/clock.h"
+#include "objects/peers.h"
 #include "runtime/lock.h"
 #include "runtime/stopwatch.h"
 
@@ -19,11 +20,11 @@ void trigger_init(struct live_rule *live, const struct rule *rule, struct needs 
 	*live = (struct live_rule){
 		.rule = rule,
 		.needs = needs,
-		.gate_checks =
-			(rule->conditions & (IF_SIZE | IF_TAG | IF_PEER) ? GATE_FILTERS : 0) |
-			(rule->conditions & BY_CLOCK ? GATE_WINDOW : 0) |
-			(rule_is_per_message(rule) ? GATE_PER_MESSAGE : 0) |
-			(rule->conditions & BY_NUMBER ? 0 : without_turn),
+		.gate_checks = (rule->conditions & BY_FILTER ? GATE_FILTERS : 0) |
+			       (rule->conditions & IF_ADDRESS ? GATE_ADDRESS : 0) |
+			       (rule->conditions & BY_CLOCK ? GATE_WINDOW : 0) |
+			       (rule_is_per_message(rule) ? GATE_PER_MESSAGE : 0) |
+			       (rule->conditions & BY_NUMBER ? 0 : without_turn),
 		.size_first = rule->size.first,
 		.size_span = rule->size.last - rule->size.first,
 		.peer_first = rule->peer.first,
@@ -37,8 +38,12 @@ void trigger_init(struct live_rule *live, const struct rule *rule, struct needs 
 
 static bool passes_filters(const struct live_rule *live, const struct call *call)
 {
+	if (!(live->gate_checks & GATE_FILTERS))
+		return true;
 	return !filters_keep_out(live, op_infos[call->op].field_set, call->hot.bytes,
-				 call->hot.peer, call->hot.tag);
+				 call->hot.peer, call->hot.tag) &&
+	       (!(live->gate_checks & GATE_ADDRESS) ||
+		(peers_rules_of_call(call) & live->rule->address_bit));
 }
 
 /* A rule that waits to be armed starts its clock at its first call after that. */

@@ -31,7 +31,10 @@ void trigger_init(struct live_rule *live, const struct rule *rule, struct needs 
 enum ticket trigger_take(struct live_rule *live, const struct call *call);
 void trigger_hand_back(struct live_rule *live, enum ticket ticket);
 
-/* For a posted receive of @op, when a message comes for it. @peer is FI_ADDR_UNSPEC if unknown. */
+/*
+ * For a posted receive of @op, when a message comes for it. @peer is FI_ADDR_UNSPEC if unknown.
+ * The caller has seen to address=.
+ */
 enum ticket trigger_take_late(struct live_rule *live, enum op op, uint64_t bytes, uint64_t peer,
 			      uint64_t tag);
 /* Whether the rule is armed, and in its window. */
@@ -59,6 +62,7 @@ enum gate_check {
 	GATE_OBSERVES = 1 << 2, /* it fires on every call that gets this far, and only observes */
 	GATE_PER_MESSAGE = 1 << 3, /* it leaves posts alone */
 	GATE_LINK = 1 << 4,	   /* GATE_OBSERVES holds only while its link keeps nothing */
+	GATE_ADDRESS = 1 << 5,
 };
 
 /* Whether a link with this tuning passes each transmit on at once. */

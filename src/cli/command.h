@@ -25,6 +25,7 @@ extern const struct command log_command;
 extern const struct command ops_command;
 extern const struct command report_command;
 extern const struct command run_command;
+extern const struct command set_command;
 extern const struct command sweep_command;
 extern const struct command top_command;
 extern const struct command vary_command;

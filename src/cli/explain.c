@@ -159,7 +159,7 @@ static bool print_rule(const struct question *question, const struct rule *rule)
 	const char *rejection = first_rejection(question, rule);
 	const char *const open_selectors[] = { question->provider ? "" : "provider",
 					       question->has_type ? "" : "endpoint",
-					       question->domain ? "" : "domain" };
+					       question->domain ? "" : "domain", "address" };
 	const char *lead = " where ";
 
 	fputs("  ", stdout);

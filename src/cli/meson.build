@@ -25,6 +25,8 @@ cli_sources = files(
   'report.c',
   'run.c',
   'runs.c',
+  'set.c',
+  'steer.c',
   'top/command.c',
   'top/frame.c',
   'top/rates.c',

@@ -4,6 +4,16 @@
 #include "actions/trigger.h"
 #include "intercept/origin.h"
 #include "intercept/plans.h"
+#include "objects/peers.h"
+
+static enum ticket take_ticket(struct live_rule *live, const struct pending_op *op, uint64_t bytes,
+			       uint64_t peer, uint64_t tag)
+{
+	if ((live->gate_checks & GATE_ADDRESS) &&
+	    !(peers_rules(op->endpoint->object, peer) & live->rule->address_bit))
+		return TICKET_NONE;
+	return trigger_take_late(live, op->op, bytes, peer, tag);
+}
 
 /* A rule numbers each receive once: at its post, or else at the first message that it sees. */
 static bool fires_on_post(struct live_rule *live, struct pending_op *op, uint64_t bit,
@@ -11,7 +21,7 @@ static bool fires_on_post(struct live_rule *live, struct pending_op *op, uint64_
 {
 	if (!(op->numbered & bit)) {
 		const enum ticket ticket =
-			trigger_take_late(live, op->op, op->bytes, pending_fi_addr(op), op->tag);
+			take_ticket(live, op, op->bytes, pending_fi_addr(op), op->tag);
 
 		op->numbered |= ticket == TICKET_NONE ? 0 : bit;
 		fault->rules |= ticket_fires(ticket) ? bit : 0;
@@ -57,7 +67,7 @@ static __attribute__((noinline)) void judge(struct pending_op *op,
 		call.is_firing_again = fault.rules & bit;
 		if (trigger_is_per_message(live) || !bit) {
 			if (!(op->numbered & bit) &&
-			    ticket_fires(trigger_take_late(live, op->op, length, peer, tag)))
+			    ticket_fires(take_ticket(live, op, length, peer, tag)))
 				act(live, &call);
 		} else if (fires_on_post(live, op, bit, &fault)) {
 			act(live, &call);

@@ -44,7 +44,8 @@ static ALWAYS_INLINE bool gates_pass(const struct plan *plan, struct gate_view c
 		if (unlikely(live->gate_checks)) {
 			if (filters_keep_out(live, call.fields, call.bytes, call.peer, call.tag))
 				continue;
-			if (live->gate_checks & GATE_WINDOW) {
+			/* A search for the peer here would cost every rule a larger frame. */
+			if (live->gate_checks & (GATE_WINDOW | GATE_ADDRESS)) {
 				if (arch_ticks() < RELAXED_LOAD(&live->shut_until_ticks))
 					continue;
 				return false;

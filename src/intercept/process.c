@@ -18,6 +18,7 @@
 #include "intercept/handlers.h"
 #include "intercept/publish.h"
 #include "objects/module.h"
+#include "objects/peer_map.h"
 #include "pending/lifetime.h"
 #include "results/folder.h"
 #include "results/writer.h"
@@ -35,6 +36,11 @@ static struct utsname system_names;
 static struct config_sources deferred_sources;
 static bool is_initialising, is_deferred;
 static bool ran_out_of_memory; /* at start, when it is too early to say so */
+
+static uint32_t judge_address(const char *address)
+{
+	return rules_taking_address(&process.config, address);
+}
 
 static bool match_rules(bool *applies)
 {
@@ -58,6 +64,8 @@ static bool match_rules(bool *applies)
 		process.confined |= rule_has_need(rule, NEED_HOOKS);
 		process.actions |= selector ? 0 : rule->actions;
 		any |= !selector && !rule_has_need(rule, NEED_HIDING);
+		if (!selector && rule->address_bit)
+			peer_map_judge = judge_address;
 		if (selector)
 			TRACE("rule %s: its %s does not match %s", rule->name, selector,
 			      identity.program);
@@ -89,7 +97,8 @@ static bool settle_paths(void)
 static void start_rule(struct live_rule *live, const struct rule *rule)
 {
 	trigger_init(live, rule, rule_needs(rule));
-	live->wants_origin = (live->needs.flags & NEED_FAULT) && secure_getenv("LFI_SWEEP");
+	live->wants_origin =
+		(live->needs.flags & (NEED_FAULT | NEED_LINK)) && secure_getenv("LFI_SWEEP");
 }
 
 /* The child has a result file of its own, so its rules start anew. Switches and tuning carry on. */

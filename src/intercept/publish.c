@@ -83,6 +83,7 @@ static void publish_rule(size_t index)
 		.flags = (process.applies[index] ? RULE_APPLIES : 0) |
 			 (rule_selector_text(rule, "provider") ? RULE_PICKS_PROVIDER : 0) |
 			 (rule_selector_text(rule, "domain") ? RULE_PICKS_DOMAIN : 0) |
+			 (rule->address_bit ? RULE_PICKS_ADDRESS : 0) |
 			 (rule_is_per_message(rule) ? RULE_PER_MESSAGE : 0) |
 			 (rule_has_need(rule, NEED_TIME) ? RULE_DELAYS : 0) |
 			 (rule_has_need(rule, NEED_LINK) ? RULE_LINKS : 0) |

@@ -15,6 +15,8 @@ struct spare {
 	const char *address;
 };
 
+uint32_t (*peer_map_judge)(const char *address);
+
 static void *spares;
 static uint32_t spares_generation;
 
@@ -131,6 +133,8 @@ void peer_map_insert(struct peer_map *map, uint64_t fi_addr, const char *address
 		return;
 	peer->is_inserted = true;
 	peer->is_resolved = is_resolved;
+	if (peer_map_judge)
+		RELAXED_STORE(&peer->rules, address && *address ? peer_map_judge(address) : 0);
 	if (address && peer->address && !strcmp(address, peer->address))
 		return;
 	let_go(peer);
@@ -146,6 +150,7 @@ void peer_map_remove(struct peer_map *map, uint64_t fi_addr)
 	forget_chunks_of_parent(map->table);
 	if (peer) {
 		peer->is_inserted = false;
+		RELAXED_STORE(&peer->rules, 0);
 		let_go(peer);
 	}
 	if (fi_addr < map->lowest_free)

@@ -13,6 +13,7 @@ struct peer {
 	uint64_t fi_addr;
 	struct peer_chunk *chunk; /* NULL until the first post, since most peers get none */
 	char *address;		  /* as address_spell() has it; NULL if it is not known */
+	uint32_t rules;		  /* what peer_map_judge() has said of the address */
 	bool is_used;		  /* this element of the hash table */
 	bool is_inserted;	  /* and not removed since */
 	bool is_resolved;	  /* the provider made its address from a node and a service */
@@ -31,6 +32,9 @@ struct peer_map {
 	struct peer_table *table;
 	uint64_t lowest_free; /* no lower index of an FI_AV_TABLE is free */
 };
+
+/* A bit for each rule whose address= takes @address. NULL if no such rule applies. */
+extern uint32_t (*peer_map_judge)(const char *address);
 
 static inline size_t peer_table_home(const struct peer_table *table, uint64_t fi_addr)
 {

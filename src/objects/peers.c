@@ -154,6 +154,29 @@ const char *peers_address(const struct object *endpoint, uint64_t peer)
 	return chunk ? (const char *)(chunk + 1) : "";
 }
 
+uint32_t peers_rules(const struct object *endpoint, uint64_t peer)
+{
+	const struct peers *peers = peers_of(endpoint);
+	const struct peer *found =
+		peers ? peer_table_find(ACQUIRE(&peers->map.table), plain_address(peers, peer))
+		      : NULL;
+
+	return found ? RELAXED_LOAD(&found->rules) : 0;
+}
+
+uint32_t peers_rules_of_call(const struct call *call)
+{
+	const uint32_t traits = op_infos[call->op].traits;
+	const bool ignores_source = (traits & OP_RECV) && !call->object->directs_receives;
+
+	/* The fi_addr_t of a group is no key of the AV. */
+	if ((traits & OP_COLLECTIVE) || (call->hot.post_flags & FI_MULTICAST))
+		return 0;
+	if (call->object->kind == KIND_AV_SET)
+		return peers_rules(call->object->parent, call->hot.peer);
+	return peers_rules(call->object, ignores_source ? FI_ADDR_UNSPEC : call->hot.peer);
+}
+
 /* The server can tell which rank connected only by the port that the provider chose for it. */
 static void ask_for_name(struct object *endpoint)
 {
@@ -260,6 +283,37 @@ struct peer_chunk *peers_meet(const struct call *call)
 	return meet(peers, peer, (uint32_t)endpoint->channel->index);
 }
 
+/* Returns the fi_addr_t of the last. */
+static fi_addr_t note_addresses(struct object *av, const void *cursor, size_t count,
+				const fi_addr_t *fi_addrs, bool is_resolved)
+{
+	LOCKED();
+	struct peer_map *map = &av->peers->map;
+	fi_addr_t fi_addr = FI_ADDR_NOTAVAIL;
+	struct address_text spelled;
+
+	for (size_t i = 0; i < count; i++) {
+		fi_addr = fi_addrs ? fi_addrs[i] : peer_map_next_index(map);
+		cursor = cursor ? address_next(format_of(av), cursor, &spelled) : NULL;
+		if (fi_addr != FI_ADDR_NOTAVAIL)
+			peer_map_insert(map, fi_addr & av->peers->mask,
+					cursor ? spelled.text : NULL, is_resolved);
+	}
+	return fi_addr;
+}
+
+/* A rule with address= cannot wait for the first post: a message may come under a spin lock. */
+static void resolve(struct peers *peers, fi_addr_t fi_addr)
+{
+	if (fi_addr == FI_ADDR_NOTAVAIL)
+		return;
+	const struct address_text spelled = look_up(peers, fi_addr & peers->mask);
+	LOCKED();
+
+	if (*spelled.text)
+		peer_map_insert(&peers->map, fi_addr & peers->mask, spelled.text, false);
+}
+
 /*
  * Notes what an insertion of @count @addresses has done, and returns its @result. With no
  * addresses, the provider has made them. With no @fi_addrs, they have the lowest free indexes.
@@ -268,10 +322,7 @@ static int64_t note_insertion(int64_t result, struct object *object, const void 
 			      size_t count, const fi_addr_t *fi_addrs)
 {
 	KEEP_ERRNO();
-	LOCKED();
-	struct peer_map *map = &object->peers->map;
 	const void *cursor = addresses;
-	struct address_text spelled;
 
 	if (object->peers->is_asynchronous && !result)
 		fi_addrs = NULL;
@@ -281,14 +332,13 @@ static int64_t note_insertion(int64_t result, struct object *object, const void 
 		count = (size_t)result;
 		cursor = NULL;
 	}
-	for (size_t i = 0; i < count; i++) {
-		const fi_addr_t fi_addr = fi_addrs ? fi_addrs[i] : peer_map_next_index(map);
-
-		cursor = cursor ? address_next(format_of(object), cursor, &spelled) : NULL;
-		if (fi_addr != FI_ADDR_NOTAVAIL)
-			peer_map_insert(map, fi_addr & object->peers->mask,
-					cursor ? spelled.text : NULL, !addresses);
+	if (addresses || !peer_map_judge) {
+		note_addresses(object, cursor, count, fi_addrs, !addresses);
+		return result;
 	}
+	for (size_t i = 0; i < count; i++)
+		resolve(object->peers,
+			note_addresses(object, NULL, 1, fi_addrs ? fi_addrs + i : NULL, true));
 	return result;
 }
 

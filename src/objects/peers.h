@@ -34,6 +34,10 @@ uint64_t peers_plain_address(const struct object *endpoint, uint64_t peer);
 /* Of a peer that was met, by its plain address; else empty. It takes no lock. */
 const char *peers_address(const struct object *endpoint, uint64_t peer);
 
+/* The rules whose address= takes @peer: none if its address is not known. These take no lock. */
+uint32_t peers_rules(const struct object *endpoint, uint64_t peer);
+uint32_t peers_rules_of_call(const struct call *call);
+
 /* The handlers of the calls that show addresses. */
 int64_t peers_insert(struct call *call);
 int64_t peers_insertsvc(struct call *call);

@@ -106,6 +106,10 @@ static void warn_of_rules(struct warnings *warnings, const struct job *job, enum
 		} else {
 			cause = "its ops were never called, or no call passed its filters";
 		}
+		if ((rule->flags & RULE_BOUND) && (rule->flags & RULE_PICKS_ADDRESS))
+			detail =
+				HINT_MARK "address= must fit a peer's whole address, port and all; "
+					  "the rule '* * * data count by=peer' shows them";
 		warn(warnings, "rule '%s' never matched%s: %s%s", rule->name,
 		     scope == SCOPE_PROCESS ? " in this process" : "", cause, detail);
 	}

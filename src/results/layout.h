@@ -102,6 +102,7 @@ enum rule_flag {
 	RULE_PER_MESSAGE = 1 << 7,
 	RULE_DELAYS = 1 << 8, /* it heeds time_ns and jitter_ns of its tuning */
 	RULE_LINKS = 1 << 9,  /* it heeds all of its tuning but time_ns */
+	RULE_PICKS_ADDRESS = 1 << 10,
 };
 
 /* Why a fault rule did nothing to a post. */

@@ -228,7 +228,8 @@ static bool keep_filtered_ops(struct load *load, struct rule *rule)
 		}
 		if (op_mask_is_empty(&rule->ops)) {
 			load->line = key_line(&load->draft, key);
-			load_error(load, "none of the rule's ops has a %s", key->name);
+			load_error(load, "none of the rule's ops has a %s",
+				   key->condition == IF_ADDRESS ? "peer" : key->name);
 			load_hint(load, "leave out '%s', or choose other ops", key->name);
 			return false;
 		}
@@ -264,8 +265,7 @@ static void keep_workable_ops(struct load *load, struct rule *rule)
 /* A rule that acts on its calls must not get more than it names. */
 static void add_needed_ops(struct rule *rule)
 {
-	if (rule_has_need(rule, NEED_TURN | NEED_HOOKS) ||
-	    (rule->conditions & (IF_SIZE | IF_TAG | IF_PEER)))
+	if (rule_has_need(rule, NEED_TURN | NEED_HOOKS) || (rule->conditions & BY_FILTER))
 		return;
 	for_each_action(action, rule->actions)
 	{

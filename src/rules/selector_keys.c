@@ -178,6 +178,39 @@ const char *parse_domain_key(struct load *load, struct rule *rule, struct span v
 	return store_list(load, rule, SELECTOR_DOMAIN, value, check_glob);
 }
 
+static const char *check_address(struct load *load, struct span item)
+{
+	const bool is_ipv6 = span_skip(&item, "[");
+	size_t dots = 0, digits = 0;
+
+	for (size_t i = 0; i < item.length; i++) {
+		dots += item.start[i] == '.';
+		digits += is_digit(item.start[i]);
+	}
+	if (is_ipv6 && !span_has_any(item, "]*"))
+		return "a [ has no ] before the next comma";
+	if (is_ipv6 ? item.start[item.length - 1] == ']'
+		    : dots == 3 && dots + digits == item.length)
+		return "it has no port; add :* for any";
+	return check_glob(load, item);
+}
+
+const char *parse_address_key(struct load *load, struct rule *rule, struct span value)
+{
+	uint32_t earlier = 0;
+
+	for (const struct rule *other = load->config->rules; other < rule; other++)
+		earlier += other->address_bit != 0;
+	if (earlier == MAX_ADDRESS_RULES) {
+		load_error(load, "more rules with address= than the limit of %d",
+			   MAX_ADDRESS_RULES);
+		load_hint(load, "one rule can list several addresses");
+		return NULL;
+	}
+	rule->address_bit = UINT32_C(1) << earlier;
+	return store_list(load, rule, SELECTOR_ADDRESS, value, check_address);
+}
+
 const char *parse_cmdline_key(struct load *load, struct rule *rule, struct span value)
 {
 	if (value.start[0] == '!' || value.start[0] == '^')

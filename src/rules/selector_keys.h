@@ -6,5 +6,6 @@
 
 key_parser parse_program_key, parse_provider_key, parse_endpoint_key, parse_ops_key;
 key_parser parse_rank_key, parse_host_key, parse_domain_key, parse_cmdline_key, parse_env_key;
+key_parser parse_address_key;
 
 #endif

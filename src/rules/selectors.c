@@ -111,6 +111,13 @@ static bool domain_matches(struct span glob, struct span domain)
 	return domain.length && glob_matches(glob, domain, 0);
 }
 
+/* A bracket at the start is that of an IPv6 address, and opens no set. */
+static bool address_matches(struct span glob, struct span address)
+{
+	return (!span_skip(&glob, "[") || span_skip(&address, "[")) &&
+	       glob_matches(glob, address, FNM_CASEFOLD);
+}
+
 static bool env_matches(struct span glob, struct span unused)
 {
 	const struct span name = span_trim(span_split(&glob, "="));
@@ -133,6 +140,7 @@ static const struct {
 	[SELECTOR_RANK] = { "rank", true, rank_matches },
 	[SELECTOR_HOST] = { "host", true, host_matches },
 	[SELECTOR_DOMAIN] = { "domain", true, domain_matches },
+	[SELECTOR_ADDRESS] = { "address", true, address_matches },
 	[SELECTOR_CMDLINE] = { "cmdline", false, cmdline_matches },
 	[SELECTOR_ENV] = { "env", false, env_matches },
 };
@@ -197,6 +205,19 @@ const char *rule_rejects_endpoint(const struct rule *rule, enum endpoint_type ty
 const char *rule_rejects_domain(const struct rule *rule, const char *domain)
 {
 	return rejects(rule, SELECTOR_DOMAIN, domain);
+}
+
+uint32_t rules_taking_address(const struct config *config, const char *address)
+{
+	uint32_t bits = 0;
+
+	for (size_t i = 0; i < config->rule_count; i++) {
+		const struct rule *rule = &config->rules[i];
+
+		if (rule->address_bit && !rejects(rule, SELECTOR_ADDRESS, address))
+			bits |= rule->address_bit;
+	}
+	return bits;
 }
 
 const char *rule_selector_text(const struct rule *rule, const char *name)

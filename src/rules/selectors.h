@@ -12,6 +12,7 @@ enum selector {
 	SELECTOR_RANK,
 	SELECTOR_HOST,
 	SELECTOR_DOMAIN,
+	SELECTOR_ADDRESS, /* a filter, but settled once per peer */
 	SELECTOR_CMDLINE,
 	SELECTOR_ENV,
 	SELECTOR_COUNT
@@ -48,6 +49,9 @@ const char *rule_rejects_provider(const struct rule *rule, const char *provider)
 /* Likewise for no domain, and for ENDPOINT_NONE. */
 const char *rule_rejects_domain(const struct rule *rule, const char *domain);
 const char *rule_rejects_endpoint(const struct rule *rule, enum endpoint_type type);
+
+/* The address_bit of each rule of @config that takes a peer with this address. */
+uint32_t rules_taking_address(const struct config *config, const char *address);
 
 /* What the rule asks of the selector so named, such as "tcp,!rxm"; NULL if it takes anything. */
 const char *rule_selector_text(const struct rule *rule, const char *name);

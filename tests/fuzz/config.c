@@ -18,7 +18,8 @@ static void check_rule(const struct rule *rule)
 	REQUIRE(rule->when.first >= 1 && rule->when.first <= rule->when.last && rule->when_step);
 	REQUIRE(rule->probability >= 0 && rule->probability <= 1);
 	REQUIRE(rule->tuning.jitter_ns <= (rule->tuning.time_ns ?: rule->tuning.latency_ns));
-	REQUIRE(rule->error > 0);
+	REQUIRE(rule->error > 0 && rule->signal > 0);
+	REQUIRE(!rule->address_bit == !(rule->conditions & IF_ADDRESS));
 }
 
 static void compile(const struct config *config)

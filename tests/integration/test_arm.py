@@ -1,9 +1,11 @@
-"""lfi arm and lfi disarm switch rules in running processes."""
+"""lfi arm, lfi disarm and lfi set change rules in running processes."""
 
 import json
 import socket
+import time
 
 from rig import Case, program
+from rig.puppet import MS, PLAIN, PuppetCase
 
 
 class Arming(Case):
@@ -64,3 +66,49 @@ class Arming(Case):
         file.write_bytes(foreign)
         self.assertIn("another host", self.lfi("arm", "flaky", self.output, status=1).stderr)
         self.assertEqual(file.read_bytes(), foreign)
+
+
+class Setting(PuppetCase):
+    def set(self, *arguments, **options):
+        return self.lfi("set", *arguments, self.output, **options)
+
+    def test_a_delay_gets_longer_and_shorter(self):
+        puppet = self.puppet("* * * fi_inject delay time=0 name=slow")
+        with puppet.opened("shm"):
+            self.assertEqual(self.set("slow", "time=1000s").stdout, "changed 'slow' in 1 process\n")
+            self.set("SLOW", "Time=100ms", "jitter=20ms")
+            before = puppet.post("fi_inject", PLAIN)
+            self.assertGreaterEqual(time.monotonic_ns() - before, 80 * MS)
+
+    def test_nothing_is_changed_if_any_argument_is_bad(self):
+        puppet = self.puppet("* * * fi_inject delay time=2ms jitter=1ms name=slow",
+                             "* * * send count name=all")
+        with puppet.opened("shm"):
+            (file,) = self.result_files()
+            before = file.read_bytes()
+            for words, status, message in [
+                    ("slow time=1s jiter=1ms", 2, "unknown key 'jiter'; did you mean 'jitter'?"),
+                    ("slow time=1s when=3", 2, "when cannot change while a rule runs"),
+                    ("slow time=1s jitter=5", 2, "bad jitter '5'"),
+                    ("slow time=", 2, "bad time '': it is empty"),
+                    ("slow time=1s time=2s", 2, "'time' is given twice"),
+                    ("slow time 1s", 2, "'time' is not KEY=VALUE"),
+                    ("slow", 2, "KEY=VALUE"),
+                    ("slow time=1s latency=1s", 1, "delay has no option 'latency'"),
+                    ("slow time=1s jitter=2s", 1, "would be more than time"),
+                    ("slow time=1us", 1, "would be more than time"),
+                    ("all time=1s", 1, "count has no option 'time'"),
+                    ("slwo time=1s", 1, "did you mean 'slow'")]:
+                with self.subTest(words):
+                    self.assertIn(message, self.set(*words.split(), status=status).stderr)
+                    self.assertTrue(file.read_bytes() == before)
+
+    def test_one_process_in_which_it_does_not_fit_keeps_it_from_all(self):
+        for jitter in ["0", "1ms"]:
+            self.start(program("transfer", count=5000, pause_ms=10), self.preload_variables(
+                f"* * * send delay time=1ms jitter={jitter} name=slow"))
+        self.wait_until(lambda: "2 processes" in self.set("slow", "time=1ms", status=None).stdout,
+                        "both files")
+        refused = self.set("slow", "time=1us", status=1)
+        self.assertIn("cannot be changed in 1 process", refused.stderr)
+        self.assertIn("in 2 processes", self.set("slow", "jitter=1ms").stdout)

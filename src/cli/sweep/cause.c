@@ -11,8 +11,10 @@ struct inquiry {
 	const struct evidence *evidence;
 	const struct excuses *excuses;
 	struct cause cause;
-	bool any_died;	     /* without exit() */
-	bool command_exited; /* itself, so it was no launcher */
+	int rule_signal;	   /* that a `kill` rule has sent to some process, or 0 */
+	bool command_is_bystander; /* it has a result file, and got no such signal */
+	bool any_died;		   /* without exit() */
+	bool command_exited;	   /* itself, so it was no launcher */
 };
 
 void excuses_learn(struct excuses *excuses, struct evidence *evidence, const struct job *job)
@@ -61,13 +63,13 @@ static void suspect_signal(struct inquiry *inquiry, int number, const char *prog
 		suspect(inquiry, is_clean ? CAUSE_CLEAN_SIGNAL : CAUSE_SIGNAL, number, program);
 }
 
-/* False if there is none. */
+/* Of signals whose processes are not known, so that one may be the rule's. False for none. */
 static bool suspect_signals(struct inquiry *inquiry, const sigset_t *signals, const char *program)
 {
 	bool any = false;
 
 	for (int number = 1; number <= LAST_PLAIN_SIGNAL; number++) {
-		if (sigismember(signals, number) == 1) {
+		if (sigismember(signals, number) == 1 && number != inquiry->rule_signal) {
 			suspect_signal(inquiry, number, program);
 			any = true;
 		}
@@ -107,23 +109,33 @@ static bool is_own_doing(int number, const struct process *process)
 	return is_fault_signal(number) || (number == SIGPIPE && process->rank < 0);
 }
 
+/* The swept rule is the first, and the only one that may kill. */
+static int signal_sent_to(const struct process *process)
+{
+	return process->rule_count && process->rules->signal <= LAST_PLAIN_SIGNAL
+		       ? (int)process->rules->signal
+		       : 0;
+}
+
 static void judge_process(struct inquiry *inquiry, const struct process *process)
 {
 	const struct followed *followed = deaths_find(&inquiry->evidence->deaths, process);
+	const int sent = signal_sent_to(process);
 
 	inquiry->any_died |= process->state == PROCESS_DIED;
 	if (process->pid == inquiry->ending->pid && !process->elsewhere) {
 		inquiry->command_exited |= process->state == PROCESS_EXITED;
+		inquiry->command_is_bystander |= !sent;
 		return;
 	}
 	/* A process that was out of reach may have been ended with a run that hung. */
 	if (followed ? followed->was_stopped : inquiry->ending->timed_out)
 		return;
 	if (followed && followed->has_status) {
-		if (WIFSIGNALED(followed->wait_status) &&
+		if (WIFSIGNALED(followed->wait_status) && WTERMSIG(followed->wait_status) != sent &&
 		    is_own_doing(WTERMSIG(followed->wait_status), process))
 			suspect_signal(inquiry, WTERMSIG(followed->wait_status), process->program);
-	} else if (process->state == PROCESS_DIED) {
+	} else if (process->state == PROCESS_DIED && !sent) {
 		judge_unknown_end(inquiry, process, followed && followed->is_sanitized);
 	}
 }
@@ -134,24 +146,50 @@ static void judge_status(struct inquiry *inquiry)
 	const struct ending *ending = inquiry->ending;
 	const int number = WEXITSTATUS(ending->wait_status) - SIGNAL_STATUS_BASE;
 
-	if (is_fault_signal(number))
+	if (is_fault_signal(number) && number != inquiry->rule_signal)
 		suspect_signal(inquiry, number, "");
-	else if (inquiry->any_died && number > 0 && number <= LAST_PLAIN_SIGNAL)
+	else if (inquiry->any_died && !inquiry->rule_signal && number > 0 &&
+		 number <= LAST_PLAIN_SIGNAL)
 		suspect_signal(inquiry, signal_behind_srun(ending->tail, number), "");
+}
+
+static bool is_of_rule(const struct sanitizer_report *report, const struct job *job)
+{
+	for (size_t i = 0; i < job->process_count; i++)
+		if (job->processes[i].pid == report->pid &&
+		    sanitizers_tells_signal(report, signal_sent_to(&job->processes[i])))
+			return true;
+	return false;
+}
+
+static const struct sanitizer_report *first_new_report(const struct inquiry *inquiry,
+						       const struct job *job)
+{
+	const struct sanitizer_reports *reports = &inquiry->evidence->reports;
+
+	for (size_t i = 0; i < reports->count; i++)
+		if (!sanitizers_is_usual(&reports->list[i], &inquiry->excuses->reports) &&
+		    !is_of_rule(&reports->list[i], job))
+			return &reports->list[i];
+	return NULL;
 }
 
 struct cause cause_of(const struct ending *ending, const struct evidence *evidence,
 		      const struct job *job, const struct excuses *excuses)
 {
-	const struct sanitizer_report *report =
-		sanitizers_first_new(&evidence->reports, &excuses->reports);
 	struct inquiry inquiry = { .ending = ending, .evidence = evidence, .excuses = excuses };
+	const struct sanitizer_report *report = first_new_report(&inquiry, job);
 
+	for (size_t i = 0; !inquiry.rule_signal && i < job->process_count; i++)
+		inquiry.rule_signal = signal_sent_to(&job->processes[i]);
 	for (size_t i = 0; i < job->process_count; i++)
 		judge_process(&inquiry, &job->processes[i]);
 	suspect_signals(&inquiry, &evidence->orphan_signals, "");
 	if (WIFSIGNALED(ending->wait_status)) {
-		suspect_signal(&inquiry, WTERMSIG(ending->wait_status), "");
+		/* A wrapper such as timeout(1) ends with the signal that ended its child. */
+		if (inquiry.command_is_bystander ||
+		    WTERMSIG(ending->wait_status) != inquiry.rule_signal)
+			suspect_signal(&inquiry, WTERMSIG(ending->wait_status), "");
 	} else if (has_failed(ending) && !inquiry.command_exited) {
 		/* A program that returns a negative error number has a status above 128 too. */
 		suspect_signals(&inquiry, &evidence->told.by_launcher, "");

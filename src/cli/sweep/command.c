@@ -1,6 +1,7 @@
 /* lfi sweep */
 #include <getopt.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -84,8 +85,8 @@ static const char *why_unfit(const struct config *config)
 		return "LFI_DISABLE is set, so no rule would fire";
 	if (config->rule_count != 1)
 		return "a sweep takes one rule";
-	if (!rule_has_need(config->rules, NEED_FAULT))
-		return "the rule needs a fault action: fail-inject, drop or delay";
+	if (!rule_has_need(config->rules, NEED_FAULT | NEED_LINK))
+		return "the rule needs a fault action: fail-inject, drop, delay, link, corrupt or kill";
 	if (config->rules->conditions & (IF_WHEN | IF_PROBABILITY))
 		return "the sweep chooses the call, so the rule cannot have when= or probability=";
 	return config->rules->armed ? NULL : "the rule has armed=no, so it would never fire";
@@ -106,6 +107,18 @@ static bool takes_when(const struct sweep *sweep)
 	return takes;
 }
 
+/* A read over a link takes a round trip. Each term is cut, so that the sum cannot wrap. */
+static uint64_t longest_delay(const struct rule *rule)
+{
+	const struct tuning *tuning = &rule->tuning;
+	const uint64_t most = UINT64_MAX / 8;
+	const uint64_t crossings = rule_has_need(rule, NEED_LINK) ? 2 : 1;
+	const uint64_t outage = tuning->down && (rule->conditions & IF_FOR) ? rule->for_ns : 0;
+
+	return MIN(tuning->time_ns, most) + MIN(outage, most) +
+	       crossings * (MIN(tuning->latency_ns, most) + MIN(tuning->jitter_ns, most));
+}
+
 static bool check_rule(struct sweep *sweep)
 {
 	struct config_sources sources = { .use_variables = true };
@@ -120,7 +133,8 @@ static bool check_rule(struct sweep *sweep)
 	if (cause) {
 		usage_error(&sweep_command, "%s", cause);
 	} else {
-		sweep->delay_ns = config.rules->tuning.time_ns + config.rules->tuning.jitter_ns;
+		sweep->delay_ns = longest_delay(config.rules);
+		sweep->corrupts = config.rules->actions & actions_with_option("offset");
 		diagnosis_write_rule(sweep->diagnosis_rule, config.rules);
 	}
 	sweep->is_mpi = is_watched_mpi_job(sweep->command, &config);
@@ -213,7 +227,7 @@ const struct command sweep_command = {
 		"it no longer fires. Sorts the runs as survived, clean error, crash, hang or fault\n"
 		"not delivered, names the op and its callers, and prints a command that reproduces\n"
 		"each finding. A crash of any process that RULE matches counts, and so does a\n"
-		"sanitizer's report.\n"
+		"sanitizer's report; the signal that a `kill` rule sends does not.\n"
 		"\n"
 		"  -e, --rule RULE      a one-line rule with a fault action, and no when=\n"
 		"  -t, --timeout T      a run that takes longer hangs; by default 10 times the run\n"

@@ -1,6 +1,7 @@
 #include "cli/sweep/describe.h"
 
 #include <stdlib.h>
+#include <sys/wait.h>
 
 #include "base/compat.h"
 #include "base/value.h"
@@ -49,6 +50,8 @@ struct outcome_label outcome_label(const struct trial *trial)
 		text_add(&text, as_duration(trial->ending.duration_ns).text);
 	} else if (trial->cause.kind != CAUSE_NONE) {
 		add_cause(&text, &trial->cause);
+	} else if (WIFSIGNALED(trial->ending.wait_status)) {
+		text_add(&text, "killed by the rule");
 	} else if (trial->outcome == OUTCOME_ERROR) {
 		text_add(&text, "status ");
 		text_add_signed(&text, trial->status);

@@ -90,10 +90,11 @@ static void print_totals(const struct sweep *sweep)
 	       sweep->runs, plural(sweep->runs, "s"), sweep_count(sweep, OUTCOME_SURVIVED), errors,
 	       plural(errors, "s"), crashes, plural(crashes, "es"), hangs, plural(hangs, "s"));
 	if (undelivered)
-		printf(", %" PRIu64 " not delivered\n"
-		       "a receive fails only when a message comes for it" HINT_MARK
-			       UNDELIVERED_HINT,
-		       undelivered);
+		printf(", %" PRIu64 " not delivered\n%s", undelivered,
+		       sweep->corrupts
+			       ? "a payload that is too short, or in device memory, is sent as it is"
+			       : "a receive fails only when a message comes for it" HINT_MARK
+					 UNDELIVERED_HINT);
 	putchar('\n');
 	if (sweep->end != SWEEP_COMPLETE)
 		printf("%s cut the sweep short: the calls after number %" PRIu64

@@ -121,6 +121,7 @@ static void read_log(struct sanitizer_reports *reports, int folder, const char *
 {
 	const char *start = name + strlen(LOG_NAME "."), *end = strrchr(start, '.'), *cause;
 	char program[PROGRAM_NAME_SIZE], line[LINE_MAX];
+	const size_t first = reports->count;
 	struct stat file;
 	FILE *log = open_regular(folder, name, false, &file, &cause);
 
@@ -132,6 +133,8 @@ static void read_log(struct sanitizer_reports *reports, int folder, const char *
 		sanitizers_read_line(reports, line, program);
 	}
 	fclose(log);
+	for (size_t i = first; end && i < reports->count; i++)
+		reports->list[i].pid = (int)strtol(end + 1, NULL, 10);
 }
 
 void sanitizers_read_logs(struct sanitizer_reports *reports, const char *folder)
@@ -156,7 +159,8 @@ static uint64_t leaked_bytes(const struct sanitizer_report *report)
 }
 
 /* A run that gives up early may leak less than usual. */
-static bool is_usual(const struct sanitizer_report *report, const struct sanitizer_reports *usual)
+bool sanitizers_is_usual(const struct sanitizer_report *report,
+			 const struct sanitizer_reports *usual)
 {
 	const uint64_t leaked = leaked_bytes(report);
 
@@ -168,11 +172,10 @@ static bool is_usual(const struct sanitizer_report *report, const struct sanitiz
 	return false;
 }
 
-const struct sanitizer_report *sanitizers_first_new(const struct sanitizer_reports *reports,
-						    const struct sanitizer_reports *usual)
+bool sanitizers_tells_signal(const struct sanitizer_report *report, int number)
 {
-	for (size_t i = 0; i < reports->count; i++)
-		if (!is_usual(&reports->list[i], usual))
-			return &reports->list[i];
-	return NULL;
+	const char *name_end = strstr(report->summary, NAME_END);
+	struct span rest = span_of(name_end ? name_end + strlen(NAME_END) : "");
+
+	return number && signal_named(span_split(&rest, " ")) == number;
 }

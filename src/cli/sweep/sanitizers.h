@@ -10,6 +10,7 @@
 struct sanitizer_report {
 	char summary[512];		 /* "AddressSanitizer: SEGV app.c:12 in greet" */
 	char program[PROGRAM_NAME_SIZE]; /* empty if it is not known */
+	int pid;			 /* 0 if it is not known */
 	bool awaits_summary;
 };
 
@@ -23,8 +24,9 @@ bool sanitizers_log_to(const char *folder);
 void sanitizers_read_logs(struct sanitizer_reports *reports, const char *folder);
 void sanitizers_read_line(struct sanitizer_reports *reports, const char *line, const char *program);
 
-/* The first that @usual does not have too, or NULL. */
-const struct sanitizer_report *sanitizers_first_new(const struct sanitizer_reports *reports,
-						    const struct sanitizer_reports *usual);
+bool sanitizers_is_usual(const struct sanitizer_report *report,
+			 const struct sanitizer_reports *usual);
+/* Whether it only says that the process got this signal. */
+bool sanitizers_tells_signal(const struct sanitizer_report *report, int number);
 
 #endif

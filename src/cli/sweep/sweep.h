@@ -27,6 +27,7 @@ struct sweep {
 	uint64_t timeout_ns; /* 0 until the run without a fault has given a default */
 	bool is_mpi;	     /* see is_watched_mpi_job() */
 	uint64_t delay_ns;   /* the longest that the rule itself holds a run up */
+	bool corrupts;
 	uint64_t max;
 	struct excuses excuses;
 

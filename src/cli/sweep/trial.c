@@ -16,7 +16,8 @@ static bool has_site(const struct trial *trial, const struct site *site)
 
 static bool was_delivered(const struct process_rule *share)
 {
-	return share->fired > share->undelivered;
+	return share->fired > share->undelivered + share->misses[MISS_DEVICE] +
+				      share->misses[MISS_NO_COPY] + share->misses[MISS_TOO_SHORT];
 }
 
 /* NULL if the swept rule, which is the first of all, does not apply to @process. */
@@ -73,6 +74,9 @@ void trial_judge(struct trial *trial, const struct job *job)
 		trial->outcome = OUTCOME_ERROR;
 	} else if (trial->cause.kind == CAUSE_CLEAN_SIGNAL) {
 		trial->status = SIGNAL_STATUS_BASE + trial->cause.signal;
+		trial->outcome = OUTCOME_ERROR;
+	} else if (WIFSIGNALED(trial->ending.wait_status)) { /* by the rule */
+		trial->status = SIGNAL_STATUS_BASE + WTERMSIG(trial->ending.wait_status);
 		trial->outcome = OUTCOME_ERROR;
 	} else {
 		trial->outcome =

@@ -10,7 +10,7 @@ static void print_verdict(struct page *page)
 
 	page->out_of_memory |= !verdict_find(&verdict, page->job);
 	/* A failure without a hang comes next, with the others. */
-	if (verdict.hangs || verdict.kind == WHY_NO_PROVIDER) {
+	if (verdict.hangs || verdict.kind == WHY_NO_PROVIDER || verdict.kind == WHY_DIED) {
 		page_print(page, "\n");
 		verdict_print(page, &verdict);
 	}

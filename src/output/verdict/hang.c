@@ -367,11 +367,15 @@ static bool find_doubt(struct inquest *inquest)
 
 static void add_fired_rule(struct inquest *inquest)
 {
-	static const char *const faults[] = { "drop", "fail-inject", "delay" };
+	static const char *const faults[] = { "drop", "fail-inject", "delay",
+					      "kill", "corrupt",     "link" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
 		for (const struct party *party = inquest->begin; party < inquest->end; party++) {
-			if (!fired_rule(party->process, faults[i]))
+			const struct process_rule *share = fired_rule(party->process, faults[i]);
+
+			/* The verdict starts with a kill that has worked. */
+			if (!share || (share->signal && party->process->state == PROCESS_DIED))
 				continue;
 			inquest->verdict->is_injected = true;
 			text_add(&inquest->summary, "; a `");

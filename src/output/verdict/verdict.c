@@ -1,8 +1,11 @@
 #include "output/verdict/verdict.h"
 
+#include <signal.h>
 #include <stdio.h>
 
+#include "base/compat.h"
 #include "base/heap.h"
+#include "base/value.h"
 #include "output/failure_totals.h"
 #include "output/verdict/hang.h"
 #include "output/verdict/no_provider.h"
@@ -68,6 +71,55 @@ static void weigh_failures(struct job_verdict *verdict, const struct job *job,
 	text_string(&summary);
 }
 
+static bool can_end_a_process(uint64_t number)
+{
+	return number && number <= LAST_PLAIN_SIGNAL &&
+	       !(BIT(number) & (BIT(SIGCHLD) | BIT(SIGCONT) | BIT(SIGSTOP) | BIT(SIGTSTP) |
+				BIT(SIGTTIN) | BIT(SIGTTOU) | BIT(SIGURG) | BIT(SIGWINCH)));
+}
+
+static const struct process_rule *killer_of(const struct process *process)
+{
+	for (size_t i = 0; process->state == PROCESS_DIED && i < process->rule_count; i++)
+		if (can_end_a_process(process->rules[i].signal))
+			return &process->rules[i];
+	return NULL;
+}
+
+/* What else was found follows, since it is what the others made of the loss. */
+static void weigh_kills(struct job_verdict *verdict, const struct job *job)
+{
+	const struct process_rule *killer = NULL;
+	struct text summary = TEXT_IN(verdict->summary);
+	char rest[SUMMARY_SIZE];
+	size_t count = 0;
+
+	for (size_t i = 0; i < job->process_count; i++) {
+		const struct process_rule *share = killer_of(&job->processes[i]);
+
+		killer = killer ? killer : share;
+		if (share && share->rule == killer->rule)
+			verdict->culprits[count++] = &job->processes[i];
+	}
+	if (!killer)
+		return;
+	memcpy(rest, verdict->summary, sizeof(rest));
+	text_add(&summary, "rule '");
+	text_add(&summary, killer->rule->name);
+	text_add(&summary, "' killed ");
+	text_add_processes(&summary, verdict->culprits, count);
+	text_add(&summary, " with SIG");
+	text_add(&summary, sigabbrev_np((int)killer->signal));
+	if (verdict->kind != WHY_NONE) {
+		text_add(&summary, "; ");
+		text_add(&summary, rest);
+	}
+	text_string(&summary);
+	verdict->kind = WHY_DIED;
+	verdict->culprit_count = count;
+	verdict->is_injected = true;
+}
+
 static bool judge(struct job_verdict *verdict, const struct job *job)
 {
 	struct error_totals errors;
@@ -78,6 +130,7 @@ static bool judge(struct job_verdict *verdict, const struct job *job)
 		return false;
 	weigh_failures(verdict, job, &errors);
 	error_totals_free(&errors);
+	weigh_kills(verdict, job);
 	if (!*verdict->summary)
 		snprintf(verdict->summary, sizeof(verdict->summary), "%s",
 			 job->process_count ? "lfi found no cause of a failure in these results"

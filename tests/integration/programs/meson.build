@@ -8,6 +8,7 @@ fixture = declare_dependency(link_with: fixture_library,
 # One line for each program: NAME is built from NAME.c.
 foreach name : [
   'careless',
+  'addressed',
   'batch',
   'descriptors',
   'fabric_version',

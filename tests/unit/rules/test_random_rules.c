@@ -32,6 +32,7 @@ static const struct key {
 	{ "size", NULL, 15, false, { "4k..", "..1.5M", "0x10" } },
 	{ "tag", NULL, 15, false, { "7", "0x100/0xff00" } },
 	{ "peer", NULL, 15, false, { "0", "2..5" } },
+	{ "address", NULL, 15, true, { "10.0.0.7:*", "[::1]:*,!*:22" } },
 	{ "when", NULL, 15, false, { "100", "3+", "3..9+2" } },
 	{ "probability", NULL, 15, false, { "5%", "0.25" } },
 	{ "seed", NULL, 5, false, { "010", "18446744073709551615" } },

@@ -1,8 +1,10 @@
 /* What the values of keys come to. */
 #include <rdma/fi_errno.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include "rules/op_names.h"
+#include "rules/selectors.h"
 #include "support.h"
 
 /* The rule "* * * @rest", without its strings. */
@@ -88,6 +90,95 @@ static void test_triggers_keep_their_values_and_set_their_bits(void **state)
 	assert_int_equal(rule_with("tagged tag=42").tag_mask, UINT64_MAX);
 }
 
+/* The rule "* * * send @action" with one option, in each spelling in turn. */
+static struct config spelled(int spelling, const char *action, const char *key, const char *value)
+{
+	char text[256];
+
+	if (spelling == 0)
+		snprintf(text, sizeof(text), "* * * send %s %s=%s", action, key, value);
+	else if (spelling == 1)
+		snprintf(text, sizeof(text), "[r]\nops = send\naction = %s\n%s = %s", action, key,
+			 value);
+	else
+		snprintf(text, sizeof(text), "rules:\n- {ops: send, action: %s, %s: '%s'}", action,
+			 key, value);
+	return parse(spelling == 2 ? "f.yaml" : "f", text);
+}
+
+#define ASSERT_OPTION(action, key, value, member, expected)                   \
+	for (int spelling = 0; spelling < 3; spelling++) {                    \
+		struct config config = spelled(spelling, action, key, value); \
+                                                                              \
+		assert_int_equal(config.rule_count, 1);                       \
+		assert_int_equal(config.rules->member, expected);             \
+		config_free(&config);                                         \
+	}
+
+static void assert_option_refused(const char *action, const char *key, const char *value,
+				  const char *message)
+{
+	for (int spelling = 0; spelling < 3; spelling++)
+		assert_refused(spelled(spelling, action, key, value), message);
+}
+
+static void test_the_options_of_delay_link_corrupt_and_kill(void **state)
+{
+	(void)state;
+	ASSERT_OPTION("delay", "time", "0", tuning.time_ns, 0)
+	ASSERT_OPTION("kill", "when", "3", signal, SIGKILL)
+	ASSERT_OPTION("kill", "signal", "sigterm", signal, SIGTERM)
+	ASSERT_OPTION("kill", "signal", "11", signal, SIGSEGV)
+	assert_option_refused("kill", "signal", "0", "no such signal");
+	assert_option_refused("kill", "signal", "32", "no such signal");
+	assert_option_refused("kill", "signal", "DIE", "no such signal");
+}
+
+static void test_an_address_is_a_list_of_globs_that_may_start_with_a_bracket(void **state)
+{
+	static const struct {
+		const char *list, *taken, *left;
+	} cases[] = {
+		{ "10.0.0.7:*", "10.0.0.7:80", "10.0.0.70:80" },
+		{ "10.0.0.[1-3]:*,!*:22", "10.0.0.2:80", "10.0.0.2:22" },
+		{ "!10.*", "[::1]:80", "10.0.0.2:22" },
+		{ "[::1]:*", "[::1]:80", "1:80" },
+		{ "[FD00::[ab]]:*,[::1]:7", "[fd00::b]:80", "[fd00::c]:80" },
+		{ "![*", "10.0.0.2:22", "[::1]:80" },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < 3 * ARRAY_SIZE(cases); i++) {
+		struct config config = spelled((int)(i % 3), "drop", "address", cases[i / 3].list);
+
+		assert_int_equal(rules_taking_address(&config, cases[i / 3].taken), 1);
+		assert_int_equal(rules_taking_address(&config, cases[i / 3].left), 0);
+		config_free(&config);
+	}
+	assert_option_refused("drop", "address", "10.0.0.7", "it has no port");
+	assert_option_refused("drop", "address", "[::1]", "it has no port");
+	assert_option_refused("drop", "address", "[", "has no ]");
+	assert_option_refused("drop", "address", "10.0.0.[1-16]:*", "one character");
+	assert_refused(parse("f", "* * * cq address=a*"), "none of the rule's ops has a peer");
+}
+
+static void test_each_rule_with_an_address_has_its_bit_up_to_the_limit(void **state)
+{
+	char buffer[2048];
+	struct text text = TEXT_IN(buffer);
+	struct config config;
+
+	(void)state;
+	for (int i = 0; i < MAX_ADDRESS_RULES; i++)
+		text_add(&text,
+			 i % 2 ? "* * * send address=a*\n* * * cq\n" : "* * * send address=b*\n");
+	config = parse_valid("f", text_string(&text));
+	assert_int_equal(rules_taking_address(&config, "a1"), 0xaaaaaaaa);
+	config_free(&config);
+	text_add(&text, "* * * send address=c*");
+	assert_refused(parse("f", text_string(&text)), "than the limit of 32");
+}
+
 static void test_an_error_is_a_name_or_a_number_with_any_sign(void **state)
 {
 	(void)state;
@@ -150,6 +241,9 @@ int main(void)
 		cmocka_unit_test(test_when_follows_the_grammar_of_strace),
 		cmocka_unit_test(test_sizes_are_powers_of_1024_and_ranges_may_be_open),
 		cmocka_unit_test(test_triggers_keep_their_values_and_set_their_bits),
+		cmocka_unit_test(test_the_options_of_delay_link_corrupt_and_kill),
+		cmocka_unit_test(test_an_address_is_a_list_of_globs_that_may_start_with_a_bracket),
+		cmocka_unit_test(test_each_rule_with_an_address_has_its_bit_up_to_the_limit),
 		cmocka_unit_test(test_an_error_is_a_name_or_a_number_with_any_sign),
 		cmocka_unit_test(test_ops_are_named_by_family_group_or_function),
 		cmocka_unit_test(test_a_list_of_exclusions_means_everything_else),
