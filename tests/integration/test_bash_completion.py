@@ -104,6 +104,8 @@ class Alone(Case):
             ("lfi run -e '* * fi_tinjectd", ""),
             ("lfi run -e '* * * send fail when=1' -- fi_pingp", "ong "),
             ("lfi sweep --max 3 -- fi_pingp", "ong "),
+            ("lfi vary -e '* * * * link' lat", "ency="),
+            ("lfi vary -e '* * * * link' latency=0,1ms -r 2 -- fi_pingp", "ong "),
             ("lfi run -q fi_pingp", "ong "),
             ("lfi run -- cat some-f", "older/"),
             ("lfi run -- true --qui", ""),

@@ -75,7 +75,8 @@ class Vary(Case):
         script = r'case $LFI_RULES in *=2us*) printf "too \033slow\n"; exit 3; esac; echo fine'
         self.write("script", script)
         result = self.vary(["sh", "script"], "time=1us,2us,3us", status=1)
-        self.assertIn("time=2us failed with status 3 in run 1\n    | too \\x1bslow\n", result.stdout)
+        self.assertIn("time=2us failed with status 3 in run 1\n    | too \\x1bslow\n",
+                      result.stdout)
         self.assertIn("[7/7] time=3us", result.stderr)
         self.assertNotIn("fine", result.stdout + result.stderr)
 
