@@ -81,8 +81,12 @@ struct action {
 
 	/* These run only in a process where some rule has the action. */
 	void (*start)(void);
-	void (*publish)(void); /* for each new result file, on the spare stack */
-	void (*object_closed)(struct object *object);
+	void (*prepare)(const struct rule *rule); /* after that, for each of those rules */
+	void (*publish)(void);			  /* for each new result file, on the spare stack */
+	void (*object_closed)(struct object *object); /* under the objects' lock */
+	/* Around the program's fi_close(), where the provider may be called. */
+	void (*before_close)(const struct object *object);
+	void (*after_close)(void);
 
 	/* These run on the program's threads, several at once: the rule's turn, when it fires. */
 	enum verdict (*before)(struct live_rule *rule, struct call *call);

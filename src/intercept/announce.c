@@ -16,9 +16,9 @@
 
 static struct fid_domain *domain_of(const struct object *object)
 {
-	while (object && object->kind != KIND_DOMAIN)
-		object = object->parent;
-	return object ? (struct fid_domain *)object->fid : NULL;
+	const struct object *domain = object_above(object, KIND_DOMAIN);
+
+	return domain ? (struct fid_domain *)domain->fid : NULL;
 }
 
 void announce_open(const struct object *object, const struct fi_info *info)

@@ -6,12 +6,16 @@
 #include "intercept/choose.h"
 #include "intercept/plans.h"
 #include "intercept/shims_general.h"
+#include "objects/descriptors.h"
 #include "objects/domains.h"
+#include "objects/granted.h"
 #include "objects/peers.h"
 #include "pending/lifetime.h"
 
 static void opened(struct object *object, const struct adoption *adoption)
 {
+	granted_open(object, adoption);
+	descriptors_open(object, adoption);
 	pending_opened(object, adoption);
 	peers_open(object, adoption);
 	domains_open(object, adoption);
@@ -44,6 +48,7 @@ static void bound(struct object *object, struct object *other, uint64_t flags)
 static void closed(struct object *object)
 {
 	pending_closed(object);
+	descriptors_close(object);
 	for_each_action(action, process.actions)
 	{
 		if (action->object_closed)
@@ -55,6 +60,7 @@ static void freed(struct object *object)
 {
 	pending_freed(object);
 	peers_free(object);
+	granted_free(object);
 }
 
 void callbacks_install(void)

@@ -74,6 +74,8 @@ static void *fast_shim_for(const struct object *object, enum op op)
 	/* Of all handlers, the composed shim can stand in only for that of a CQ's reads. */
 	if (has_handler && !(op_infos[op].traits & OP_CQ_READ))
 		return NULL;
+	if (object->channel->is_linked)
+		return plan->hooks ? NULL : shim_fast(op, FAST_LINKED);
 	if (plan->hooks)
 		return does_more || plan->observations || __builtin_popcount(plan->hooks) > 1
 			       ? NULL

@@ -1,6 +1,7 @@
 #include "intercept/dispatch.h"
 
 #include "actions/count.h"
+#include "actions/link/turns.h"
 #include "actions/list.h"
 #include "actions/trigger.h"
 #include "base/unwind.h"
@@ -138,11 +139,14 @@ static void finish_rules(struct call *call, const struct plan *plan, const uint8
 }
 
 /* Past the rules: to the pending table, the handler, the hooks and the provider. */
-static void carry_out(struct call *call, const struct plan *plan)
+static void carry_out(struct call *call, const void *data, bool link_is_busy)
 {
 	const struct handler *handler = handler_of(call->object, call->op);
+	const struct plan *plan = data;
+	const bool follows =
+		plan->follows || (link_is_busy && (op_infos[call->op].traits & OP_TRANSMIT));
 
-	if (plan->follows && !posting_begin(call))
+	if (follows && !posting_begin(call))
 		return;
 	if (op_infos[call->op].traits & OP_POST)
 		sparing_follow_batch(call, plan);
@@ -191,8 +195,10 @@ static void run_call(struct call *call)
 	rules_run = run_rules(call, plan, tickets);
 	if (op_blocks(call->op) && !call->answered_by)
 		announce_blocking(call);
-	if (!call->answered_by)
-		carry_out(call, plan);
+	if (!call->answered_by && plans->channel.is_linked && op_has_field(call->op, FIELD_fid))
+		turns_take(call, carry_out, plan);
+	else if (!call->answered_by)
+		carry_out(call, plan, false);
 	if (call->observations)
 		count_call(call);
 	note_any_error(call);

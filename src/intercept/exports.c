@@ -10,6 +10,7 @@
 #include "intercept/refusal.h"
 #include "objects/domains.h"
 #include "results/layout_setup.h"
+#include "runtime/facts.h"
 
 static THREAD_LOCAL uint32_t opening_calls;
 /* The real function, while this thread is inside the program's own fi_getinfo(). */
@@ -79,6 +80,14 @@ static int ask_and_note(uint32_t version, const char *node, const char *service,
 	refusal_note_answer((const void *)asked_getinfo,
 			    &(struct getinfo_request){ version, node, service, flags, hints },
 			    result);
+	if (!result) {
+		__atomic_fetch_or(&this_process.asked_order,
+				  hints ? MEMBER(hints->tx_attr, msg_order) |
+						  MEMBER(hints->rx_attr, msg_order)
+					: 0,
+				  __ATOMIC_RELAXED);
+		RELAXED_STORE(&this_process.has_asked, true);
+	}
 	return result;
 }
 

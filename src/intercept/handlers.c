@@ -28,7 +28,7 @@ CONDITION(follows_counter, may_alter_counter(object, op) || watches_counter(obje
 CONDITION(has_rules, plans_of(object)->of[op].observations || plans_of(object)->of[op].gates.count)
 CONDITION(names_errors, is_followed_cq(object, op) || has_rules(object, op))
 CONDITION(may_have_stuck_posts, object->endpoint && object->channel->fails_completions)
-CONDITION(may_alter_any_cq, plans_of(object)->provider->needs & NEED_ALTERING)
+CONDITION(may_alter_any_cq, plans_of(object)->provider->needs & (NEED_ALTERING | NEED_LINK))
 CONDITION(has_peers, object->peers != NULL)
 CONDITION(is_in_file, object->channel->index >= 0)
 CONDITION(names_peers, object->channel->names_peers)

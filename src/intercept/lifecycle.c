@@ -1,6 +1,8 @@
 #include "intercept/lifecycle.h"
 
+#include "actions/list.h"
 #include "intercept/announce.h"
+#include "intercept/applied.h"
 #include "intercept/opening.h"
 #include "objects/lifetime.h"
 #include "objects/patch.h"
@@ -32,11 +34,25 @@ static int64_t sync_after(int64_t result, struct object *object, bool was_expose
 
 static int64_t handle_close(struct call *call)
 {
+	const uint32_t told = call->is_nested ? 0 : process.actions;
+	int64_t result;
+
 	if (!call->object->fid)
 		return call_provider(call);
 	if (!call->is_nested)
 		announce_close(call->object);
-	return object_close(call->object);
+	for_each_action(action, told)
+	{
+		if (action->before_close)
+			action->before_close(call->object);
+	}
+	result = object_close(call->object);
+	for_each_action(action, told)
+	{
+		if (action->after_close)
+			action->after_close();
+	}
+	return result;
 }
 
 static int64_t handle_bind(struct call *call)

@@ -78,7 +78,7 @@ static int64_t open_object(struct call *call, enum object_kind kind, void *opene
 	X(cm_join,           KIND_GROUP,      mc,      true,  NULL,    NULL,    a->flags) \
 	X(mr_reg,            KIND_REGION,     mr,      true,  NULL,    NULL,    0) \
 	X(mr_regv,           KIND_REGION,     mr,      true,  NULL,    NULL,    0) \
-	X(mr_regattr,        KIND_REGION,     mr,      true,  NULL,    NULL,    0)
+	X(mr_regattr,        KIND_REGION,     mr,      true,  NULL,    a->attr, 0)
 /* clang-format on */
 
 static int64_t handle_opening(struct call *call)

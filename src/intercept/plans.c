@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "actions/list.h"
+#include "actions/trigger.h"
 #include "intercept/applied.h"
 #include "intercept/consumers.h"
 #include "results/writer.h"
@@ -66,7 +67,7 @@ static bool add_rule(struct plan *plan, struct live_rule *live, uint32_t hooks, 
 		plan->observations |= live->needs.observations & plan->of_use;
 		return true;
 	}
-	plan->always_acts |= is_certain;
+	plan->always_acts |= is_certain && !(live->gate_checks & GATE_LINK);
 	return append(&plan->gates, live);
 }
 
@@ -181,13 +182,36 @@ static bool compile_channel(struct provider *provider, enum endpoint_type type, 
 	return list_withholders(plans);
 }
 
+/*
+ * A link follows transmits only while it is busy, but must know where they complete. A copy must
+ * know which regions are on a device.
+ */
+static void add_shims_for(struct channel_plans *plans, uint32_t needs)
+{
+	struct channel *channel = &plans->channel;
+
+	channel->is_linked = needs & NEED_LINK;
+	if (channel->is_linked) {
+		channel->followed_traits |= OP_TRANSMIT;
+		channel->altered_traits |= OP_TRANSMIT;
+		channel->fails_completions = true;
+	}
+	for (enum op op = 0; op < FIRST_MEMORY_OP; op++) {
+		if (channel->is_linked ? op_infos[op].table != TABLE_exported
+				       : (needs & NEED_COPIES) && op == OP_mr_regattr)
+			op_mask_add(&plans->shimmed, op);
+	}
+}
+
 /* A domain or an AV may serve endpoints of another type than its own. */
 static void share_among_types(struct provider *provider)
 {
 	bool follows_posts = false;
 
-	for (enum endpoint_type type = 0; type < ENDPOINT_TYPE_COUNT; type++)
+	for (enum endpoint_type type = 0; type < ENDPOINT_TYPE_COUNT; type++) {
+		add_shims_for(&provider->channels[type], provider->needs);
 		follows_posts |= provider->channels[type].channel.followed_traits != 0;
+	}
 	for (enum endpoint_type type = 0; type < ENDPOINT_TYPE_COUNT; type++) {
 		struct channel *channel = &provider->channels[type].channel;
 
@@ -223,7 +247,7 @@ static void choose_rules(struct provider *provider, bool *applies)
 		    rule_has_need(rule, NEED_HIDING))
 			continue;
 		provider->has_rules = true;
-		provider->needs |= rule_needs(rule).flags & NEED_ALTERING;
+		provider->needs |= rule_needs(rule).flags & (NEED_ALTERING | NEED_LINK);
 	}
 }
 

@@ -171,8 +171,14 @@ static void prepare_rules(void)
 		ran_out_of_memory = true;
 		return;
 	}
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		start_rule(&process.rules[i], &process.config.rules[i]);
+		for_each_action(action, process.applies[i] ? process.config.rules[i].actions : 0)
+		{
+			if (action->prepare)
+				action->prepare(&process.config.rules[i]);
+		}
+	}
 	process.matched = true;
 }
 

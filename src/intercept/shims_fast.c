@@ -5,6 +5,7 @@
 #include "intercept/shims_fast.h"
 
 #include "actions/count.h"
+#include "actions/link/pump.h"
 #include "actions/list.h"
 #include "actions/profile/profile.h"
 #include "base/compat.h"
@@ -239,6 +240,15 @@ note_described(const struct call *call, const struct counts_chunk *counts, int64
 		return body_of_##name(UNWRAP args, object, __builtin_return_address(0));         \
 	}
 
+#define LINKED(id, ret, params, args, ...)                 \
+	static ret linked_##id params                      \
+	{                                                  \
+		ENTER(id, args, __VA_ARGS__);              \
+		if (unlikely(pump_is_busy()))              \
+			return LEAVE_TO(first_##id, args); \
+		return composed_##id args;                 \
+	}
+
 #define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)                \
 	static __attribute__((noinline))                                                        \
 	ret unusual_##id(UNWRAP params, const void *caller, uint32_t tickets)                   \
@@ -251,7 +261,8 @@ note_described(const struct call *call, const struct counts_chunk *counts, int64
 	PROFILING(id, ret, traits, params, args, __VA_ARGS__)                                   \
 	HOOKING(id, ret, params, args, __VA_ARGS__)                                             \
 	COMPOSED(plain_##id, false, id, ret, traits, params, args, __VA_ARGS__)                 \
-	COMPOSED(composed_##id, true, id, ret, traits, params, args, __VA_ARGS__)
+	COMPOSED(composed_##id, true, id, ret, traits, params, args, __VA_ARGS__)               \
+	LINKED(id, ret, params, args, __VA_ARGS__)
 #define BODY ALWAYS_INLINE
 #include "ops/rows/data.def"
 #undef BODY
@@ -272,7 +283,8 @@ void *shim_fast(enum op op, enum fast_shim kind)
 	CASE(id, FAST_PROFILING, profiling)  \
 	CASE(id, FAST_HOOKING, hooking)      \
 	CASE(id, FAST_COMPOSED_PLAIN, plain) \
-	CASE(id, FAST_COMPOSED, composed)
+	CASE(id, FAST_COMPOSED, composed)    \
+	CASE(id, FAST_LINKED, linked)
 #include "ops/rows/data.def"
 #include "ops/rows/queues.def"
 #undef OP

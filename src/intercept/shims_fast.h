@@ -13,6 +13,7 @@ enum fast_shim {
 	FAST_HOOKING,	     /* only calls one consumer */
 	FAST_COMPOSED,	     /* checks the plan's gates, calls, and observes */
 	FAST_COMPOSED_PLAIN, /* the same, where there is no more to observe than a count */
+	FAST_LINKED,	     /* the composed one, as long as no link is busy */
 	FAST_SHIM_COUNT
 };
 

@@ -18,6 +18,7 @@ struct channel {
 
 	/* These hold if they do for any endpoint type of the provider. */
 	bool follows_posts;
+	bool is_linked; /* a link may keep transmits, so every call must take turns with it */
 	bool watches_counters;
 	bool names_peers;
 	bool asks_for_names; /* of the provider, where the program's calls do not show them */

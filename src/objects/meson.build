@@ -1,7 +1,10 @@
 objects_sources = files(
   'address.c',
+  'copy.c',
+  'descriptors.c',
   'domains.c',
   'error_notes.c',
+  'granted.c',
   'kind.c',
   'lifetime.c',
   'module.c',

@@ -49,6 +49,8 @@ struct object {
 	size_t entry_size;		      /* of a queue; 0 if its format is newer than lfi */
 	struct peers *peers;		      /* of an AV or an endpoint; see peers.h */
 	struct address_format address_format; /* of a domain or a passive endpoint */
+	struct granted *granted;	      /* of a domain or an endpoint; NULL without memory */
+	struct descriptor *descriptor;	      /* of a region; see descriptors.h */
 	/* What src/pending/ keeps of it, if it is in a domain whose posts are followed. */
 	struct pending_table *pending;
 	struct endpoint_state *endpoint;
@@ -108,6 +110,14 @@ static inline struct object *object_find(const void *fid)
 
 	return ops && ops->close && ops->close == object_callbacks.close_shim ? object_of(fid)
 									      : NULL;
+}
+
+/* @object or the nearest of its ancestors that is of @kind; NULL if none is. */
+static inline const struct object *object_above(const struct object *object, enum object_kind kind)
+{
+	while (object && object->kind != kind)
+		object = object->parent;
+	return object;
 }
 
 struct adoption {

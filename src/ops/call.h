@@ -9,17 +9,21 @@
 
 _Static_assert(OP_COUNT <= MAX_OPS, "a thread has counts for every op");
 
+#define MAX_LINKS 4
+
+struct corruption;
 struct live_rule;
 struct object;
 struct pending_op;
 
 /* What the rules want to become of a post once the call has returned. src/pending/ sees to it. */
 struct completion_fault {
-	int32_t error;	       /* it fails with this; 0 if it does not */
-	bool is_withheld;      /* the provider never gets it */
-	bool never_completes;  /* and only fi_cancel() ends it */
-	uint64_t *undelivered; /* counts the failures that still wait for a message, or NULL */
-	uint64_t hold_ns;      /* its completion is late by this much */
+	int32_t error;		/* it fails with this; 0 if it does not */
+	bool is_withheld;	/* the provider never gets it */
+	bool never_completes;	/* and only fi_cancel() ends it */
+	uint64_t *undelivered;	/* counts the failures that still wait for a message, or NULL */
+	uint64_t hold_ns;	/* its completion is late by this much */
+	uint64_t not_before_ns; /* and comes no sooner than this, by the monotonic clock */
 	/* If its completion is to be held: told how long that really was. */
 	void (*note_hold)(struct live_rule *rule, uint64_t ns);
 	struct live_rule *held_by;
@@ -96,6 +100,11 @@ struct call {
 				 union arguments *arguments);
 	uint64_t logged_to;   /* BIT(number of the sink) */
 	bool is_firing_again; /* the rule at hand fired on this ordinal, and got -FI_EAGAIN */
+	bool was_signalled;   /* a blocking read was ended by fi_cq_signal() */
+	uint8_t link_count;
+	struct live_rule *links[MAX_LINKS]; /* the rules that would keep the transmit */
+	uint64_t linked_ns;		    /* monotonic clock, when the first of those fired */
+	struct corruption *corruption;
 	const struct live_rule *answered_by; /* the rule that stood in for the provider */
 };
 

@@ -4,6 +4,7 @@ ops_sources = files(
   'fields.c',
   'infos.c',
   'ops.c',
+  'post.c',
   'rows.c',
 )
 ops = declare_dependency(

@@ -66,7 +66,8 @@ enum op_trait {
 	OP_OPENS = 1 << 8,
 	OP_ROUTED = 1 << 9,	 /* shares its slot with other rows */
 	OP_SETS_ERRNO = 1 << 10, /* and returns -1, as the C library does */
-	OP_POST = OP_SEND | OP_RECV | OP_READ | OP_WRITE,
+	OP_TRANSMIT = OP_SEND | OP_READ | OP_WRITE,
+	OP_POST = OP_TRANSMIT | OP_RECV,
 };
 
 /* The values are those of enum fi_ep_type. Fabrics, and event queues until bound, have none. */

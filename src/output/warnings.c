@@ -149,6 +149,7 @@ static void warn_of_misses(struct warnings *warnings, const struct job *job)
 				     " with FI_TRIGGER, which faults leave alone" },
 		[MISS_COLLECTIVE] = { "passed over", "call",
 				      " of the provider's collectives, which escape a link" },
+		[MISS_MANY_LINKS] = { "passed over", "post", " that four earlier links had taken" },
 		[MISS_DEVICE] = { "passed over", "post",
 				  " from device memory, which lfi cannot copy" },
 		[MISS_NO_COPY] = { "passed over", "post",

@@ -22,4 +22,18 @@ bool counter_prepare(struct counter_state *counter);
 void counter_add_success(struct counter_state *counter);
 void counter_add_error(struct counter_state *counter);
 
+/* For a link. The value shows one more success from now on. */
+static inline void counter_show_success(struct counter_state *counter)
+{
+	RELAXED_ADD(&counter->hidden, -1);
+}
+
+/* The provider is about to count one that must not show. Until it has, the value holds still. */
+static inline void counter_hide_success(struct counter_state *counter)
+{
+	ORDERED_STORE(&counter->is_linked, true);
+	ORDERED_STORE(&counter->is_altered, true);
+	ORDERED_ADD(&counter->hidden, 1);
+}
+
 #endif

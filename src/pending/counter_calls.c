@@ -42,7 +42,7 @@ static void look_for_failures(const struct call *call, bool has_moved)
 	pending_find(counter->table, note_feeder, &feeders);
 	pending_unlock(counter->table);
 	for (size_t i = 0; i < feeders.count; i++)
-		reading_fetch_for_counter(call, feeders.cqs[i], has_moved);
+		reading_fetch_aside(call, feeders.cqs[i], has_moved);
 }
 
 static uint64_t read_value(const struct call *call)
@@ -58,7 +58,11 @@ static uint64_t read_value(const struct call *call)
 		look_for_failures(call, value != RELAXED_LOAD(&counter->last_value));
 		RELAXED_STORE(&counter->last_value, value);
 	} while (hidden != RELAXED_LOAD(&counter->hidden));
-	return hidden <= 0 || value > (uint64_t)hidden ? value - (uint64_t)hidden : 0;
+	value = hidden <= 0 || value > (uint64_t)hidden ? value - (uint64_t)hidden : 0;
+	if (!RELAXED_LOAD(&counter->is_linked))
+		return value;
+	raise_to(&counter->shown, value);
+	return RELAXED_LOAD(&counter->shown);
 }
 
 static int64_t tell_watcher(const struct call *call, int64_t result)
@@ -89,8 +93,10 @@ int64_t counter_set(struct call *call)
 
 	look_for_failures(call, true);
 	result = call_provider(call);
-	if (!result)
+	if (!result) {
 		RELAXED_STORE(&call->object->counter->hidden, 0);
+		RELAXED_STORE(&call->object->counter->shown, 0);
+	}
 	return tell_watcher(call, result);
 }
 
@@ -139,8 +145,9 @@ static int64_t wait_for_threshold(struct call *call)
 	if (!RELAXED_LOAD(&counter->is_altered))
 		return result;
 	while (read_value(call) < threshold) {
-		const bool expects_error =
-			ORDERED_LOAD(&counter->due_to_fail) || !counter_has_adderr(counter);
+		const bool is_unwakeable = ORDERED_LOAD(&counter->due_to_fail) ||
+					   ORDERED_LOAD(&counter->in_transit) ||
+					   !counter_has_adderr(counter);
 		const int left = timeout_left(deadline_ns, clock_monotonic());
 
 		if (__atomic_exchange_n(&counter->has_unseen_error, false, __ATOMIC_RELAXED))
@@ -148,7 +155,7 @@ static int64_t wait_for_threshold(struct call *call)
 		if (result && (result != -FI_ETIMEDOUT || !left))
 			return result;
 		wait->threshold = threshold + (uint64_t)RELAXED_LOAD(&counter->hidden);
-		wait->timeout = left && expects_error ? UNWAKEABLE_WAIT_MS : left;
+		wait->timeout = left && is_unwakeable ? UNWAKEABLE_WAIT_MS : left;
 		result = call_provider(call);
 	}
 	return 0;

@@ -88,6 +88,10 @@ int64_t errors_readerr(struct call *call)
 	if (result)
 		return result;
 	result = call->through_hooks(call, call->op, call->object, call->arguments);
+	/* The program has had the success of such a send, so it fails as an inject does. */
+	if (result > 0 && cq && RELAXED_LOAD(&cq->has_own_posts) &&
+	    pending_ends_own(entry->op_context, true))
+		entry->op_context = NULL;
 	if (result > 0)
 		note_real_error(call, entry);
 	return result;

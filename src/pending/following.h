@@ -34,6 +34,7 @@ struct destination {
 	struct cq_state *cq;
 	uint64_t flags;
 	bool is_signalled; /* it has a completion when it succeeds */
+	uint64_t asked;	   /* its own flags, or else the endpoint's */
 };
 
 static ALWAYS_INLINE struct destination destination_of(const struct call *call, enum op op)
@@ -47,7 +48,7 @@ static ALWAYS_INLINE struct destination destination_of(const struct call *call, 
 				       ? call->hot.post_flags
 				       : call->hot.flags | RELAXED_LOAD(&own->op_flags[direction]);
 	struct destination to = { own->root, own->root->cqs[direction], info->completion_flags,
-				  false };
+				  false, asked };
 
 	if (unlikely(asked & (FI_MULTI_RECV | SPARED_FLAGS)) && is_receive(to.flags)) {
 		to.flags |= call->hot.post_flags & SPARED_FLAGS;

@@ -18,9 +18,9 @@ static struct pending_table *tables;
 
 static struct pending_table *table_above(const struct object *object)
 {
-	while (object && object->kind != KIND_DOMAIN)
-		object = object->parent;
-	return object ? object->pending : NULL;
+	const struct object *domain = object_above(object, KIND_DOMAIN);
+
+	return domain ? domain->pending : NULL;
 }
 
 static void *check_memory(void *memory)
@@ -175,7 +175,9 @@ void pending_bound(struct object *object, struct object *bound, uint64_t flags)
 		bind_counter(endpoint, object->channel, bound->counter, flags);
 	if (object->channel->fails_completions && endpoint->cqs[DIRECTION_RECEIVE] &&
 	    counter_for(endpoint, FI_RECV))
-		RELAXED_STORE(&endpoint->cqs[DIRECTION_RECEIVE]->feeds_counter, true);
+		RELAXED_STORE(&endpoint->cqs[DIRECTION_RECEIVE]->is_fetched_aside, true);
+	if (object->channel->is_linked && endpoint->cqs[DIRECTION_TRANSMIT])
+		RELAXED_STORE(&endpoint->cqs[DIRECTION_TRANSMIT]->is_fetched_aside, true);
 }
 
 void pending_set_flags(struct object *object, uint64_t flags)

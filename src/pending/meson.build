@@ -2,6 +2,7 @@ pending_sources = files(
   'counter.c',
   'counter_calls.c',
   'errors.c',
+  'keeping.c',
   'lifetime.c',
   'posting.c',
   'queue.c',

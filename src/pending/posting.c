@@ -103,6 +103,13 @@ static bool stays_from_provider(const struct completion_fault *fault, const stru
 	       !(is_receive(to->flags) && to->is_signalled);
 }
 
+bool posting_is_withheld(const struct call *call)
+{
+	const struct destination to = destination_of(call, call->op);
+
+	return stays_from_provider(call->fault, &to);
+}
+
 bool posting_begin(struct call *call)
 {
 	const struct completion_fault *fault = call->fault;

@@ -10,6 +10,9 @@
  */
 bool posting_prepare_fault(const struct call *call);
 
+/* Whether a rule has settled that the provider never gets the post. */
+bool posting_is_withheld(const struct call *call);
+
 /* False if the provider must not see the post; call->result is then set. */
 bool posting_begin(struct call *call);
 /* For a post with call->pending. From the composed shim, only if the provider has refused it. */

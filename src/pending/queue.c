@@ -58,6 +58,7 @@ static struct held *claim(struct cq_state *cq, const struct pending_op *op)
 	op->endpoint->held_count++;
 	if (op->has_fault) {
 		held->hold_ns = op->fault.hold_ns;
+		held->due_ns = op->fault.not_before_ns;
 		held->note_hold = op->fault.note_hold;
 		held->held_by = op->fault.held_by;
 	}
@@ -88,10 +89,11 @@ static bool must_keep_order(const struct held *a, const struct held *b)
 
 static void make_ready(struct cq_state *cq, struct held *held, uint64_t now)
 {
+	const uint64_t end_ns = held->hold_ns < NEVER - now ? now + held->hold_ns : NEVER - 1;
 	struct held *earlier = cq->ready.last;
 
 	held->seen_ns = now;
-	held->due_ns = held->hold_ns < NEVER - now ? now + held->hold_ns : NEVER - 1;
+	held->due_ns = held->due_ns > end_ns ? held->due_ns : end_ns;
 	while (earlier && earlier->due_ns > held->due_ns && !must_keep_order(earlier, held))
 		earlier = earlier->previous;
 	if (earlier && earlier->due_ns > held->due_ns)
@@ -264,7 +266,13 @@ static ALWAYS_INLINE bool admit(struct cq_state *cq, struct entries entries, siz
 	pending_lock(cq->table);
 	op = pending_match(cq, entry->op_context, flags,
 			   size == sizeof(*entry) ? &entry->tag : NULL);
-	if (op && is_receive(op->flags)) {
+	if (!op) {
+		if (unlikely(RELAXED_LOAD(&cq->has_own_posts)) &&
+		    pending_ends_own(entry->op_context, false)) {
+			pending_unlock(cq->table);
+			return false;
+		}
+	} else if (is_receive(op->flags)) {
 		if (op->is_watched)
 			pending_watcher->arrived(op, entry, size);
 		if (op->endpoint->has_receive_rules)
@@ -319,7 +327,7 @@ bool queue_reserve(struct cq_state *cq, size_t count)
 bool queue_make_up(struct pending_op *op, int32_t error)
 {
 	struct cq_state *cq = op->cq;
-	const bool waits_in_line = op->stage != STAGE_STUCK && !is_receive(op->flags);
+	const bool waits_in_line = op->stage == STAGE_COMPLETED && !is_receive(op->flags);
 	struct held *held = queue_is_full(cq) ? NULL : claim(cq, op);
 
 	if (!held)

@@ -53,7 +53,10 @@ void queue_note_real_error(struct cq_state *cq, const struct fi_cq_err_entry *er
 
 /* These need the table's lock. */
 
-/* Queues the completion of a post that the provider never saw. False if the queue is full. */
+/*
+ * Queues the completion of a post that the provider never saw. A transmit's waits for those of
+ * earlier ones if its stage is STAGE_COMPLETED. False if the queue is full.
+ */
 bool queue_make_up(struct pending_op *op, int32_t error);
 /* Forgets the completions of a closed endpoint. */
 void queue_discard(struct cq_state *cq, const struct endpoint_state *endpoint);

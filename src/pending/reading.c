@@ -9,10 +9,10 @@
 /* About what one more read takes, which would overshoot a hold that ends sooner. */
 #define LINGER_NS 400
 
-/* In cq_state.fetchers: a counter's reader fetches, or waits until the others have stopped. */
-#define FOR_COUNTER (UINT32_C(1) << 31)
+/* In cq_state.fetchers: lfi fetches aside, or waits until the others have stopped. */
+#define ASIDE (UINT32_C(1) << 31)
 #define FETCHERS_PATIENCE_NS NS_PER_S
-#define COUNTER_BATCH 16
+#define ASIDE_BATCH 16
 
 /* A read as the program made it. The provider gets the same call, and no other kind. */
 struct read {
@@ -24,6 +24,7 @@ struct read {
 	const void *condition;
 	int timeout;
 	bool was_interrupted; /* by a signal handler */
+	bool was_signalled;   /* by the program */
 	/* What the thread has added to the CQ's counts. */
 	bool is_sleeper, is_fetcher;
 };
@@ -65,7 +66,7 @@ static ssize_t read_provider(const struct read *read, size_t count, int timeout)
 }
 
 /*
- * The program's readers need no order among themselves. A counter's reader is not one of them, so
+ * The program's readers need no order among themselves. Who fetches aside is not one of them, so
  * what it fetches must be queued before they fetch more.
  */
 static void become_fetcher(struct read *read)
@@ -75,7 +76,7 @@ static void become_fetcher(struct read *read)
 	while (!read->is_fetcher) {
 		uint32_t seen = RELAXED_LOAD(fetchers);
 
-		if (seen & FOR_COUNTER)
+		if (seen & ASIDE)
 			sched_yield();
 		else
 			read->is_fetcher =
@@ -162,7 +163,7 @@ static ssize_t fetch(struct read *read, int timeout, size_t *passed)
 	const size_t count = queue_is_full(cq) ? 0 : read->count;
 	ssize_t result;
 
-	if (RELAXED_LOAD(&cq->feeds_counter))
+	if (RELAXED_LOAD(&cq->is_fetched_aside))
 		become_fetcher(read);
 	result = timeout ? sleep_in_provider(read, count, timeout) : read_provider(read, count, 0);
 	*passed = 0;
@@ -206,14 +207,13 @@ static ssize_t read_waiting(struct read *read)
 	for (int timeout = read->timeout;;) {
 		ssize_t fetched;
 		const ssize_t result = read_once(read, timeout, &fetched);
-		bool was_signalled;
 
 		if (result >= 0 || result == -FI_EAVAIL || !only_found_nothing(result))
 			return result;
-		was_signalled = __atomic_exchange_n(&cq->signalled, false, __ATOMIC_ACQUIRE);
+		read->was_signalled = __atomic_exchange_n(&cq->signalled, false, __ATOMIC_ACQUIRE);
 		if (!ORDERED_LOAD(&cq->is_altered))
 			return result;
-		if (was_signalled || read->was_interrupted)
+		if (read->was_signalled || read->was_interrupted)
 			return fetched == -FI_ECANCELED ? fetched : -FI_EAGAIN;
 		timeout = timeout_left(deadline_ns, clock_monotonic());
 		if (!timeout)
@@ -240,6 +240,7 @@ int64_t reading_read(struct call *call)
 		unwind_guard_begin(&guard, abandon_wait, &read);
 		result = read_waiting(&read);
 		unwind_guard_end(&guard, result <= 0);
+		call->was_signalled = read.was_signalled;
 	} else {
 		result = read_once(&read, 0, &(ssize_t){ 0 });
 	}
@@ -256,10 +257,9 @@ static bool become_only_fetcher(struct cq_state *cq, bool must_wait)
 
 	for (;;) {
 		if (!has_claim)
-			has_claim =
-				!(__atomic_fetch_or(&cq->fetchers, FOR_COUNTER, __ATOMIC_ACQUIRE) &
-				  FOR_COUNTER);
-		if (has_claim && ACQUIRE(&cq->fetchers) == FOR_COUNTER)
+			has_claim = !(__atomic_fetch_or(&cq->fetchers, ASIDE, __ATOMIC_ACQUIRE) &
+				      ASIDE);
+		if (has_claim && ACQUIRE(&cq->fetchers) == ASIDE)
 			return true;
 		if (clock_monotonic() > deadline_ns)
 			break;
@@ -267,26 +267,26 @@ static bool become_only_fetcher(struct cq_state *cq, bool must_wait)
 		sched_yield();
 	}
 	if (has_claim)
-		__atomic_fetch_and(&cq->fetchers, ~FOR_COUNTER, __ATOMIC_RELEASE);
+		__atomic_fetch_and(&cq->fetchers, ~ASIDE, __ATOMIC_RELEASE);
 	return false;
 }
 
-void reading_fetch_for_counter(const struct call *call, struct cq_state *cq, bool must_be_current)
+void reading_fetch_aside(const struct call *call, struct cq_state *cq, bool must_be_current)
 {
 	const bool wants_sources = RELAXED_LOAD(&cq->wants_sources);
-	struct fi_cq_tagged_entry buffer[COUNTER_BATCH];
-	fi_addr_t sources[COUNTER_BATCH];
+	struct fi_cq_tagged_entry buffer[ASIDE_BATCH];
+	fi_addr_t sources[ASIDE_BATCH];
 	const struct read read = { .call = call,
 				   .op = wants_sources ? OP_cq_readfrom : OP_cq_read,
 				   .cq = cq,
 				   .entries = { buffer, wants_sources ? sources : NULL } };
-	ssize_t result = COUNTER_BATCH;
+	ssize_t result = ASIDE_BATCH;
 
 	if (!become_only_fetcher(cq, must_be_current))
 		return;
-	while (result == COUNTER_BATCH && !queue_is_full(cq) && queue_reserve(cq, COUNTER_BATCH)) {
-		result = read_provider(&read, COUNTER_BATCH, 0);
-		if (result > 0 && result <= COUNTER_BATCH)
+	while (result == ASIDE_BATCH && !queue_is_full(cq) && queue_reserve(cq, ASIDE_BATCH)) {
+		result = read_provider(&read, ASIDE_BATCH, 0);
+		if (result > 0 && result <= ASIDE_BATCH)
 			queue_admit(cq, read.entries, (size_t)result, false);
 	}
 	RELEASE(&cq->fetchers, 0);

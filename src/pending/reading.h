@@ -38,10 +38,10 @@ static ALWAYS_INLINE int64_t reading_filter(struct cq_state *cq, struct entries 
 }
 
 /*
- * During a @call on a counter: fetches and holds what the provider has, so that the counter can
- * show the failures in it. Another thread may just have taken one; with @must_be_current, this
- * waits until that is held too.
+ * Fetches and holds what the provider has, for a @call that is no read: so that a counter can show
+ * the failures in it, or a link's transmits get on. Another thread may just have taken one; with
+ * @must_be_current, this waits until that is held too.
  */
-void reading_fetch_for_counter(const struct call *call, struct cq_state *cq, bool must_be_current);
+void reading_fetch_aside(const struct call *call, struct cq_state *cq, bool must_be_current);
 
 #endif

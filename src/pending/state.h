@@ -31,6 +31,7 @@ enum chain {
 enum pending_stage {
 	STAGE_POSTED,	 /* the provider has it */
 	STAGE_STUCK,	 /* a rule has withheld it, and only fi_cancel() ends it */
+	STAGE_KEPT,	 /* a link has it, and will post it */
 	STAGE_COMPLETED, /* lfi holds its last completion */
 };
 
@@ -154,13 +155,14 @@ struct cq_state {
 	bool is_followed;	/* some pending op may complete here */
 	bool may_be_altered;	/* a rule may alter what arrives here */
 	bool is_altered;	/* a rule has; until then each read is the program's own */
-	bool feeds_counter;	/* a counter's reader may fetch from here */
+	bool is_fetched_aside;	/* by a counter's reader, or for a link */
+	bool has_own_posts;	/* lfi has posted here with contexts of its own */
 	bool wants_sources;	/* as the program's last read did */
 	bool signalled;		/* by the program, and not by lfi */
 	enum signal_support signal_support;
 	const void *poller;	/* the thread that fi_trywait() has let sleep on the descriptor */
 	uint32_t sleepers;	/* threads in a blocking read that only a signal will end in time */
-	uint32_t fetchers;	/* threads that read the provider, if it feeds a counter */
+	uint32_t fetchers;	/* threads that read the provider, with is_fetched_aside */
 	int32_t injected_error; /* of the last error entry, if lfi made it */
 	uint32_t held_count;
 	struct held_list ready;	  /* by due time */
@@ -179,6 +181,9 @@ struct counter_state {
 	uint32_t due_to_fail;  /* pending receives that will be made to fail */
 	int64_t hidden;	       /* successes that the provider counted, less those that lfi did */
 	uint64_t last_value;   /* the provider's, when failures were last looked for */
+	bool is_linked;	       /* a link has hidden a success that may not be counted yet */
+	uint32_t in_transit;   /* how many of those it will show later */
+	uint64_t shown;	       /* with is_linked: the value is at least this */
 	uint64_t own_errors;   /* those that the provider would not add */
 
 	/* With is_watched: the rest belong to the table's watcher. */

@@ -24,6 +24,7 @@ struct post_search {
 const struct pending_watcher *pending_watcher;
 void (*pending_judge)(struct pending_op *op, const struct fi_cq_tagged_entry *entry, size_t size,
 		      const fi_addr_t *source);
+bool (*pending_ends_own)(void *context, bool has_failed);
 
 struct pending_table *pending_table_create(void)
 {

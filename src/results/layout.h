@@ -112,6 +112,7 @@ enum miss {
 	MISS_CLAIMED,	  /* it passed over a receive with FI_CLAIM */
 	MISS_TRIGGERED,	  /* it passed over a post with FI_TRIGGER */
 	MISS_COLLECTIVE,  /* a link passed over a collective */
+	MISS_MANY_LINKS,  /* the transmit had met MAX_LINKS links already */
 	MISS_DEVICE,	  /* it would have had to copy device memory */
 	MISS_NO_COPY,	  /* it had no room for a copy, or could not register one */
 	MISS_TOO_SHORT,	  /* the payload has no byte to corrupt */

@@ -20,7 +20,7 @@ struct link_chunk {
 	/*
 	 * The posted ones whose latency was measured: from when the link had sent the last byte
 	 * until the provider took the post. That leaves out those that waited for the link to come
-	 * up, for an earlier transmit to the peer, or for a provider that answered -FI_EAGAIN.
+	 * up, or for a provider that answered -FI_EAGAIN.
 	 */
 	uint64_t timed;
 	uint64_t asked_ns; /* the sum of their latency=, without jitter */

@@ -12,7 +12,9 @@
 static struct {
 	pthread_mutex_t mutex;
 	int cancel_state;
-} locks[LOCK_COUNT] = { { PTHREAD_MUTEX_INITIALIZER, 0 }, { PTHREAD_MUTEX_INITIALIZER, 0 } };
+} locks[LOCK_COUNT] = { { PTHREAD_MUTEX_INITIALIZER, 0 },
+			{ PTHREAD_MUTEX_INITIALIZER, 0 },
+			{ PTHREAD_MUTEX_INITIALIZER, 0 } };
 
 /* Above 0 for all the time that the mutex is held, so a signal handler never waits for its thread.
  */
@@ -75,6 +77,11 @@ bool lock_results_is_stuck(void)
 	return is_stuck;
 }
 
+bool lock_is_mine(enum lock lock)
+{
+	return depths[lock];
+}
+
 bool lock_is_held(void)
 {
 	return depths[LOCK_OBJECTS] || depths[LOCK_RESULTS];
@@ -82,12 +89,14 @@ bool lock_is_held(void)
 
 static void before_fork(void)
 {
+	lock_take(LOCK_LINK);
 	lock_take(LOCK_OBJECTS);
 }
 
 static void after_fork(void)
 {
 	lock_drop(&(enum lock){ LOCK_OBJECTS });
+	lock_drop(&(enum lock){ LOCK_LINK });
 }
 
 static void leave_parent(void)
