@@ -5,7 +5,7 @@ import socket
 import time
 
 from rig import Case, program
-from rig.puppet import MS, PLAIN, PuppetCase
+from rig.puppet import MS, PLAIN, RECEIVER, PuppetCase
 
 
 class Arming(Case):
@@ -79,6 +79,21 @@ class Setting(PuppetCase):
             self.set("SLOW", "Time=100ms", "jitter=20ms")
             before = puppet.post("fi_inject", PLAIN)
             self.assertGreaterEqual(time.monotonic_ns() - before, 80 * MS)
+
+    def test_a_link_gets_a_latency_and_comes_up(self):
+        puppet = self.puppet("* * * fi_tinject link name=wan")
+        with puppet.opened("tcp;ofi_rxm"):
+            self.set("wan", "latency=100ms", "rate=10MB/s")
+            puppet.receive("fi_trecv", PLAIN)
+            before = puppet.post("fi_tinject", PLAIN)
+            self.assertGreaterEqual(puppet.collect(1, RECEIVER)[0]["ns"] - before, 100 * MS)
+
+            self.set("wan", "latency=0", "down=yes")
+            puppet.receive("fi_trecv", PLAIN, 7)
+            puppet.post("fi_tinject", PLAIN)
+            self.assertEqual(puppet.leftovers(RECEIVER, ms=100), [])
+            self.set("wan", "down=no")
+            self.assertEqual(puppet.collect(1, RECEIVER)[0]["context"], 7)
 
     def test_nothing_is_changed_if_any_argument_is_bad(self):
         puppet = self.puppet("* * * fi_inject delay time=2ms jitter=1ms name=slow",

@@ -74,3 +74,16 @@ class Sweeps(SweepCase):
                    f"-I{machine.MPICH}/include", f"-L{machine.MPICH}/lib",
                    f"-Wl,-rpath,{machine.MPICH}/lib"])
         self.check_launcher(mpich(["./mpi_careless"], "tcp"), "SEGV")
+
+    def test_a_payload_that_cannot_be_corrupted_has_not_survived(self):
+        self.build("app")
+        self.assertEqual(self.outcome(fragile("app"), "* * * send corrupt")[0], "survived")
+        text = self.sweep(fragile("app"), rule="* * * send corrupt offset=1M", status=125).stdout
+        self.assertIn("1 not delivered\na payload that is too short", text)
+
+    def test_the_timeout_allows_for_a_round_trip(self):
+        result = self.sweep(TRANSFER, "--max", 1, "-f", "json",
+                            rule="* * * fi_send link latency=100ms")
+        document = json.loads(result.stdout)
+        self.assertEqual(document["runs"]["survived"], 1)
+        self.assertGreaterEqual(document["timeout_ns"], 5_200_000_000)

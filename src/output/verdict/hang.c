@@ -375,7 +375,7 @@ static void add_fired_rule(struct inquest *inquest)
 			const struct process_rule *share = fired_rule(party->process, faults[i]);
 
 			/* The verdict starts with a kill that has worked. */
-			if (!share || (share->signal && party->process->state == PROCESS_DIED))
+			if (!share || share == killer_of(party->process))
 				continue;
 			inquest->verdict->is_injected = true;
 			text_add(&inquest->summary, "; a `");

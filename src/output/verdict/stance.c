@@ -1,7 +1,9 @@
 #include "output/verdict/stance.h"
 
+#include <signal.h>
 #include <sys/param.h>
 
+#include "base/value.h"
 #include "runtime/proc.h"
 
 #define NOTABLE_WAIT_NS (200 * NS_PER_MS)
@@ -44,6 +46,21 @@ const struct process_rule *fired_rule(const struct process *process, const char 
 {
 	for (size_t i = 0; i < process->rule_count; i++)
 		if (process->rules[i].fired && strstr(process->rules[i].rule->actions, action))
+			return &process->rules[i];
+	return NULL;
+}
+
+static bool can_end_a_process(uint64_t number)
+{
+	return number && number <= LAST_PLAIN_SIGNAL &&
+	       !(BIT(number) & (BIT(SIGCHLD) | BIT(SIGCONT) | BIT(SIGSTOP) | BIT(SIGTSTP) |
+				BIT(SIGTTIN) | BIT(SIGTTOU) | BIT(SIGURG) | BIT(SIGWINCH)));
+}
+
+const struct process_rule *killer_of(const struct process *process)
+{
+	for (size_t i = 0; process->state == PROCESS_DIED && i < process->rule_count; i++)
+		if (can_end_a_process(process->rules[i].signal))
 			return &process->rules[i];
 	return NULL;
 }
@@ -214,6 +231,8 @@ static enum stance stance_at(const struct waits *waits, struct party *party, uin
 	party->age_ns = less_or_zero(moment, party->called_ns);
 	party->is_stopped = is_stopped(process);
 	find_waiting_thread(waits, party, moment);
+	if (killer_of(process) && party->age_ns >= PATIENCE_NS)
+		return STANCE_DIED;
 	/* The processes of a job that is being ended do not all die at once. */
 	if (!waits->is_past && process->state != PROCESS_RUNNING && !process->elsewhere &&
 	    party->age_ns >= PATIENCE_NS)

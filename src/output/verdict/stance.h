@@ -13,5 +13,7 @@ bool party_awaits_own_posts(const struct party *party);
 bool party_waits_on_counter(const struct party *party);
 /* The first rule with @action that has fired in @process, or NULL. */
 const struct process_rule *fired_rule(const struct process *process, const char *action);
+/* The `kill` rule that ended @process, or NULL. */
+const struct process_rule *killer_of(const struct process *process);
 
 #endif

@@ -1,11 +1,9 @@
 #include "output/verdict/verdict.h"
 
-#include <signal.h>
 #include <stdio.h>
 
 #include "base/compat.h"
 #include "base/heap.h"
-#include "base/value.h"
 #include "output/failure_totals.h"
 #include "output/verdict/hang.h"
 #include "output/verdict/no_provider.h"
@@ -69,21 +67,6 @@ static void weigh_failures(struct job_verdict *verdict, const struct job *job,
 		text_add_failure(&summary, errors->items);
 	}
 	text_string(&summary);
-}
-
-static bool can_end_a_process(uint64_t number)
-{
-	return number && number <= LAST_PLAIN_SIGNAL &&
-	       !(BIT(number) & (BIT(SIGCHLD) | BIT(SIGCONT) | BIT(SIGSTOP) | BIT(SIGTSTP) |
-				BIT(SIGTTIN) | BIT(SIGTTOU) | BIT(SIGURG) | BIT(SIGWINCH)));
-}
-
-static const struct process_rule *killer_of(const struct process *process)
-{
-	for (size_t i = 0; process->state == PROCESS_DIED && i < process->rule_count; i++)
-		if (can_end_a_process(process->rules[i].signal))
-			return &process->rules[i];
-	return NULL;
 }
 
 /* What else was found follows, since it is what the others made of the loss. */

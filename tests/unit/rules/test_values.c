@@ -122,13 +122,37 @@ static void assert_option_refused(const char *action, const char *key, const cha
 		assert_refused(spelled(spelling, action, key, value), message);
 }
 
+static void test_a_rate_is_decimal_bits_or_a_size_per_second(void **state)
+{
+	(void)state;
+	ASSERT_OPTION("link", "rate", "1Gbit", tuning.rate, 1000000000)
+	ASSERT_OPTION("link", "rate", "2.5mbit", tuning.rate, 2500000)
+	ASSERT_OPTION("link", "rate", "10MB/s", tuning.rate, 80 << 20)
+	ASSERT_OPTION("link", "rate", "0", tuning.rate, 0)
+	assert_option_refused("link", "rate", "10G", "bad rate '10G'");
+	assert_option_refused("link", "rate", "1000", "bad rate '1000'");
+	assert_option_refused("link", "rate", "-1Gbit", "bad rate");
+	assert_option_refused("link", "rate", "99999999999Gbit", "bad rate");
+	assert_option_refused("count", "rate", "1Gbit", "goes with the action link");
+}
+
 static void test_the_options_of_delay_link_corrupt_and_kill(void **state)
 {
 	(void)state;
 	ASSERT_OPTION("delay", "time", "0", tuning.time_ns, 0)
+	ASSERT_OPTION("link", "latency", "0", tuning.latency_ns, 0)
+	ASSERT_OPTION("link", "latency", "50ms", tuning.latency_ns, 50000000)
+	ASSERT_OPTION("link", "down", "yes", tuning.down, 1)
+	ASSERT_OPTION("link", "reorder", "yes", reorders, true)
+	ASSERT_OPTION("link", "thread", "no", has_thread, false)
+	ASSERT_OPTION("corrupt", "offset", "1k", offset, 1024)
 	ASSERT_OPTION("kill", "when", "3", signal, SIGKILL)
 	ASSERT_OPTION("kill", "signal", "sigterm", signal, SIGTERM)
 	ASSERT_OPTION("kill", "signal", "11", signal, SIGSEGV)
+	assert_option_refused("link", "latency", "50", "bad latency '50'");
+	assert_option_refused("link", "jitter", "1us", "jitter is more than latency");
+	assert_option_refused("link", "down", "maybe", "bad down");
+	assert_option_refused("corrupt", "offset", "-1", "bad offset");
 	assert_option_refused("kill", "signal", "0", "no such signal");
 	assert_option_refused("kill", "signal", "32", "no such signal");
 	assert_option_refused("kill", "signal", "DIE", "no such signal");
@@ -241,6 +265,7 @@ int main(void)
 		cmocka_unit_test(test_when_follows_the_grammar_of_strace),
 		cmocka_unit_test(test_sizes_are_powers_of_1024_and_ranges_may_be_open),
 		cmocka_unit_test(test_triggers_keep_their_values_and_set_their_bits),
+		cmocka_unit_test(test_a_rate_is_decimal_bits_or_a_size_per_second),
 		cmocka_unit_test(test_the_options_of_delay_link_corrupt_and_kill),
 		cmocka_unit_test(test_an_address_is_a_list_of_globs_that_may_start_with_a_bracket),
 		cmocka_unit_test(test_each_rule_with_an_address_has_its_bit_up_to_the_limit),
