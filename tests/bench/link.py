@@ -71,7 +71,8 @@ def turn(lfi: str, row: Row, job: list[str]) -> tuple[float, float]:
 
 
 def judge(name: str, row: Row, turns: list[tuple[float, float]]) -> str:
-    bare, achieved = map(statistics.median, zip(*turns))
+    bare = statistics.median(each for each, _ in turns)
+    achieved = statistics.median(each for _, each in turns)
     allowed = max(TARGET * row.asked, row.slack)
     least = min(abs(each - row.asked) for _, each in turns)
     verdict = ("met" if abs(achieved - row.asked) <= allowed else "inconclusive" if least <= allowed

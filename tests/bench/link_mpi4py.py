@@ -4,7 +4,7 @@ import statistics
 import sys
 import time
 
-from mpi4py import MPI  # type: ignore
+from mpi4py import MPI
 
 world = MPI.COMM_WORLD
 times = []

@@ -8,6 +8,7 @@
  *   outstanding=        receives left posted on a second endpoint
  *   standing=           receives left posted on the round's own endpoint
  *   null_contexts=1     those, and the round's receive, have no context
+ *   completes=1         fi_tsend in place of fi_tinject, and a second fi_cq_read
  *   clock=1             reads the processor's counter before and after each call
  *   endpoints=          further endpoints that are merely open
  */
@@ -31,7 +32,7 @@ struct worker {
 };
 
 static uint64_t rounds, batches, standing;
-static bool has_contexts, reads_clock;
+static bool has_contexts, reads_clock, completes;
 static pthread_barrier_t start;
 
 static inline __attribute__((always_inline)) void run(const struct peer *peer, bool is_clocked)
@@ -60,10 +61,30 @@ static inline __attribute__((always_inline)) void run(const struct peer *peer, b
 		die("a round failed");
 }
 
+static void run_with_completions(const struct peer *peer)
+{
+	struct fi_cq_tagged_entry entry;
+	uint64_t message = 0;
+	ssize_t failed = 0;
+
+	for (uint64_t count = rounds; count; count--) {
+		failed |= fi_trecv(peer->ep, peer->buffer, sizeof(message), peer->descriptor,
+				   FI_ADDR_UNSPEC, 1, 0, peer->buffer);
+		failed |= fi_tsend(peer->ep, &message, sizeof(message), NULL, peer->address, 1,
+				   &message);
+		failed |= fi_cq_read(peer->cq, &entry, 1) - 1;
+		failed |= fi_cq_read(peer->cq, &entry, 1) - 1;
+	}
+	if (failed)
+		die("a round failed");
+}
+
 void measured_rounds(const struct peer *peer);
 __attribute__((noinline)) void measured_rounds(const struct peer *peer)
 {
-	if (reads_clock)
+	if (completes)
+		run_with_completions(peer);
+	else if (reads_clock)
 		run(peer, true);
 	else
 		run(peer, false);
@@ -91,7 +112,10 @@ static void warm_up(struct fixture *fixture)
 	CHECK(RETRY(fixture, fi_tinject(peer->ep, peer->buffer + 8, 8, peer->address, 1)));
 	fixture_wait(fixture, peer, 1);
 	leave_posted(peer, standing);
-	run(peer, false);
+	if (completes)
+		run_with_completions(peer);
+	else
+		run(peer, false);
 }
 
 static void *work(void *argument)
@@ -148,6 +172,7 @@ int main(int argc, char **argv)
 	standing = argument_number("standing", 0);
 	has_contexts = !argument_number("null_contexts", 0);
 	reads_clock = argument_number("clock", 0);
+	completes = argument_number("completes", 0);
 	arguments_done();
 	if (threads > MAX_THREADS || batches > MAX_BATCHES || endpoints > MAX_ENDPOINTS)
 		die("too many");

@@ -43,6 +43,8 @@ TARGETS = {
     "track": Target(600, limit=935),
     # Where the standing receives fall in the hash table moves this one by some tens.
     "track-null": Target(0, limit=400, over="track-distinct"),
+    "link": Target(400),
+    "link-completion": Target(400),
     "record": Target(800),  # its target is a time; this catches a regression
     # Instructions added to the closing of an endpoint.
     "close-10000": Target(0, over="close-10"),
@@ -67,6 +69,7 @@ Figures = Iterator[tuple[str, Spread]]
 
 COUNT = "* * * tagged,cq count"
 TRACK = "* * * tagged track"
+LINK = "* * * tagged link latency=0"
 DEFAULT = "* * * * count,track,profile"  # of `lfi run`
 FAULT = "* * * tagged,cq fail-inject"
 QUIET_FAULTS = [f"{FAULT} when={number}000000000000" for number in [1, 2, 3]]
@@ -108,6 +111,8 @@ CASES = {
     "track-null": Case(TRACK, arguments=("standing=1000", "null_contexts=1"), rounds=512),
     "close-10": Case(TRACK, arguments=("outstanding=10",), rounds=512, closes=True),
     "close-10000": Case(TRACK, arguments=("outstanding=10000",), rounds=512, closes=True),
+    "link": Case(LINK),
+    "link-completion": Case(LINK, arguments=("completes=1",)),
     "record": Case("* * * tagged,cq record"),
     "log-file": Case("* * * tagged,cq log to=calls.log", rounds=500),
     "log-stderr": Case("* * * tagged,cq log", rounds=500),
