@@ -62,3 +62,6 @@ shared_module('starve', 'starve.c', dependencies: cc.find_library('dl'))
 
 executable('obey', 'puppet/main.c', 'puppet/post.c', 'puppet/queues.c',
            dependencies: fixture)
+
+executable('mix', 'mix/check.c', 'mix/main.c', 'mix/nodes.c', 'mix/plan.c', 'mix/post.c',
+           dependencies: fixture)
