@@ -41,7 +41,8 @@ class Mixes(Case):
             self.same_as_bare(list(RULES)[turn % 2::2], provider=provider, seed=turn, ops=60,
                               without=without, wait=wait, threading=threading, **selective)
 
-    # Each provider goes without what it gets wrong without lfi too.
+    # Each provider goes without what it gets wrong without lfi too. On rxd and tcp, closing over
+    # abandoned sends would wait for seconds for a peer that the same thread serves.
     @lengthy
     def test_rxm(self):
         self.check("tcp;ofi_rxm", 10, "inject_atomic")
@@ -50,12 +51,13 @@ class Mixes(Case):
         self.check("sockets", 21, "fence,unexpected")
 
     def test_rxd(self):
-        self.check("udp;ofi_rxd", 30, "atomics,departure,empty_rma,inject_flag,large,unexpected")
+        self.check("udp;ofi_rxd", 30,
+                   "abandon,atomics,departure,empty_rma,inject_flag,large,unexpected")
 
     def test_shm_or_tcp(self):
         """The shm of libfabric 2.6 crashes with this many endpoints in a process."""
         if machine.fabric_version() >= (2, 0):
-            self.check("tcp", 41, "atomics,unexpected")
+            self.check("tcp", 41, "abandon,atomics,unexpected")
         else:
             self.check("shm", 41, "delivery,departure,unexpected", wait="none")
 

@@ -275,6 +275,7 @@ int main(int argc, char **argv)
 		{ "large", LARGE },
 		{ "order", ORDER },
 		{ "unexpected", UNEXPECTED },
+		{ "abandon", ABANDON },
 		{ NULL, 0 },
 	};
 	size_t posted = 0, cancelled = 0, passes = 0;
@@ -300,7 +301,8 @@ int main(int argc, char **argv)
 		posted += mix.op_count;
 		for (size_t i = 0; i < mix.op_count; i++)
 			cancelled += mix.ops[i].is_cancelled;
-		abandon();
+		if (has(ABANDON))
+			abandon();
 		nodes_close();
 	}
 	fabric_close();

@@ -45,6 +45,7 @@ enum feature {
 	LARGE = 1 << 7,		/* more bytes than an inject takes */
 	ORDER = 1 << 8,		/* the hints ask for it */
 	UNEXPECTED = 1 << 9,	/* messages that come before their receives */
+	ABANDON = 1 << 10,	/* endpoints are closed over sends that were just posted */
 };
 
 /* One transmit: first what the seed decides, and then what became of it. */
