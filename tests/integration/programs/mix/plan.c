@@ -146,7 +146,12 @@ static void plan_thread(unsigned int thread, size_t count)
 
 		if (i == visit) {
 			for (size_t j = 0; j < VISITOR_OPS; j++)
-				add_op(thread, THREADS + thread, host_of(thread), NULL);
+				op = add_op(thread, THREADS + thread, host_of(thread), NULL);
+			/* A provider may drop an inject at a close, unless a later send has
+			 * completed. */
+			op->form = VECTOR;
+			op->flags = 0;
+			op->completes = true;
 		} else if (op->form == MSG && i + 1 < count && one_in(3)) {
 			op->flags |= FI_MORE;
 		} else if (one_in(3)) {
