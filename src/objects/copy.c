@@ -11,7 +11,7 @@
 #define KEY_TRIES 16
 
 /* A device's buffer need not come with a descriptor, so the kernel reads it: that fails safely. */
-static bool read_segment(uint8_t *to, struct segment from, bool may_be_on_device)
+static bool read_segment(uint8_t *to, struct post_segment from, bool may_be_on_device)
 {
 	const struct iovec local = { to, from.bytes }, remote = { from.start, from.bytes };
 
@@ -27,7 +27,7 @@ static bool gather(uint8_t *to, const struct post *post, bool may_be_on_device, 
 {
 	for (enum post_part part = 0; part < PART_RESULT; part++) {
 		for (size_t i = 0; i < post_segment_count(post, part); i++) {
-			const struct segment segment = post_segment(post, part, i);
+			const struct post_segment segment = post_segment(post, part, i);
 
 			if (!read_segment(to, segment, may_be_on_device))
 				return false;

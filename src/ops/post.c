@@ -132,7 +132,7 @@ size_t post_segment_count(const struct post *post, enum post_part part)
 	return at->is_vector ? word_at(post, at->count) : 1;
 }
 
-struct segment post_segment(const struct post *post, enum post_part part, size_t index)
+struct post_segment post_segment(const struct post *post, enum post_part part, size_t index)
 {
 	const struct part_layout *at = &layouts[post->op].parts[part];
 	void *start = (void *)word_at(post, at->start), *desc = (void *)word_at(post, at->desc);
@@ -142,7 +142,7 @@ struct segment post_segment(const struct post *post, enum post_part part, size_t
 		memcpy(&element, (const struct iovec *)start + index, sizeof(element));
 		desc = desc ? ((void *const *)desc)[index] : NULL;
 	}
-	return (struct segment){ element.iov_base, element.iov_len * element_size(post), desc };
+	return (struct post_segment){ element.iov_base, element.iov_len * element_size(post), desc };
 }
 
 size_t post_outbound_bytes(const struct post *post, enum post_part part)

@@ -26,7 +26,7 @@ struct post {
 	void *replaced_desc[PART_RESULT];
 };
 
-struct segment {
+struct post_segment {
 	void *start;
 	size_t bytes;
 	void *desc;
@@ -36,7 +36,7 @@ struct segment {
 bool post_load(struct post *post, enum op op, const union arguments *arguments);
 
 size_t post_segment_count(const struct post *post, enum post_part part);
-struct segment post_segment(const struct post *post, enum post_part part, size_t index);
+struct post_segment post_segment(const struct post *post, enum post_part part, size_t index);
 
 /* The size of a part that goes to the peer; else 0. */
 size_t post_outbound_bytes(const struct post *post, enum post_part part);

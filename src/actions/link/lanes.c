@@ -16,24 +16,24 @@ static size_t slots_used;
 static struct transmit_list spare, orphans;
 static struct lane *buckets[BIT(BUCKET_BITS)];
 
-void list_insert(struct transmit_list *list, enum listing listing, struct transmit *earlier,
+void list_insert(struct transmit_list *list, enum list_kind kind, struct transmit *earlier,
 		 struct transmit *transmit)
 {
-	struct transmit **link = earlier ? &earlier->on[listing].next : &list->first;
+	struct transmit **link = earlier ? &earlier->on[kind].next : &list->first;
 
-	transmit->on[listing].previous = earlier;
-	transmit->on[listing].next = *link;
-	*(*link ? &(*link)->on[listing].previous : &list->last) = transmit;
+	transmit->on[kind].previous = earlier;
+	transmit->on[kind].next = *link;
+	*(*link ? &(*link)->on[kind].previous : &list->last) = transmit;
 	*link = transmit;
 }
 
-void list_remove(struct transmit_list *list, enum listing listing, struct transmit *transmit)
+void list_remove(struct transmit_list *list, enum list_kind kind, struct transmit *transmit)
 {
-	struct transmit *next = transmit->on[listing].next;
-	struct transmit *previous = transmit->on[listing].previous;
+	struct transmit *next = transmit->on[kind].next;
+	struct transmit *previous = transmit->on[kind].previous;
 
-	*(previous ? &previous->on[listing].next : &list->first) = next;
-	*(next ? &next->on[listing].previous : &list->last) = previous;
+	*(previous ? &previous->on[kind].next : &list->first) = next;
+	*(next ? &next->on[kind].previous : &list->last) = previous;
 }
 
 static bool map_slots(void)

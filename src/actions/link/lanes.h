@@ -14,9 +14,9 @@ extern struct stages {
 } stages;
 
 /* At the list's start if @earlier is NULL. */
-void list_insert(struct transmit_list *list, enum listing listing, struct transmit *earlier,
+void list_insert(struct transmit_list *list, enum list_kind kind, struct transmit *earlier,
 		 struct transmit *transmit);
-void list_remove(struct transmit_list *list, enum listing listing, struct transmit *transmit);
+void list_remove(struct transmit_list *list, enum list_kind kind, struct transmit *transmit);
 
 /* All zeros. NULL if there is no room. */
 struct transmit *transmit_new(void);

@@ -28,10 +28,10 @@ struct hop {
 };
 
 /* A transmit is on one list of each kind. */
-enum listing {
+enum list_kind {
 	BY_STAGE, /* all that are kept, flying or returning */
 	BY_LANE,
-	LISTING_COUNT
+	LIST_KIND_COUNT
 };
 
 struct transmit_list {
@@ -53,7 +53,7 @@ struct transmit {
 	struct fi_context2 context; /* first: its address stands for the transmit */
 	struct {
 		struct transmit *next, *previous;
-	} on[LISTING_COUNT];
+	} on[LIST_KIND_COUNT];
 	struct lane *lane; /* while it is kept */
 
 	struct post post;
@@ -97,8 +97,8 @@ static inline struct call transmit_call(const struct transmit *transmit)
 }
 
 /* The statement may take @each off the list. */
-#define for_each_transmit(each, list, listing)                     \
+#define for_each_transmit(each, list, kind)                     \
 	for (struct transmit *each = (list)->first, *next_ = NULL; \
-	     (each) && (next_ = (each)->on[listing].next, true); (each) = next_)
+	     (each) && (next_ = (each)->on[kind].next, true); (each) = next_)
 
 #endif
