@@ -41,15 +41,6 @@ static void *fid_shim(size_t slot)
 	return slot == OP_SLOT_setup_control ? (void *)shim_control : NULL;
 }
 
-static bool observes_more_than_count(const struct plan *plan)
-{
-	uint32_t observations = plan->observations;
-
-	for (uint32_t i = 0; i < plan->gates.count; i++)
-		observations |= plan->gates.rules[i]->needs.observations & plan->of_use;
-	return observations & ~OBSERVE_COUNT;
-}
-
 /* One that names its peers must meet that of a retried post, which takes a struct call. */
 static bool only_profiles(const struct object *object, enum op op)
 {
@@ -82,7 +73,7 @@ static void *fast_shim_for(const struct object *object, enum op op)
 			       : shim_fast(op, FAST_HOOKING);
 	if (!does_more && only_profiles(object, op))
 		return shim_fast(op, FAST_PROFILING);
-	if (has_handler || plan->follows || observes_more_than_count(plan))
+	if (has_handler || !plan->is_plain)
 		return shim_fast(op, FAST_COMPOSED);
 	return shim_fast(op,
 			 !does_more && plan->observations ? FAST_COUNTING : FAST_COMPOSED_PLAIN);

@@ -116,12 +116,23 @@ static void choose_consumers(struct channel_plans *plans)
 	}
 }
 
+static bool observes_more_than_count(const struct plan *plan)
+{
+	uint32_t observations = plan->observations;
+
+	for (uint32_t i = 0; i < plan->gates.count; i++)
+		observations |= plan->gates.rules[i]->needs.observations & plan->of_use;
+	return observations & ~OBSERVE_COUNT;
+}
+
 static void compile_completions(struct channel_plans *plans, const struct selection *selection)
 {
 	struct channel *channel = &plans->channel;
 
 	for_each_op(op) {
 		plans->of[op].follows = op_mask_has(&selection->followed, op);
+		plans->of[op].is_plain =
+			!plans->of[op].follows && !observes_more_than_count(&plans->of[op]);
 		plans->of[op].unbatches = op_mask_has(&selection->unbatched, op);
 		channel->followed_traits |= plans->of[op].follows ? op_infos[op].traits : 0;
 		if (!op_mask_has(&selection->altered, op))

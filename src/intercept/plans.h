@@ -21,6 +21,7 @@ struct plan {
 	bool stalls;		/* a rule may delay the call, so its start is noted */
 	bool unbatches;		/* FI_MORE may have to be cleared */
 	bool always_acts;	/* some rule has its turn at every call */
+	bool is_plain;		/* it needs no struct call: it follows no post, and only counts */
 	uint32_t hooks;		/* the consumers that may see a call */
 	uint32_t certain_hooks; /* of those, the ones that see every call */
 	void *first_hook;

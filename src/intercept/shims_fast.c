@@ -240,13 +240,46 @@ note_described(const struct call *call, const struct counts_chunk *counts, int64
 		return body_of_##name(UNWRAP args, object, __builtin_return_address(0));         \
 	}
 
-#define LINKED(id, ret, params, args, ...)                 \
-	static ret linked_##id params                      \
-	{                                                  \
-		ENTER(id, args, __VA_ARGS__);              \
-		if (unlikely(pump_is_busy()))              \
-			return LEAVE_TO(first_##id, args); \
-		return composed_##id args;                 \
+/* Until a link has kept something, a read has no post to look for. */
+static ALWAYS_INLINE bool has_followed(const struct cq_state *cq)
+{
+	return pending_watcher || RELAXED_LOAD(&cq->table->capacity);
+}
+
+static __attribute__((noinline)) int64_t filter_late(struct cq_state *cq, struct entries entries,
+						     int64_t result)
+{
+	here.mark = INSIDE;
+	result = reading_filter(cq, entries, result);
+	here.mark = OUTSIDE;
+	return result;
+}
+
+#define LINKED(id, ret, traits, params, args, ...)                                              \
+	static ret linked_##id params                                                           \
+	{                                                                                       \
+		ENTER(id, args, __VA_ARGS__);                                                   \
+		const struct plan *plan = &plans_of(object)->of[OP_##id];                       \
+		struct cq_state *followed = (traits)&OP_CQ_READ ? object->cq : NULL;            \
+                                                                                                \
+		if (unlikely(pump_is_busy()))                                                   \
+			return LEAVE_TO(first_##id, args);                                      \
+		if (!plan->is_plain || plan->unbatches || (followed && has_followed(followed))) \
+			return composed_##id args;                                              \
+		const bool is_selected = plan->gates.count || plan->observations;               \
+                                                                                                \
+		here.mark = is_selected ? OUTSIDE : INSIDE;                                     \
+		ret returned = is_selected ? plain_##id args : NEXT(id, object) args;           \
+                                                                                                \
+		here_afterwards.mark = OUTSIDE;                                                 \
+                                                                                                \
+		if (!followed || (int64_t)returned <= 0 || likely(!has_followed(followed)))     \
+			return returned;                                                        \
+		return (ret)filter_late(                                                        \
+			followed,                                                               \
+			(struct entries){ (void *)FIELD_VALUE(entries, __VA_ARGS__),            \
+					  SOURCES(id, args) },                                  \
+			(int64_t)returned);                                                     \
 	}
 
 #define OP(id, family, group, table, slot, name, ret, traits, params, args, ...)                \
@@ -262,7 +295,7 @@ note_described(const struct call *call, const struct counts_chunk *counts, int64
 	HOOKING(id, ret, params, args, __VA_ARGS__)                                             \
 	COMPOSED(plain_##id, false, id, ret, traits, params, args, __VA_ARGS__)                 \
 	COMPOSED(composed_##id, true, id, ret, traits, params, args, __VA_ARGS__)               \
-	LINKED(id, ret, params, args, __VA_ARGS__)
+	LINKED(id, ret, traits, params, args, __VA_ARGS__)
 #define BODY ALWAYS_INLINE
 #include "ops/rows/data.def"
 #undef BODY

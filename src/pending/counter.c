@@ -26,3 +26,14 @@ void counter_add_error(struct counter_state *counter)
 	if (!counter_has_adderr(counter) || REAL(cntr_adderr, cntr)(cntr, 1))
 		RELAXED_ADD(&counter->own_errors, 1);
 }
+
+bool counter_catch_up(struct counter_state *counter)
+{
+	KEEP_ERRNO();
+	struct fid_cntr *cntr = (struct fid_cntr *)counter->object->fid;
+	const int64_t value =
+		cntr ? (int64_t)REAL(cntr_read, cntr)(cntr) - RELAXED_LOAD(&counter->hidden) : 0;
+
+	raise_to(&counter->shown, value > 0 ? (uint64_t)value : 0);
+	return value >= (int64_t)RELAXED_LOAD(&counter->shown);
+}

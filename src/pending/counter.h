@@ -22,6 +22,9 @@ bool counter_prepare(struct counter_state *counter);
 void counter_add_success(struct counter_state *counter);
 void counter_add_error(struct counter_state *counter);
 
+/* For a link: reads the provider's value. False while that lacks a success that lfi has shown. */
+bool counter_catch_up(struct counter_state *counter);
+
 /* For a link. The value shows one more success from now on. */
 static inline void counter_show_success(struct counter_state *counter)
 {

@@ -252,6 +252,16 @@ static __attribute__((noinline)) void move_entry(const struct cq_state *cq, stru
 		entries.sources[to] = entries.sources[from];
 }
 
+/* If the entry is that of a post of lfi's own, it lets go of the lock. */
+static __attribute__((noinline, cold)) bool swallow_own(struct cq_state *cq,
+							const struct fi_cq_tagged_entry *entry)
+{
+	if (!pending_ends_own(entry->op_context, false))
+		return false;
+	pending_unlock(cq->table);
+	return true;
+}
+
 /* Whether entry @index stays in the program's buffer. */
 static ALWAYS_INLINE bool admit(struct cq_state *cq, struct entries entries, size_t index,
 				bool may_pass)
@@ -267,11 +277,8 @@ static ALWAYS_INLINE bool admit(struct cq_state *cq, struct entries entries, siz
 	op = pending_match(cq, entry->op_context, flags,
 			   size == sizeof(*entry) ? &entry->tag : NULL);
 	if (!op) {
-		if (unlikely(RELAXED_LOAD(&cq->has_own_posts)) &&
-		    pending_ends_own(entry->op_context, false)) {
-			pending_unlock(cq->table);
+		if (unlikely(RELAXED_LOAD(&cq->has_own_posts)) && swallow_own(cq, entry))
 			return false;
-		}
 	} else if (is_receive(op->flags)) {
 		if (op->is_watched)
 			pending_watcher->arrived(op, entry, size);

@@ -87,7 +87,7 @@ bool pending_grow(struct pending_table *table)
 		block->records[i].next = table->spare;
 		table->spare = &block->records[i];
 	}
-	table->capacity += BLOCK_RECORDS;
+	RELAXED_STORE(&table->capacity, table->capacity + BLOCK_RECORDS);
 	if (table->capacity > BIT(table->bucket_bits) / 2)
 		add_buckets(table);
 	return true;

@@ -2,7 +2,7 @@
  * Two MPI ranks that time their own transfers: link SCENE COUNT [NUMBER]. One of them prints the
  * median of COUNT times, in seconds. They share a host, and so a clock.
  *
- *   pingpong  a round trip of 8 bytes
+ *   pingpong  a round trip of 8 bytes, less one of 16, which the rule should not select
  *   overlap   an exchange, with NUMBER microseconds of computing before MPI_Waitall
  *   arrival   until the receiver has a message whose sender computes for NUMBER microseconds
  *   burst     until the receiver has the last of NUMBER small messages, sent with MPI_Send
@@ -53,18 +53,26 @@ static double receive_time(void)
 	return time;
 }
 
-/* Each scene returns its time on rank 0. */
-static double pingpong(void)
+static double round_trip(int size)
 {
 	const double start = now();
+	char bytes[16] = { 0 };
 
-	if (rank) {
-		send_time(receive_time());
-		return 0;
-	}
-	send_time(start);
-	receive_time();
+	if (!rank)
+		MPI_Send(bytes, size, MPI_BYTE, 1, 0, WORLD);
+	MPI_Recv(bytes, size, MPI_BYTE, !rank, 0, WORLD, MPI_STATUS_IGNORE);
+	if (rank)
+		MPI_Send(bytes, size, MPI_BYTE, 0, 0, WORLD);
 	return now() - start;
+}
+
+/* Each scene returns its time on rank 0. This one's differ by more than a short latency between
+ * runs. */
+static double pingpong(void)
+{
+	const double unselected = round_trip(16);
+
+	return round_trip(8) - unselected;
 }
 
 static double overlap(void)

@@ -25,9 +25,9 @@ class Row(NamedTuple):
 
 
 ROWS = {
-    "pingpong 10us": Row("latency=10us", "pingpong 10001", 20),
-    "pingpong 100us": Row("latency=100us", "pingpong 2001", 200),
-    "pingpong 10ms": Row("latency=10ms", "pingpong 21", 20_000),
+    "pingpong 10us": Row("latency=10us size=8", "pingpong 10001", 20),
+    "pingpong 100us": Row("latency=100us size=8", "pingpong 2001", 200),
+    "pingpong 10ms": Row("latency=10ms size=8", "pingpong 21", 20_000),
     "overlap 50ms": Row("latency=50ms", "overlap 7 100000", 0, slack=TARGET * 100_000),
     "arrival 100us": Row("latency=100us", "arrival 101 5000", 100, slack=100),
     "arrival 1ms": Row("latency=1ms", "arrival 101 5000", 1_000, slack=100),

@@ -129,6 +129,7 @@ static void complete_at_once(struct transmit *transmit, struct call *call)
 
 	if (counter) {
 		counter_prepare(counter);
+		counter_catch_up(counter);
 		counter_show_success(counter);
 		RELAXED_ADD(&counter->shown, 1);
 	}

@@ -9,11 +9,15 @@
 #include "pending/keeping.h"
 #include "pending/reading.h"
 
-/* About what a call of the program takes, which would overshoot a due time that is nearer. */
-#define LINGER_NS (2 * NS_PER_US)
+/* A poll that begins this near to a due time might overshoot it. */
+#define LINGER_NS (20 * NS_PER_US)
 /* Between two looks at what has no due time. The pause doubles while nothing happens. */
 #define FIRST_PAUSE_NS (20 * NS_PER_US)
 #define LONGEST_PAUSE_NS NS_PER_MS
+/* A link may go down and come up again before anything is due. */
+#define WATCH_NS (20 * NS_PER_MS)
+/* Nothing tells when an inject has left, and a close may lose it until then. */
+#define LAST_INJECT_NS (50 * NS_PER_MS)
 
 bool pump_has_work;
 
@@ -88,13 +92,11 @@ void pump_return(struct transmit *transmit)
 static void drive_progress(const struct transmit *transmit)
 {
 	const struct call call = transmit_call(transmit);
-	const struct counter_state *counter = transmit_counter(transmit);
-	struct fid_cntr *cntr = counter ? (struct fid_cntr *)counter->object->fid : NULL;
 
 	if (transmit->to.cq)
 		reading_fetch_aside(&call, transmit->to.cq, false);
-	else if (cntr)
-		REAL(cntr_read, cntr)(cntr);
+	else if (transmit_counter(transmit))
+		counter_catch_up(transmit_counter(transmit));
 }
 
 /* @back_ns is when its answer is back, or 0. */
@@ -103,7 +105,6 @@ static int64_t hand_to_provider(struct transmit *transmit, uint64_t back_ns)
 	const struct call call = transmit_call(transmit);
 	struct counter_state *counter =
 		transmit->is_eager || back_ns ? transmit_counter(transmit) : NULL;
-	const bool has_own_context = transmit->is_eager && transmit->to.is_signalled;
 	const bool is_awaited =
 		transmit->to.is_signalled && !transmit->is_eager && transmit->pending;
 	const uint64_t sequence = is_awaited ? keeping_post(transmit->pending, back_ns) : 0;
@@ -113,7 +114,7 @@ static int64_t hand_to_provider(struct transmit *transmit, uint64_t back_ns)
 		ORDERED_ADD(&counter->in_transit, back_ns != 0);
 		counter_hide_success(counter);
 	}
-	RELEASE(&transmit->is_flying, has_own_context);
+	RELEASE(&transmit->is_flying, transmit->is_eager);
 	result = call.through_hooks(&call, transmit->post.op, transmit->object,
 				    &transmit->post.arguments);
 	if (result >= 0) {
@@ -135,7 +136,10 @@ static void move_on(struct transmit *transmit, uint64_t back_ns)
 {
 	struct transmit *earlier = stages.returning.last;
 
-	if (transmit->is_eager && transmit->to.is_signalled) {
+	if (transmit->is_eager || (transmit->is_last && !(back_ns && transmit_counter(transmit)))) {
+		transmit->due_ns = clock_monotonic();
+		if (!transmit->is_eager)
+			RELEASE(&transmit->is_flying, true);
 		list_insert(&stages.flying, BY_STAGE, stages.flying.last, transmit);
 		return;
 	}
@@ -191,18 +195,35 @@ static bool serve(const struct lane *lane, uint64_t *now)
 	return false;
 }
 
-static void follow_flying(bool drives_progress)
+/* A send without an entry has landed once its counter has caught up, which an error prevents. */
+static void look_at_flying(uint64_t now)
 {
+	const struct counter_state *read = NULL;
 	const struct cq_state *driven = NULL;
+	bool has_caught_up = false;
 
-	if (drives_progress) {
-		for_each_transmit(transmit, &stages.flying, BY_STAGE) {
-			if (transmit->to.cq != driven && ACQUIRE(&transmit->is_flying)) {
-				driven = transmit->to.cq;
+	for_each_transmit(transmit, &stages.flying, BY_STAGE) {
+		struct counter_state *counter = transmit_counter(transmit);
+
+		if (!ACQUIRE(&transmit->is_flying))
+			continue;
+		if (transmit->to.is_signalled || !transmit->is_eager) {
+			if (!driven || transmit->to.cq != driven)
 				drive_progress(transmit);
-			}
+			driven = transmit->to.cq;
+			if (!transmit->is_eager && now > transmit->due_ns + LAST_INJECT_NS)
+				end_own(transmit, false);
+			continue;
 		}
+		has_caught_up = counter == read ? has_caught_up : counter_catch_up(counter);
+		read = counter;
+		if (has_caught_up || now > transmit->due_ns + FLYING_PATIENCE_NS)
+			end_own(transmit, false);
 	}
+}
+
+static void free_landed(void)
+{
 	if (!__atomic_exchange_n(&has_landed, false, __ATOMIC_ACQUIRE))
 		return;
 	for_each_transmit(transmit, &stages.flying, BY_STAGE) {
@@ -221,9 +242,11 @@ void pump_run(void)
 	const bool is_look = now >= look_ns;
 	bool needs_looks = schedule_follow_links(now);
 
-	if (is_look)
+	if (is_look) {
 		pause_ns = MIN(2 * pause_ns, LONGEST_PAUSE_NS);
-	follow_flying(is_look);
+		look_at_flying(now);
+	}
+	free_landed();
 	due_ns = NEVER;
 	for (const struct lane *lane = stages.lanes, *next; lane; lane = next) {
 		next = lane->next;
@@ -236,26 +259,28 @@ void pump_run(void)
 	if (needs_looks || stages.flying.first)
 		look_ns = MIN(is_look ? NEVER : look_ns, now + pause_ns);
 	else
-		look_ns = NEVER;
+		look_ns = stages.lanes ? now + WATCH_NS : NEVER;
 	timer_set(pump_next_ns(), pump_run);
 	RELEASE(&pump_has_work, pump_next_ns() != NEVER);
 }
 
-void pump_if_due(void)
+void pump_if_due(bool may_linger)
 {
 	uint64_t now = clock_monotonic();
 
-	while (now < due_ns && due_ns - now < LINGER_NS)
-		now = clock_monotonic();
+	if (may_linger && now < due_ns && due_ns - now < LINGER_NS) {
+		timer_stand_back(due_ns);
+		while (now < due_ns)
+			now = clock_monotonic();
+	}
 	if (now >= pump_next_ns() || RELAXED_LOAD(&has_landed))
 		pump_run();
 }
 
 void pump_expect(const struct transmit *transmit, uint64_t now)
 {
-	if (transmit->due_ns == NEVER)
-		look_ns = MIN(look_ns, now + LONGEST_PAUSE_NS);
-	else if (transmit->lane->transmits.first == transmit)
+	look_ns = MIN(look_ns, now + (transmit->due_ns == NEVER ? LONGEST_PAUSE_NS : WATCH_NS));
+	if (transmit->lane->transmits.first == transmit)
 		due_ns = MIN(due_ns, transmit->due_ns);
 	RELEASE(&pump_has_work, true);
 	timer_set(pump_next_ns(), pump_run);

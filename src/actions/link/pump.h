@@ -3,6 +3,10 @@
 #define LFI_ACTIONS_LINK_PUMP_H
 
 #include "actions/link/schedule.h"
+#include "base/clock.h"
+
+/* For the completion of a send that the provider has, which a peer that is gone never answers. */
+#define FLYING_PATIENCE_NS (2 * NS_PER_S)
 
 extern bool pump_has_work;
 
@@ -18,8 +22,8 @@ void pump_start(void);
 void pump_expect(const struct transmit *transmit, uint64_t now);
 
 void pump_run(void);
-/* The same, if there is something to do now. */
-void pump_if_due(void);
+/* The same, if there is something to do now, or with @may_linger in a moment. */
+void pump_if_due(bool may_linger);
 /* When there will be; NEVER for not at all. */
 uint64_t pump_next_ns(void);
 

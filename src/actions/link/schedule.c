@@ -10,6 +10,7 @@
 
 /* reorder=yes needs some spread, even on a link without latency. */
 #define LEAST_SPREAD_NS (100 * NS_PER_US)
+#define PAUSE_DIVISOR 6
 /* About a year, which keeps sums of times from overflowing. */
 #define LONGEST_NS BIT(55)
 
@@ -64,6 +65,18 @@ static uint64_t draw_latency(struct link *link, uint64_t latency)
 	       (rule->reorders ? random_around(rule, link->draws++, half_spread, half_spread) : 0);
 }
 
+/*
+ * The provider starts only when the link is done, where a real one would work meanwhile. So a short
+ * pause before a sender's next transmit, beyond a round trip, is taken for that, and made up for.
+ */
+static uint64_t start_of(const struct hop *hop, uint64_t now)
+{
+	const uint64_t free_ns = MIN(hop->link->free_ns, 8 * LONGEST_NS);
+	const uint64_t pause_ns = ns_between(free_ns + 2 * hop->asked_ns, now);
+
+	return MAX(free_ns, pause_ns < hop->sending_ns / PAUSE_DIVISOR ? now - pause_ns : now);
+}
+
 /* Returns when a transmit that reaches the link at @now comes out of it. */
 static uint64_t cross(struct hop *hop, uint64_t bytes, uint64_t now)
 {
@@ -76,8 +89,7 @@ static uint64_t cross(struct hop *hop, uint64_t bytes, uint64_t now)
 	hop->sending_ns = (uint64_t)MIN(sending_ns + 0.5, (double)LONGEST_NS);
 	hop->asked_ns = MIN(latency, LONGEST_NS);
 	hop->drawn_ns = draw_latency(link, hop->asked_ns);
-	link->free_ns =
-		(rate ? MAX(now, MIN(link->free_ns, 8 * LONGEST_NS)) : now) + hop->sending_ns;
+	link->free_ns = (rate ? start_of(hop, now) : now) + hop->sending_ns;
 	return link->free_ns + hop->drawn_ns;
 }
 

@@ -9,8 +9,6 @@
 
 /* For a provider that answers -FI_EAGAIN, as while a peer is slow to accept a connection. */
 #define POSTING_PATIENCE_NS (10 * NS_PER_S)
-/* For the completion of a send that the provider has, which a peer that is gone never answers. */
-#define FLYING_PATIENCE_NS NS_PER_S
 /* A sleep overshoots by the timer slack and a wake-up. */
 #define OVERSHOOT_NS (80 * NS_PER_US)
 /* The top of an fi_addr_t may pick a context of a scalable endpoint. */
@@ -83,6 +81,21 @@ static bool is_affected(const struct transmit *transmit, const struct call *call
 	return is_of(transmit, call->object);
 }
 
+static bool closes_endpoint(const struct call *call)
+{
+	return call->op == OP_setup_close && kind_is_fid_ep(call->object->kind);
+}
+
+/* Endpoints of one process share shm's mappings, so a send to one that is closed crashes. */
+static bool may_lose_target(const struct transmit *transmit, const struct call *call)
+{
+	const char *provider = transmit->object->channel->provider;
+
+	return call && closes_endpoint(call) &&
+	       !strcmp(provider, call->object->channel->provider) &&
+	       (!strcmp(provider, "shm") || !strcmp(provider, "sm2") || !strcmp(provider, "lnx"));
+}
+
 /* What the call still has to wait for. */
 struct backlog {
 	size_t count;
@@ -99,8 +112,10 @@ static void add_lane(struct backlog *backlog, const struct lane *lane, const str
 			break;
 		is_down |= transmit->due_ns == NEVER;
 		/* A program that gives up on a peer during a partition must be able to. */
-		if (!is_affected(transmit, call) || (is_down && !transmit->is_accepted))
+		if (!(is_affected(transmit, call) || may_lose_target(transmit, call)) ||
+		    (is_down && !transmit->is_accepted))
 			continue;
+		transmit->is_last = transmit->is_accepted && is_affected(transmit, call);
 		backlog->count++;
 		backlog->patience_ns =
 			MAX(backlog->patience_ns,
@@ -136,11 +151,6 @@ static void await(const struct call *call)
 		settle_pause(NS_PER_MS);
 		pump_run();
 	}
-}
-
-static bool closes_endpoint(const struct call *call)
-{
-	return call->op == OP_setup_close && kind_is_fid_ep(call->object->kind);
 }
 
 static bool takes_something_away(const struct call *call)

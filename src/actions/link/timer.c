@@ -6,6 +6,7 @@
 
 #include <poll.h>
 #include <pthread.h>
+#include <sys/param.h>
 #include <sys/timerfd.h>
 
 #include "base/clock.h"
@@ -15,7 +16,9 @@
 #include "runtime/thread.h"
 
 /* The head start of the program's own polls. */
-#define GRACE_NS (20 * NS_PER_US)
+#define GRACE_NS (10 * NS_PER_US)
+/* Setting it takes microseconds in a virtual machine, too long to do twice for a short latency. */
+#define SOONEST_NS (60 * NS_PER_US)
 /* It ends after this long without work, or it would keep a process whose threads have all ended. */
 #define IDLE_MS 1000
 #define UNSET UINT64_MAX
@@ -99,7 +102,8 @@ static bool start(void)
 void timer_set(uint64_t due_ns, void (*work)(void))
 {
 	KEEP_ERRNO();
-	const uint64_t wanted_ns = due_ns == UNSET ? UNSET : due_ns + GRACE_NS;
+	const uint64_t wanted_ns =
+		due_ns == UNSET ? UNSET : MAX(due_ns + GRACE_NS, clock_monotonic() + SOONEST_NS);
 	const uint64_t value = due_ns == UNSET ? 0 : wanted_ns;
 	const struct itimerspec when = { .it_value = { (time_t)(value / NS_PER_S),
 						       (long)(value % NS_PER_S) } };
@@ -113,6 +117,12 @@ void timer_set(uint64_t due_ns, void (*work)(void))
 		return;
 	timer_forbid();
 	complain_once(&said, "a link has no timer (%m), so it posts only when the program calls");
+}
+
+void timer_stand_back(uint64_t due_ns)
+{
+	if (set_ns < due_ns + 2 * GRACE_NS)
+		timer_set(UNSET, due_work);
 }
 
 /* The descriptor is the parent's timer too. */

@@ -11,6 +11,9 @@
  */
 void timer_set(uint64_t due_ns, void (*work)(void));
 
+/* The caller will do the work at @due_ns, and the timer should not wake meanwhile. */
+void timer_stand_back(uint64_t due_ns);
+
 /* From now on only the program's threads do the work. */
 void timer_forbid(void);
 /* It needs no lock. */

@@ -78,8 +78,10 @@ struct transmit {
 	bool is_round_trip;
 	bool is_eager;	  /* lfi has completed it */
 	bool is_accepted; /* the program takes it for sent: it is eager, or an inject */
+	bool is_last;	  /* it is accepted, and a close or the exit waits for it */
 	bool is_orphan;	  /* its endpoint was closed while it flew */
-	bool is_flying;	  /* it is posted with lfi's context; any thread may clear this */
+	bool is_flying; /* the provider has it, and lfi waits for its end; any thread may clear this
+			 */
 };
 
 static inline struct counter_state *transmit_counter(const struct transmit *transmit)
@@ -97,7 +99,7 @@ static inline struct call transmit_call(const struct transmit *transmit)
 }
 
 /* The statement may take @each off the list. */
-#define for_each_transmit(each, list, kind)                     \
+#define for_each_transmit(each, list, kind)                        \
 	for (struct transmit *each = (list)->first, *next_ = NULL; \
 	     (each) && (next_ = (each)->on[kind].next, true); (each) = next_)
 

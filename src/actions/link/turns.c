@@ -90,7 +90,7 @@ static bool poll_while_busy(struct wait *wait, uint64_t deadline_ns)
 	while (!is_over && pump_is_busy()) {
 		uint64_t now;
 
-		pump_if_due();
+		pump_if_due(true);
 		is_over = wait_once(wait, 0, true) || counter_has_failed(wait);
 		now = clock_monotonic();
 		is_over |= now >= deadline_ns;
@@ -130,7 +130,7 @@ static void take_turn(struct call *call, carry_fn *carry, const void *data)
 {
 	HOLD(LOCK_LINK);
 
-	pump_if_due();
+	pump_if_due(!(op_infos[call->op].traits & OP_POST));
 	if ((op_infos[call->op].traits & OP_TRANSMIT) && keep_transmit(call))
 		return;
 	if (call->op == OP_setup_cancel && settle_cancel(call))

@@ -10,6 +10,7 @@ foreach name : [
   'careless',
   'addressed',
   'batch',
+  'crossings',
   'descriptors',
   'fabric_version',
   'hardships',

@@ -21,6 +21,7 @@ class Bed:
     arguments: dict = dataclasses.field(default_factory=dict)
     variables: dict = dataclasses.field(default_factory=dict)
     in_guest: bool = False
+    transmits: str = "msg,tagged,rma,atomic"  # the caps with which programs/crossings.c passes
 
     def program(self, name, **more):
         return machine.program(name, **{"provider": self.provider, "caps": "msg,tagged,source",
@@ -37,10 +38,11 @@ def software_beds():
     return {
         "shm": Bed("shm", ALL if new else but("sread", "sreadfrom", "probe")),
         "sockets": Bed("sockets", ALL),
-        "tcp_msg": Bed("tcp", READS + ["counters"] if new else READS, arguments=CONNECTED),
+        "tcp_msg": Bed("tcp", READS + ["counters"] if new else READS, arguments=CONNECTED,
+                       transmits="msg,rma"),
         "tcp_rxm": Bed("tcp;ofi_rxm", ALL, "open", variables=SHORT_QUEUES),
         "udp_rxd": Bed("udp;ofi_rxd", ALL),
-        **({"tcp_rdm": Bed("tcp", ALL)} if new else {}),
+        **({"tcp_rdm": Bed("tcp", ALL, transmits="msg,tagged,rma")} if new else {}),
     }
 
 

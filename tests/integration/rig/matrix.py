@@ -8,7 +8,9 @@ from . import guest, machine
 from .case import Case, lengthy
 from .ledger import totals
 from .mpi import intel_mpi, mpich, open_mpi
+from .puppet import MSG, TAGGED
 
+REMOTE_CQ_DATA = 1 << 17
 HOOKS = machine.BUILD / "tests/integration/consumers/libevery_hook1.so"
 # The ops column of a rule, and the calls of programs/scenes.c that it selects.
 EVERY = "data,cq,cntr", "."
@@ -39,12 +41,26 @@ RULES = [
     Rule("harmless", ("*", None), "profile", counts=True),
     Rule("harmless", EVERY, "hook", library=HOOKS),
     Rule("harmless", POSTS, "delay via=call time=20us"),
+    Rule("harmless", SENDS, "link latency=0"),
+    Rule("disarmed", SENDS, "link down=yes armed=no"),
+    Rule("unfired", SENDS, "corrupt,kill,link latency=1ms when=1000000"),
     *(Rule("disarmed", ops, f"{action} armed=no") for ops, action in COMPLETION_RULES),
     *(Rule("unfired", ops, f"{action} when=1000000") for ops, action in COMPLETION_RULES),
     Rule("late", SIGNALLED, "delay via=completion time=2ms"),
+    Rule("late", SENDS, "link latency=1ms jitter=500us rate=1Gbit"),
 ]
+LATENCY_NS = 5_000_000
 # What each rank of programs/mpi_any_source.c sends.
 MESSAGES, MESSAGE_SIZE = 10, 1000
+
+
+def with_plain_sends(scenes):
+    """A link completes small sends itself, without the extra flags that sockets gives them."""
+    def plain(entry):
+        flags = entry["flags"] & ~REMOTE_CQ_DATA & ~(MSG if entry["flags"] & TAGGED else 0)
+        return {**entry, "flags": flags} if "send" in entry["call"] else entry
+
+    return [{**scene, "completions": list(map(plain, scene["completions"]))} for scene in scenes]
 
 
 class BedCase(Case):
@@ -125,12 +141,34 @@ class Matrix(BedCase):
         for name, rules in self.rule_sets():
             with self.subTest(name):
                 *scenes, ledger = self.under_set(command, rules).records
-                self.assertEqual(scenes, expected)
+                if any(rule.group == "late" and "link" in rule.action for rule in rules):
+                    self.assertEqual(with_plain_sends(scenes), with_plain_sends(expected))
+                else:
+                    self.assertEqual(scenes, expected)
                 report, calls = self.report(), ledger["calls"]
                 self.check_rules(report, rules, calls)
                 if any(rule.counts for rule in rules):
                     self.assertEqual({op: tally for op, tally in totals(report).items()
                                       if op in calls or re.search("_cq_s?read", op)}, calls)
+
+    def check_crossings(self):
+        """A link and `corrupt` reach each kind of transmit that the bed has."""
+        command = self.bed.program("crossings", caps=self.bed.transmits,
+                                   counters=int("counters" in self.bed.scenes))
+        records = self.under(command, f"* * * data link latency={LATENCY_NS}ns",
+                             "* * * data corrupt size=33..", "* * * atomic corrupt").records
+        self.assertGreaterEqual(len(records), 10)
+        for record in records:
+            call, is_large = record["call"], record["size"] > 32
+            with self.subTest(call, size=record["size"]):
+                self.assertEqual(record["wrong_bits"],
+                                 int("atomic" in call or (is_large and "read" not in call)))
+                self.assertGreaterEqual(record["arrived"], LATENCY_NS)
+                ways = (2 if re.search("read|fetch", call) else
+                        0 if "inject" in call or ("send" in call and record["size"] <= 16384) else 1)
+                self.assertGreaterEqual(record["completed"], ways * LATENCY_NS)
+                if "counters" in self.bed.scenes:
+                    self.assertGreaterEqual(record["counted"], ways * LATENCY_NS)
 
     def check_mpi(self):
         command = self.mpi_job()
@@ -152,7 +190,8 @@ def matrix(module, beds):
     """A test class for each bed, by name."""
     classes = {}
     for name, bed in beds.items():
-        tests = {"test_scenes": lambda self: self.check_scenes()}
+        tests = {"test_scenes": lambda self: self.check_scenes(),
+                 "test_crossings": lambda self: self.check_crossings()}
         if bed.mpi:
             tests["test_mpi"] = lambda self: self.check_mpi()
         if bed.in_guest:

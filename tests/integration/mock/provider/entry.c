@@ -23,6 +23,7 @@ static int offer(uint32_t version, const char *node, const char *service, uint64
 	*info = fi_allocinfo();
 	if (!*info)
 		return -FI_ENOMEM;
+	(*info)->caps = MEMBER(hints, caps) & FI_HMEM;
 	(*info)->ep_attr->type = FI_EP_RDM;
 	(*info)->fabric_attr->name = strdup("mock");
 	(*info)->domain_attr->name = strdup("mock");

@@ -31,6 +31,7 @@ static const struct shape {
 	[OP_setup_rx_ctx]      = { 3, FI_CLASS_RX_CTX, sizeof(struct fid_ep), EP_TABLES },
 	[OP_av_av_set]         = { 2, FI_CLASS_AV_SET, sizeof(struct fid_av_set), { TABLE_av_set } },
 	[OP_mr_reg]            = { 7, FI_CLASS_MR, sizeof(struct fid_mr), { 0 } },
+	[OP_mr_regattr]        = { 3, FI_CLASS_MR, sizeof(struct fid_mr), { 0 } },
 };
 /* clang-format on */
 
@@ -45,6 +46,8 @@ static struct fid *create(const struct shape *shape, void *parent)
 	*fid = (struct fid){ .fclass = shape->fclass, .ops = table_shared(TABLE_fid) };
 	for (size_t i = 0; shape->tables[i]; i++)
 		((void **)(fid + 1))[i] = table_shared(shape->tables[i]);
+	if (shape->fclass == FI_CLASS_MR)
+		((struct fid_mr *)fid)->mem_desc = fid;
 	if (shape->fclass == FI_CLASS_EP)
 		quirks_at_open((struct fid_ep *)fid);
 	return fid;

@@ -6,7 +6,10 @@
 #include <inttypes.h>
 #include <rdma/fi_cm.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "puppet.h"
 
@@ -166,6 +169,47 @@ static void command_register(void)
 	printf("%d", result);
 }
 
+/* Registers the buffer of peer 0 anew. With device=1, it is said to be a GPU's. */
+static void command_reregister(void)
+{
+	struct peer *peer = &fixture.peers[0];
+	const struct iovec vector = { peer->buffer, fixture.options.buffer_size };
+	const struct fi_mr_attr attr = {
+		.mr_iov = &vector,
+		.iov_count = 1,
+		.access = FI_SEND | FI_RECV | FI_READ | FI_WRITE,
+		.iface = argument_number("device", 0) ? FI_HMEM_CUDA : FI_HMEM_SYSTEM,
+	};
+
+	CHECK(fi_close(&peer->region->fid));
+	CHECK(fi_mr_regattr(fixture.domain, &attr, 0, &peer->region));
+	peer->descriptor = fi_mr_desc(peer->region);
+	printf("0");
+}
+
+static void command_remove(void)
+{
+	printf("%d", fi_av_remove(fixture.peers[0].av, &fixture.peers[1].address, 1, 0));
+}
+
+/* Prints the status of a child that only exits. */
+static void command_fork(void)
+{
+	const pid_t child = fork();
+	int status = -1;
+
+	if (!child)
+		exit(0);
+	waitpid(child, &status, 0);
+	printf("%d", status);
+}
+
+static void command_exit(void)
+{
+	printf("0\n");
+	exit(0);
+}
+
 struct fid_cntr *counter_argument(void)
 {
 	return argument_number("peer", 0) ? fixture.peers[1].receive_counter
@@ -224,6 +268,8 @@ static const struct {
 	{ "counter_clear", command_counter_clear }, { "progress", command_progress },
 	{ "counter_clear_errors", command_counter_clear_errors },
 	{ "close_sibling", command_close_sibling }, { "reject", command_reject },
+	{ "reregister", command_reregister }, { "remove", command_remove },
+	{ "fork", command_fork }, { "exit", command_exit },
 };
 /* clang-format on */
 

@@ -34,6 +34,10 @@
 	     DESCRIPTOR, BUFFER(1024), DESCRIPTOR, TARGET, FI_CSWAP, request->context) \
 	CALL(unsignalled_send, fi_sendmsg, MESSAGE(request->remote->address), 0) \
 	CALL(batched_send, fi_sendmsg, MESSAGE(request->remote->address), FI_MORE | FI_COMPLETION) \
+	CALL(delivered_send, fi_sendmsg, MESSAGE(request->remote->address), \
+	     FI_DELIVERY_COMPLETE | FI_COMPLETION) \
+	CALL(fenced_send, fi_sendmsg, MESSAGE(request->remote->address), FI_FENCE | FI_COMPLETION) \
+	CALL(unreadable_inject, fi_inject, (void *)1, request->size, request->remote->address) \
 	CALL(probe, fi_trecvmsg, TAGGED, FI_PEEK | FI_COMPLETION) \
 	CALL(discard, fi_trecvmsg, TAGGED, FI_PEEK | FI_DISCARD | FI_COMPLETION) \
 	CALL(unsignalled_recv, fi_recvmsg, MESSAGE(FI_ADDR_UNSPEC), 0) \
