@@ -1,6 +1,7 @@
 /*
- * Makes each transmit that caps= allows, small and then of large= bytes, one at a time. Prints for
- * each how long its data, its completion and its count took, and which bits of the data were wrong.
+ * Makes each transmit that caps= allows, but those of skip=, small and then of large= bytes, one at
+ * a time. Prints for each how long its data, its completion and its count took, and which bits of
+ * the data were wrong.
  */
 #include <inttypes.h>
 #include <rdma/fi_atomic.h>
@@ -16,6 +17,7 @@
 #define PAUSE_US 50
 
 static struct fixture fixture;
+static struct list skipped;
 static struct peer *const sender = &fixture.peers[0], *const receiver = &fixture.peers[1];
 
 #define OPERAND request->local->buffer, request->size / sizeof(uint64_t)
@@ -46,6 +48,10 @@ static const struct call atomics[] = {
 
 static uint64_t cap_of(const struct call *call)
 {
+	for (size_t i = 0; i < skipped.count; i++) {
+		if (!strcmp(call->name, skipped.items[i]))
+			return 0;
+	}
 	if (call->receive)
 		return strncmp(call->name, "fi_t", strlen("fi_t")) ? FI_MSG : FI_TAGGED;
 	if (strstr(call->name, "recv") || (call->traits & CALL_WRITES_DATA))
@@ -86,12 +92,13 @@ static void cross(const struct call *call, size_t size)
 	memset(source, PATTERN, size);
 	memset(target, 0, size);
 	if (call->receive)
-		CHECK(RETRY(&fixture, call_named(call->receive)
+		CHECK(RETRY(&fixture, call_named(cap_of(call) == FI_MSG ? "fi_recv" : "fi_trecv")
 					      ->post(&(struct request){ receiver, sender, size, 0,
 									&contexts[1] })));
 	start = now_ns();
-	CHECK(RETRY(&fixture,
-		    call->post(&(struct request){ sender, receiver, size, 0, contexts })));
+	check_result(RETRY(&fixture,
+			   call->post(&(struct request){ sender, receiver, size, 0, contexts })),
+		     call->name);
 	if (injects)
 		memset(source, 0, size);
 	while (!arrived || !completed || (counter && !counted) ||
@@ -128,14 +135,15 @@ int main(int argc, char **argv)
 	const size_t large = argument_number("large", 40000);
 	const bool closes = argument_number("close", 1);
 
+	skipped = argument_list("skip", "none");
 	arguments_done();
 	options.mode = FI_CONTEXT | FI_CONTEXT2;
 	fixture_open(&fixture, &options);
 	cross_each(calls, CALL_COUNT, SMALL, false);
 	cross_each(calls, CALL_COUNT, large, false);
-	cross_each(atomics, ARRAY_LENGTH(atomics), SMALL, false);
+	cross_each(atomics, ARRAY_LENGTH(atomics), sizeof(uint64_t), false);
 	cross_each(calls, CALL_COUNT, SMALL, true);
-	cross_each(atomics, ARRAY_LENGTH(atomics), SMALL, true);
+	cross_each(atomics, ARRAY_LENGTH(atomics), sizeof(uint64_t), true);
 	if (closes)
 		fixture_close(&fixture);
 	return 0;

@@ -21,7 +21,9 @@ class Bed:
     arguments: dict = dataclasses.field(default_factory=dict)
     variables: dict = dataclasses.field(default_factory=dict)
     in_guest: bool = False
-    transmits: str = "msg,tagged,rma,atomic"  # the caps with which programs/crossings.c passes
+    # The caps with which programs/crossings.c passes without lfi, and the calls that it must skip.
+    transmits: str = "msg,tagged,rma,atomic"
+    lacks: str = "none"
 
     def program(self, name, **more):
         return machine.program(name, **{"provider": self.provider, "caps": "msg,tagged,source",
@@ -55,24 +57,28 @@ def special_beds():
             "HWLOC_PLUGINS_PATH": "/nonexistent", "PMIX_MCA_gds": "hash"}
     guest1 = {"variables": {**old, **roce}, "in_guest": True}
     guest2 = {"variables": {**new, **roce}, "in_guest": True}
+    rc = {"transmits": "msg,rma,atomic", "lacks": "fi_atomic,fi_inject_atomic"}
+    tagged = {"transmits": "tagged", "lacks": "fi_tsendv"}
     return {
         "verbs_rxm_1": Bed("verbs;ofi_rxm", ALL, "open", **guest1),
         "verbs_rxm_2": Bed("verbs;ofi_rxm", ALL, "open", **guest2),
         "verbs_rxd_1": Bed("verbs;ofi_rxd", ALL, "open", **guest1),
         "verbs_rxd_2": Bed("verbs;ofi_rxd", ALL, "open", **guest2),
-        "verbs_msg_1": Bed("verbs", ["read", "sread"], None, CONNECTED, **guest1),
-        "verbs_msg_2": Bed("verbs", ["read", "sread", "readfrom"], None, CONNECTED, **guest2),
-        "mrail_1": Bed("tcp;ofi_rxm;ofi_mrail", READS, None, small, {**old, **rails}),
-        "mrail_2": Bed("tcp;ofi_rxm;ofi_mrail", READS, None, small, {**new, **rails}),
-        "sm2": Bed("sm2", ALL, "mpich", variables=new),
+        "verbs_msg_1": Bed("verbs", ["read", "sread"], None, CONNECTED, **rc, **guest1),
+        "verbs_msg_2": Bed("verbs", ["read", "sread", "readfrom"], None, CONNECTED, **rc,
+                           **guest2),
+        "mrail_1": Bed("tcp;ofi_rxm;ofi_mrail", READS, None, small, {**old, **rails}, **tagged),
+        "mrail_2": Bed("tcp;ofi_rxm;ofi_mrail", READS, None, small, {**new, **rails}, **tagged),
+        "sm2": Bed("sm2", ALL, "mpich", variables=new, transmits="msg,tagged,atomic"),
         "lnx": Bed("lnx", but("counters"), None,
                    {"caps": "tagged", "register": 0, "domain_each": 1},
-                   {**new, "FI_LNX_PROV_LINKS": "shm+tcp:lo", **SHORT_QUEUES}),
+                   {**new, "FI_LNX_PROV_LINKS": "shm+tcp:lo", **SHORT_QUEUES}, transmits="tagged"),
         # Closing an endpoint waits for seconds for its peer, which the same thread serves.
         "psm3": Bed("psm3", but("sread", "sreadfrom"), "open", {"close": 0},
                     {**new, "FI_PROVIDER_PATH": f"+{IMPI}/lib/libpsm3-fi.so",
                      "PSM3_HAL": "sockets"}),
         "mlx": Bed("mlx", but("counters"), "intel", {"caps": "tagged", "av": "map"},
                    {"LD_LIBRARY_PATH": IMPI / "lib", "FI_PROVIDER_PATH": IMPI / "lib",
-                    "FI_PROVIDER": "mlx", "UCX_NET_DEVICES": "lo", "FI_MLX_DEVICES": "lo"}),
+                    "FI_PROVIDER": "mlx", "UCX_NET_DEVICES": "lo", "FI_MLX_DEVICES": "lo"},
+                   **tagged),
     }

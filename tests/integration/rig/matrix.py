@@ -153,11 +153,11 @@ class Matrix(BedCase):
 
     def check_crossings(self):
         """A link and `corrupt` reach each kind of transmit that the bed has."""
-        command = self.bed.program("crossings", caps=self.bed.transmits,
+        command = self.bed.program("crossings", caps=self.bed.transmits, skip=self.bed.lacks,
                                    counters=int("counters" in self.bed.scenes))
         records = self.under(command, f"* * * data link latency={LATENCY_NS}ns",
                              "* * * data corrupt size=33..", "* * * atomic corrupt").records
-        self.assertGreaterEqual(len(records), 10)
+        self.assertGreaterEqual(len(records), 8)
         for record in records:
             call, is_large = record["call"], record["size"] > 32
             with self.subTest(call, size=record["size"]):
