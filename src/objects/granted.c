@@ -21,6 +21,7 @@ static void take_info(struct granted *granted, const struct fi_info *info)
 	granted->mr_mode |= (uint32_t)MEMBER(info->domain_attr, mr_mode) |
 			    (info->mode & LOCAL_MR_MODE ? FI_MR_LOCAL : 0);
 	granted->key_size = MEMBER(info->domain_attr, mr_key_size) ?: granted->key_size;
+	granted->threading = granted->threading ?: MEMBER(info->domain_attr, threading);
 	take_transmit(granted, info->tx_attr);
 }
 

@@ -10,6 +10,7 @@ struct granted {
 	size_t inject_size;
 	size_t key_size;
 	uint32_t mr_mode; /* with FI_MR_LOCAL also where the older FI_LOCAL_MR is set */
+	uint32_t threading;
 	bool completes_in_order;
 };
 

@@ -25,7 +25,8 @@ struct link_chunk {
 	uint64_t timed;
 	uint64_t asked_ns; /* the sum of their latency=, without jitter */
 	uint64_t achieved_ns, max_ns;
-	/* Of those that were posted under a rate. Each rate is rated_bytes over one of the times.
+	/* Of those that followed another without a pause, under a rate. Each rate is rated_bytes
+	 * over one of the times.
 	 */
 	uint64_t rated_bytes;
 	uint64_t rated_asked_ns, rated_achieved_ns;

@@ -130,6 +130,11 @@ static void report_unknown_key(struct load *load, struct span name)
 			  "that is a setting: it goes under [lfi], or at the top level in YAML");
 		return;
 	}
+	if (span_is(name, "loss") || span_is(name, "bandwidth") || span_is(name, "delay")) {
+		load_hint(load,
+			  "a link has latency= and rate=; for loss, write drop probability=1%%");
+		return;
+	}
 	for (size_t i = 0; i < key_count; i++)
 		suggest(&nearest, keys[i].name);
 	load_hint_nearest(load, &nearest, "intercept.conf(5) lists the keys");

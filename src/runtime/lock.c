@@ -22,7 +22,7 @@ static THREAD_LOCAL volatile uint16_t depths[LOCK_COUNT];
 static THREAD_LOCAL sigset_t usual_signals;
 
 /* A fault cannot wait: blocking its signal would end the process. */
-static void block_signals(void)
+void signals_block(sigset_t *usual)
 {
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS };
 	sigset_t blocked;
@@ -30,7 +30,7 @@ static void block_signals(void)
 	sigfillset(&blocked);
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
 		sigdelset(&blocked, faults[i]);
-	pthread_sigmask(SIG_BLOCK, &blocked, &usual_signals);
+	pthread_sigmask(SIG_BLOCK, &blocked, usual);
 }
 
 static void restore_signals(void)
@@ -42,7 +42,7 @@ static void restore_signals(void)
 enum lock lock_take(enum lock lock)
 {
 	if (lock == LOCK_RESULTS && !depths[lock])
-		block_signals();
+		signals_block(&usual_signals);
 	if (!depths[lock]++) {
 		pthread_mutex_lock(&locks[lock].mutex);
 		pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &locks[lock].cancel_state);
@@ -69,7 +69,7 @@ bool lock_results_is_stuck(void)
 		return true;
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec += PATIENCE_S;
-	block_signals();
+	signals_block(&usual_signals);
 	is_stuck = pthread_mutex_timedlock(&locks[LOCK_RESULTS].mutex, &deadline);
 	if (!is_stuck)
 		pthread_mutex_unlock(&locks[LOCK_RESULTS].mutex);

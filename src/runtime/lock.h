@@ -5,6 +5,7 @@
 #ifndef LFI_RUNTIME_LOCK_H
 #define LFI_RUNTIME_LOCK_H
 
+#include <signal.h>
 #include <stdbool.h>
 
 /* In the order in which they may be taken. A pending table's own lock comes before the last. */
@@ -25,6 +26,9 @@ void lock_drop(const enum lock *lock);
 
 /* Whether another thread keeps it for a second, or this one has faulted under it. */
 bool lock_results_is_stuck(void);
+
+/* All but those of faults. */
+void signals_block(sigset_t *usual);
 
 bool lock_is_mine(enum lock lock);
 

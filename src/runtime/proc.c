@@ -68,3 +68,16 @@ void proc_read_cmdline(char *buffer, size_t size)
 			buffer[i] = ' ';
 	}
 }
+
+int fd_move_aside(int fd)
+{
+	int moved = fd < 0 ? fd : fcntl(fd, F_DUPFD_CLOEXEC, LOWEST_FD);
+
+	/* Under a low limit on descriptors, it must still not stand in for a closed stdout. */
+	if (moved < 0 && fd >= 0 && fd <= STDERR_FILENO)
+		moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (moved < 0)
+		return fd;
+	close(fd);
+	return moved;
+}

@@ -27,4 +27,10 @@ void proc_read_boot_id(char id[BOOT_ID_SIZE]);
 /* This process's arguments, joined by spaces; cut if they do not fit. */
 void proc_read_cmdline(char *buffer, size_t size);
 
+/* Out of the way of programs that count on getting the lowest free descriptor. */
+#define LOWEST_FD 200
+
+/* Gives @fd, which may be negative, such a number if it can. Returns the one that it has then. */
+int fd_move_aside(int fd);
+
 #endif

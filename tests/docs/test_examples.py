@@ -17,6 +17,7 @@ PROGRAMS = {
     "app": program("mpi_traffic"),
     "stuck-app": [*program("mpi_traffic"), "stuck"],
     "solver": program("mpi_straggler"),
+    "chatty": program("mpi_exchange"),
     "client": program("careless"),
     "storaged": program("transfer", provider="tcp;ofi_rxm", count=100, size=4096),
     "mgmtd": program("transfer", provider="tcp;ofi_rxm", count=2, size=64),

@@ -69,6 +69,25 @@ class Timing(LinkCase):
 
         self.on_providers(check, FOR_EVER, counters=1)
 
+    def test_a_fence_does_not_complete_before_what_it_follows_nor_does_a_later_send(self):
+        puppet = self.abandoned(FOR_EVER)
+        for call, size in [("fi_send", LARGE), ("fenced_send", SIZE), ("fi_send", SIZE)]:
+            puppet.post(call, size)
+        self.assertEqual(puppet.leftovers(), [])
+
+    def test_a_cancel_and_a_new_rate_free_the_link(self):
+        for way in ["cancel", "set"]:
+            with self.subTest(way):
+                puppet = self.abandoned(f"{RULE} rate=1kbit")
+                puppet.receive("fi_trecv", SIZE, 2)
+                puppet.post("fi_send", LARGE, 1)
+                if way == "cancel":
+                    puppet.ask("cancel", context=1)
+                else:
+                    self.lfi("set", "wire", "rate=1Gbit", self.output)
+                puppet.post("fi_tsend", SIZE)
+                self.assertEqual(outcomes(puppet.collect(1, RECEIVER)), [(2, 0)])
+
     def test_a_send_that_only_counts_is_counted_at_once(self):
         puppet = self.abandoned(FOR_EVER, counters=1)
         puppet.ask("close")
@@ -154,6 +173,11 @@ class Waits(LinkCase):
         time.sleep(0.02)
         puppet.ask("signal")
         self.assertEqual(len(puppet.ask("join")), 1)
+
+    def test_a_signal_handler_ends_a_wait_beside_a_busy_link(self):
+        command = program("sleepers", scene="alarm", provider="sockets", auto_progress=1, count=10)
+        seen = self.preloaded(command, "* * * send link latency=1s when=1").seen
+        self.assertEqual(seen["sent"], 11)
 
 
 class Order(LinkCase):
@@ -247,6 +271,34 @@ class Endings(LinkCase):
                     self.assertEqual(outcomes(puppet.collect(1)), [(3, ECANCELED)])
                 self.assertEqual((self.link()["held"], self.link()["discarded"]), (0, 1))
                 self.assertIn("discarded", self.lfi("report", self.output).stdout)
+
+    def test_a_close_does_not_wait_long_for_a_send_that_has_not_completed(self):
+        puppet = self.abandoned(FOR_EVER)
+        puppet.post("fi_send", LARGE)
+        puppet.ask("close")
+        self.assertEqual(self.link()["discarded"], 1)
+
+    def test_a_close_serves_a_peer_in_its_domain_until_a_completed_send_has_left(self):
+        puppet = self.puppet(f"{RULE} latency=1ms thread=no")
+        puppet.ask("open", provider="udp;ofi_rxd")
+        self.send(puppet, [SIZE])
+        puppet.ask("close")
+        self.assertEqual((self.link()["posted"], self.link()["discarded"]), (1, 0))
+
+    def test_on_shm_a_send_that_needs_its_receiver_does_not_complete_early(self):
+        puppet = self.abandoned(f"{RULE} latency=1ms", "shm")
+        puppet.post("fi_send", 8192)
+        self.assertEqual(puppet.leftovers(ms=20), [])
+
+    def test_an_earlier_exit_handler_gets_its_send_through(self):
+        puppet = self.puppet(f"{RULE} latency=1ms")
+        puppet.ask("at_exit", size=SIZE)
+        puppet.ask("open", provider=RXM)
+        self.send(puppet, [SIZE])
+        puppet.collect(1, RECEIVER)
+        puppet.ask("exit")
+        puppet.process.finish()
+        self.assertEqual((self.report().rule("wire")[1], self.link()["held"]), (2, 0))
 
     def test_a_forked_child_leaves_the_transmits_to_its_parent(self):
         puppet = self.abandoned(f"{RULE} latency=100ms")

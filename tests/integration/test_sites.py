@@ -113,7 +113,9 @@ class Mpi(SiteCase):
         libraries = machine.IMPI / "lib"
         self.build_on("gcc", STRAGGLER, libraries)
         self.lfi_run(intel_mpi(["./app"]), env={
-            "LD_LIBRARY_PATH": libraries, "FI_PROVIDER_PATH": libraries, "FI_PROVIDER": "tcp"})
+            "LD_LIBRARY_PATH": libraries, "FI_PROVIDER_PATH": libraries, "FI_PROVIDER": "tcp",
+            # On some processors its collectives would wait for shared memory, which lfi cannot see.
+            "I_MPI_COLL_INTRANODE": "pt2pt"})
         self.check_straggler()
 
     def test_cxx_is_demangled(self):

@@ -35,8 +35,12 @@ static bool may_be_eager(const struct transmit *transmit, const struct call *cal
 	const struct destination *to = &transmit->to;
 	const struct op_info *info = &op_infos[call->op];
 
-	if (!(info->traits & OP_SEND) || transmit->is_round_trip ||
+	if (!(info->traits & OP_SEND) || transmit->is_round_trip || (to->asked & FI_FENCE) ||
 	    transmit->bytes > MAX_EAGER_BYTES || transmit_meets_down_link(transmit))
+		return false;
+	/* shm's receiver takes a larger one from the sender's memory, whenever it is ready. */
+	if (transmit->bytes > transmit->object->granted->inject_size &&
+	    transmit_is_in_memory(transmit))
 		return false;
 	if (to->is_signalled)
 		return keeps_order_if_completed(transmit, lane) && posting_prepare_fault(call);
@@ -153,7 +157,7 @@ static bool enter(struct transmit *transmit, struct call *call, uint64_t peer)
 	schedule_add(transmit, call->linked_ns);
 	if (lane_enter(transmit, peer))
 		return true;
-	schedule_remove(transmit, FATE_REFUSED, 0);
+	schedule_remove(transmit, FATE_REFUSED, call->linked_ns);
 	if (transmit->pending)
 		keeping_forget(transmit->pending);
 	return false;
@@ -222,5 +226,7 @@ bool keep_transmit(struct call *call)
 	/* A link that has just come up gives the earlier transmits their times first. */
 	schedule_follow_links(call->linked_ns);
 	to = destination_of(call, call->op);
+	/* After a fence, a completion speaks for all that came before the fence. */
+	call->object->granted->completes_in_order |= (to.asked & FI_FENCE) != 0;
 	return keep(call, &to, peer_of(call, &to));
 }

@@ -12,6 +12,9 @@
 #include "runtime/fork.h"
 #include "runtime/lock.h"
 
+/* Nothing would deliver what the exit handlers after lfi's leave with a link. */
+static bool is_exiting;
+
 /*
  * It runs before any destructor, since libfabric's unloads the providers. The caller may be a
  * signal handler that has interrupted a call, or a child that was made without fork()'s handlers.
@@ -24,6 +27,7 @@ static void finish(void)
 		return;
 	HOLD(LOCK_LINK);
 
+	RELAXED_STORE(&is_exiting, true);
 	if (pump_is_busy() && !is_inside_a_shim() && (here.thread || thread_adopt())) {
 		here.mark = INSIDE;
 		settle_at_exit();
@@ -43,7 +47,8 @@ static void watch_exit(void)
 
 static enum verdict link_before(struct live_rule *live, struct call *call)
 {
-	if (!live->rule->reorders && tuning_is_perfect(&live->state->tuning))
+	if ((!live->rule->reorders && tuning_is_perfect(&live->state->tuning)) ||
+	    RELAXED_LOAD(&is_exiting))
 		return VERDICT_PASS;
 	if (op_infos[call->op].traits & OP_COLLECTIVE) {
 		rule_note_miss(live, MISS_COLLECTIVE);

@@ -16,6 +16,7 @@
 #define LONGEST_PAUSE_NS NS_PER_MS
 /* A link may go down and come up again before anything is due. */
 #define WATCH_NS (20 * NS_PER_MS)
+#define COUNTING_PATIENCE_NS (2 * NS_PER_S)
 /* Nothing tells when an inject has left, and a close may lose it until then. */
 #define LAST_INJECT_NS (50 * NS_PER_MS)
 
@@ -217,7 +218,7 @@ static void look_at_flying(uint64_t now)
 		}
 		has_caught_up = counter == read ? has_caught_up : counter_catch_up(counter);
 		read = counter;
-		if (has_caught_up || now > transmit->due_ns + FLYING_PATIENCE_NS)
+		if (has_caught_up || now > transmit->due_ns + COUNTING_PATIENCE_NS)
 			end_own(transmit, false);
 	}
 }

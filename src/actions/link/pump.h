@@ -3,10 +3,6 @@
 #define LFI_ACTIONS_LINK_PUMP_H
 
 #include "actions/link/schedule.h"
-#include "base/clock.h"
-
-/* For the completion of a send that the provider has, which a peer that is gone never answers. */
-#define FLYING_PATIENCE_NS (2 * NS_PER_S)
 
 extern bool pump_has_work;
 

@@ -82,14 +82,15 @@ static uint64_t cross(struct hop *hop, uint64_t bytes, uint64_t now)
 {
 	struct link *link = hop->link;
 	const struct tuning *tuning = &link->rule->state->tuning;
-	const uint64_t rate = RELAXED_LOAD(&tuning->rate),
-		       latency = RELAXED_LOAD(&tuning->latency_ns);
+	const uint64_t rate = link->rate, latency = RELAXED_LOAD(&tuning->latency_ns);
 	const double sending_ns = rate ? (double)bytes * 8 * NS_PER_S / (double)rate : 0;
 
 	hop->sending_ns = (uint64_t)MIN(sending_ns + 0.5, (double)LONGEST_NS);
 	hop->asked_ns = MIN(latency, LONGEST_NS);
 	hop->drawn_ns = draw_latency(link, hop->asked_ns);
-	link->free_ns = (rate ? start_of(hop, now) : now) + hop->sending_ns;
+	now = rate ? start_of(hop, now) : now;
+	hop->follows_on = now == link->free_ns;
+	link->free_ns = now + hop->sending_ns;
 	return link->free_ns + hop->drawn_ns;
 }
 
@@ -105,24 +106,36 @@ static void set_due(struct transmit *transmit, uint64_t now)
 	transmit->due_ns = now;
 }
 
+/* One that a link with a new rate has not sent yet starts again. */
+static bool needs_new_time(const struct transmit *transmit, uint64_t now)
+{
+	bool is_needed = transmit->due_ns == NEVER || transmit_meets_down_link(transmit);
+
+	for (const struct hop *hop = transmit->hops; hop < transmit->hops + transmit->hop_count;
+	     hop++)
+		is_needed |= hop->link->has_changed && transmit->due_ns > now + hop->drawn_ns;
+	return is_needed;
+}
+
 bool schedule_follow_links(uint64_t now)
 {
 	bool has_changed = false, holds_any = false;
 
 	for (struct link *link = links; link; link = link->next) {
-		const bool is_down = RELAXED_LOAD(&link->rule->state->tuning.down) &&
-				     trigger_is_open(link->rule);
+		const struct tuning *tuning = &link->rule->state->tuning;
+		const bool is_down = RELAXED_LOAD(&tuning->down) && trigger_is_open(link->rule);
+		const uint64_t rate = RELAXED_LOAD(&tuning->rate);
 
-		if (is_down != link->is_down) {
-			link->free_ns = 0;
-			has_changed = true;
-		}
+		link->has_changed = is_down != link->is_down || rate != link->rate;
+		link->free_ns = link->has_changed ? 0 : link->free_ns;
 		link->is_down = is_down;
+		link->rate = rate;
+		has_changed |= link->has_changed;
 		holds_any |= is_down && link->chunk->held;
 	}
 	for (struct transmit *transmit = has_changed ? stages.kept.first : NULL; transmit;
 	     transmit = transmit->on[BY_STAGE].next) {
-		if (transmit->due_ns == NEVER || transmit_meets_down_link(transmit))
+		if (needs_new_time(transmit, now))
 			set_due(transmit, now);
 	}
 	return holds_any;
@@ -166,11 +179,19 @@ static void note_posted(const struct transmit *transmit, const struct hop *hop, 
 	chunk->asked_ns += hop->asked_ns;
 	chunk->achieved_ns += hop->drawn_ns + late_ns;
 	chunk->max_ns = MAX(chunk->max_ns, hop->drawn_ns + late_ns);
-	if (!hop->sending_ns)
+	if (!hop->sending_ns || !hop->follows_on)
 		return;
 	chunk->rated_bytes += transmit->bytes;
 	chunk->rated_asked_ns += hop->sending_ns;
-	chunk->rated_achieved_ns += MIN(hop->sending_ns + late_ns, since_last_ns);
+	chunk->rated_achieved_ns += since_last_ns;
+}
+
+/* The time that the link would have needed to send it. */
+static void give_back(const struct hop *hop, uint64_t left_ns)
+{
+	const uint64_t unused_ns = MIN(hop->sending_ns, ns_between(hop->drawn_ns, left_ns));
+
+	hop->link->free_ns = ns_between(unused_ns, hop->link->free_ns);
 }
 
 void schedule_remove(const struct transmit *transmit, enum fate fate, uint64_t now)
@@ -184,6 +205,16 @@ void schedule_remove(const struct transmit *transmit, enum fate fate, uint64_t n
 		chunk->discarded += fate == FATE_DISCARDED;
 		if (fate == FATE_POSTED)
 			note_posted(transmit, &transmit->hops[i], now);
+		else if (transmit->due_ns != NEVER)
+			give_back(&transmit->hops[i], ns_between(now, transmit->due_ns));
+	}
+}
+
+void schedule_note_lost(const struct transmit *transmit)
+{
+	for (size_t i = 0; i < transmit->hop_count; i++) {
+		transmit->hops[i].link->chunk->posted--;
+		transmit->hops[i].link->chunk->discarded++;
 	}
 }
 

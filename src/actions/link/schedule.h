@@ -29,6 +29,9 @@ enum fate {
 /* Before the transmit leaves its lane. */
 void schedule_remove(const struct transmit *transmit, enum fate fate, uint64_t now);
 
+/* For a send that was posted, but that the provider has not finished when it must. */
+void schedule_note_lost(const struct transmit *transmit);
+
 void schedule_leave_parent(void);
 
 #endif

@@ -1,20 +1,25 @@
 #include "actions/link/settle.h"
 
+#include <poll.h>
 #include <sys/param.h>
 
 #include "actions/link/lanes.h"
 #include "actions/link/pump.h"
 #include "base/clock.h"
+#include "base/say.h"
+#include "objects/granted.h"
 #include "runtime/lock.h"
 
-/* For a provider that answers -FI_EAGAIN, as while a peer is slow to accept a connection. */
-#define POSTING_PATIENCE_NS (10 * NS_PER_S)
+/* For a provider that answers -FI_EAGAIN or does not finish a send, as when its peer is gone. */
+#define PATIENCE_NS (10 * NS_PER_S)
+/* For a transmit that the program does not take for sent, and may have given up on. */
+#define COURTESY_NS NS_PER_S
 /* A sleep overshoots by the timer slack and a wake-up. */
 #define OVERSHOOT_NS (80 * NS_PER_US)
 /* The top of an fi_addr_t may pick a context of a scalable endpoint. */
 #define CONTEXT_BITS 16
 
-bool settle_pause(uint64_t most_ns)
+bool settle_pause(uint64_t most_ns, const sigset_t *mask)
 {
 	KEEP_ERRNO();
 	const uint64_t ns = ns_between(clock_monotonic() + OVERSHOOT_NS, pump_next_ns());
@@ -22,7 +27,9 @@ bool settle_pause(uint64_t most_ns)
 	bool is_whole;
 
 	lock_drop(&(enum lock){ LOCK_LINK });
-	is_whole = time.tv_nsec ? !nanosleep(&time, NULL) : !sched_yield();
+	is_whole = !ppoll(NULL, 0, &time, mask);
+	if (!time.tv_nsec)
+		sched_yield();
 	lock_take(LOCK_LINK);
 	return is_whole;
 }
@@ -89,67 +96,95 @@ static bool closes_endpoint(const struct call *call)
 /* Endpoints of one process share shm's mappings, so a send to one that is closed crashes. */
 static bool may_lose_target(const struct transmit *transmit, const struct call *call)
 {
-	const char *provider = transmit->object->channel->provider;
-
-	return call && closes_endpoint(call) &&
-	       !strcmp(provider, call->object->channel->provider) &&
-	       (!strcmp(provider, "shm") || !strcmp(provider, "sm2") || !strcmp(provider, "lnx"));
+	return call && closes_endpoint(call) && transmit_is_in_memory(transmit) &&
+	       !strcmp(transmit->object->channel->provider, call->object->channel->provider);
 }
 
 /* What the call still has to wait for. */
 struct backlog {
 	size_t count;
-	uint64_t patience_ns; /* NEVER while a link, and not the provider, is the cause */
+	bool is_on_link; /* some transmit is not due yet, so the provider is not the cause */
 };
 
 static void add_lane(struct backlog *backlog, const struct lane *lane, const struct call *call,
-		     uint64_t now)
+		     uint64_t courtesy_ns)
 {
-	bool is_down = false;
+	uint64_t due_ns = 0;
 
 	for_each_transmit(transmit, &lane->transmits, BY_LANE) {
 		if (transmit_is_cut_off(transmit))
 			break;
-		is_down |= transmit->due_ns == NEVER;
-		/* A program that gives up on a peer during a partition must be able to. */
+		due_ns = MAX(due_ns, transmit->due_ns);
 		if (!(is_affected(transmit, call) || may_lose_target(transmit, call)) ||
-		    (is_down && !transmit->is_accepted))
+		    (!transmit->is_accepted && MAX(due_ns, clock_monotonic()) > courtesy_ns))
 			continue;
 		transmit->is_last = transmit->is_accepted && is_affected(transmit, call);
 		backlog->count++;
-		backlog->patience_ns =
-			MAX(backlog->patience_ns,
-			    lane->transmits.first->due_ns > now ? NEVER : POSTING_PATIENCE_NS);
+		backlog->is_on_link |= lane->transmits.first->due_ns > clock_monotonic();
 	}
 }
 
-static struct backlog backlog_of(const struct call *call, uint64_t now)
+static struct backlog backlog_of(const struct call *call, uint64_t courtesy_ns)
 {
-	struct backlog backlog = { 0, FLYING_PATIENCE_NS };
+	struct backlog backlog = { 0, false };
 
 	for (const struct lane *lane = stages.lanes; lane; lane = lane->next)
-		add_lane(&backlog, lane, call, now);
+		add_lane(&backlog, lane, call, courtesy_ns);
 	for_each_transmit(transmit, &stages.flying, BY_STAGE)
 		backlog.count += is_affected(transmit, call);
 	return backlog;
 }
 
+/* The peer may be an endpoint that only this thread serves. */
+static void drive_domain(const struct call *call)
+{
+	const struct object *domain = call ? object_above(call->object, KIND_DOMAIN) : NULL;
+	const uint32_t threading = domain ? MEMBER(domain->granted, threading) : FI_THREAD_UNSPEC;
+	struct fi_cq_tagged_entry unused;
+
+	if ((threading != FI_THREAD_SAFE && threading != FI_THREAD_DOMAIN) || !domain->pending)
+		return;
+	for (const struct cq_state *cq = domain->pending->cqs; cq; cq = cq->next) {
+		struct fid_cq *fid = (struct fid_cq *)cq->object->fid;
+
+		if (fid && RELAXED_LOAD(&cq->is_followed))
+			REAL(cq_read, fid)(fid, &unused, 0);
+	}
+}
+
 static void await(const struct call *call)
 {
-	struct backlog last = { 0, 0 };
+	const uint64_t courtesy_ns = clock_monotonic() + COURTESY_NS;
+	size_t last_count = 0;
 	uint64_t since_ns = 0;
+	static bool said;
 
 	for (;;) {
+		const struct backlog backlog = backlog_of(call, courtesy_ns);
 		const uint64_t now = clock_monotonic();
-		const struct backlog backlog = backlog_of(call, now);
 
-		if (backlog.count != last.count || backlog.patience_ns != last.patience_ns)
+		if (backlog.count != last_count || backlog.is_on_link)
 			since_ns = now;
-		last = backlog;
-		if (!backlog.count || now - since_ns > backlog.patience_ns)
-			return;
-		settle_pause(NS_PER_MS);
+		last_count = backlog.count;
+		if (!backlog.count || now - since_ns > PATIENCE_NS)
+			break;
+		if (now > courtesy_ns + COURTESY_NS && !said) {
+			say("%s waits for a link to deliver what the program takes for sent",
+			    call ? op_infos[call->op].name : "exit");
+			said = true;
+		}
+		settle_pause(NS_PER_MS, NULL);
+		if (!backlog.is_on_link)
+			drive_domain(call);
 		pump_run();
+	}
+	if (call && call->op == OP_cntr_set)
+		return;
+	for_each_transmit(transmit, &stages.flying, BY_STAGE) {
+		if (is_affected(transmit, call) && !transmit->is_orphan) {
+			transmit->is_orphan = true;
+			schedule_note_lost(transmit);
+		}
 	}
 }
 
@@ -180,7 +215,6 @@ void settle_before(const struct call *call)
 				continue;
 			list_remove(&stages.flying, BY_STAGE, transmit);
 			list_insert(&stages.closing, BY_STAGE, NULL, transmit);
-			transmit->is_orphan = true;
 			RELEASE(&transmit->is_flying, false);
 			copy_before_close(&transmit->copy, call->object);
 		}

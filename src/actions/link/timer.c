@@ -13,6 +13,7 @@
 #include "base/compat.h"
 #include "results/writer.h"
 #include "runtime/lock.h"
+#include "runtime/proc.h"
 #include "runtime/thread.h"
 
 /* The head start of the program's own polls. */
@@ -75,7 +76,6 @@ static void *run(void *descriptor)
 	struct pollfd timer = { .fd = (int)(intptr_t)descriptor, .events = POLLIN };
 
 	here.mark = INSIDE;
-	pthread_setname_np(pthread_self(), "lfi-link");
 	shorten_slice();
 	while (work_once(poll(&timer, 1, IDLE_MS) > 0 && timer.revents == POLLIN))
 		continue;
@@ -88,13 +88,15 @@ static bool start(void)
 	pthread_t thread;
 
 	if (fd < 0)
-		fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+		fd = fd_move_aside(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC));
 	if (fd < 0)
 		return false;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &usual);
 	errno = pthread_create(&thread, NULL, run, (void *)(intptr_t)fd);
 	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+	if (!errno)
+		pthread_setname_np(thread, "lfi-link");
 	is_running = !errno && !pthread_detach(thread);
 	return is_running;
 }
@@ -125,12 +127,12 @@ void timer_stand_back(uint64_t due_ns)
 		timer_set(UNSET, due_work);
 }
 
-/* The descriptor is the parent's timer too. */
+/* The descriptor is the parent's timer too, unless the program has closed it. */
 void timer_leave_parent(void)
 {
 	KEEP_ERRNO();
 
-	if (fd >= 0)
+	if (fd >= 0 && !timerfd_gettime(fd, &(struct itimerspec){ { 0, 0 }, { 0, 0 } }))
 		close(fd);
 	fd = -1;
 	set_ns = UNSET;

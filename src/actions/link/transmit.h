@@ -16,7 +16,9 @@ struct link {
 	uint64_t free_ns; /* when it will have sent all that it has */
 	uint64_t last_posted_ns;
 	uint64_t draws;
+	uint64_t rate; /* by which free_ns was reckoned */
 	bool is_down;
+	bool has_changed;
 };
 
 /* A transmit's way over one link. */
@@ -25,6 +27,7 @@ struct hop {
 	uint64_t sending_ns; /* its size over the rate */
 	uint64_t asked_ns;   /* the latency */
 	uint64_t drawn_ns;   /* with jitter */
+	bool follows_on;     /* it began as the one before it ended */
 };
 
 /* A transmit is on one list of each kind. */
@@ -79,7 +82,7 @@ struct transmit {
 	bool is_eager;	  /* lfi has completed it */
 	bool is_accepted; /* the program takes it for sent: it is eager, or an inject */
 	bool is_last;	  /* it is accepted, and a close or the exit waits for it */
-	bool is_orphan;	  /* its endpoint was closed while it flew */
+	bool is_orphan;	  /* lfi has stopped waiting for its end */
 	bool is_flying; /* the provider has it, and lfi waits for its end; any thread may clear this
 			 */
 };
@@ -87,6 +90,13 @@ struct transmit {
 static inline struct counter_state *transmit_counter(const struct transmit *transmit)
 {
 	return counter_for(transmit->to.endpoint, transmit->to.flags);
+}
+
+static inline bool transmit_is_in_memory(const struct transmit *transmit)
+{
+	const char *provider = transmit->object->channel->provider;
+
+	return !strcmp(provider, "shm") || !strcmp(provider, "sm2") || !strcmp(provider, "lnx");
 }
 
 /* What through_hooks() needs to make a call for @transmit. */

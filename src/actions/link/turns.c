@@ -83,7 +83,10 @@ static bool poll_while_busy(struct wait *wait, uint64_t deadline_ns)
 	const uint64_t start_ns = clock_monotonic();
 	struct unwind_guard guard;
 	bool is_over = false;
+	sigset_t usual;
 
+	/* A signal must end the wait, so it may come only where that is noticed. */
+	signals_block(&usual);
 	unwind_guard_begin(&guard, drop_lock, NULL);
 	lock_take(LOCK_LINK);
 	counter_has_failed(wait);
@@ -95,12 +98,14 @@ static bool poll_while_busy(struct wait *wait, uint64_t deadline_ns)
 		now = clock_monotonic();
 		is_over |= now >= deadline_ns;
 		if (!is_over && pump_is_busy())
-			is_over = !settle_pause(MIN((now - start_ns) / PAUSE_DIVISOR,
-						    deadline_ns - now)) &&
+			is_over = !settle_pause(
+					  MIN((now - start_ns) / PAUSE_DIVISOR, deadline_ns - now),
+					  &usual) &&
 				  wait->call->object->kind == KIND_CQ;
 	}
 	is_over = is_over || counter_has_failed(wait);
 	unwind_guard_end(&guard, true);
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
 	return is_over;
 }
 

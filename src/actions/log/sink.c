@@ -14,10 +14,9 @@
 #include "runtime/facts.h"
 #include "runtime/fork.h"
 #include "runtime/lock.h"
+#include "runtime/proc.h"
 #include "runtime/spare_stack.h"
 
-/* Out of the way of programs that count on getting the lowest free descriptor. */
-#define LOWEST_FD 200
 /* A program that has closed all descriptors takes longer than this to open that many again. */
 #define TRUSTED_NS 100000
 
@@ -68,20 +67,12 @@ static void open_file(void *data)
 		!strncmp(sink->path, "/dev/", 5) && strncmp(sink->path, "/dev/shm/", 9);
 	int fd = open(sink->path, is_device ? flags : flags | O_NOFOLLOW, 0600);
 	struct stat file;
-	int moved;
 
 	if (fd < 0 || fstat(fd, &file)) {
 		fail(sink);
 		return;
 	}
-	moved = fcntl(fd, F_DUPFD_CLOEXEC, LOWEST_FD);
-	/* Under a low limit on descriptors, it must still not stand in for a closed stdout. */
-	if (moved < 0 && fd <= STDERR_FILENO)
-		moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	if (moved >= 0) {
-		close(fd);
-		fd = moved;
-	}
+	fd = fd_move_aside(fd);
 	sink->is_regular = S_ISREG(file.st_mode);
 	sink->device = file.st_dev;
 	sink->inode = file.st_ino;

@@ -12,6 +12,7 @@
 #include "fixture/calls.h"
 
 #define SMALL 32
+#define SETTLE_NS 100000000
 #define PATTERN 0x5a
 /* Between polls. Under load, a yield would cost a whole time slice. */
 #define PAUSE_US 50
@@ -144,6 +145,9 @@ int main(int argc, char **argv)
 	cross_each(atomics, ARRAY_LENGTH(atomics), sizeof(uint64_t), false);
 	cross_each(calls, CALL_COUNT, SMALL, true);
 	cross_each(atomics, ARRAY_LENGTH(atomics), sizeof(uint64_t), true);
+	/* rxm on verbs crashes in a close while the answer to an atomic is on its way. */
+	for (const uint64_t end = now_ns() + SETTLE_NS; now_ns() < end; usleep(PAUSE_US))
+		fixture_progress(&fixture);
 	if (closes)
 		fixture_close(&fixture);
 	return 0;

@@ -64,7 +64,8 @@ def special_beds():
         "verbs_rxm_2": Bed("verbs;ofi_rxm", ALL, "open", **guest2),
         "verbs_rxd_1": Bed("verbs;ofi_rxd", ALL, "open", **guest1),
         "verbs_rxd_2": Bed("verbs;ofi_rxd", ALL, "open", **guest2),
-        "verbs_msg_1": Bed("verbs", ["read", "sread"], None, CONNECTED, **rc, **guest1),
+        "verbs_msg_1": Bed("verbs", ["read", "sread"], None, CONNECTED, transmits="msg,rma",
+                           **guest1),
         "verbs_msg_2": Bed("verbs", ["read", "sread", "readfrom"], None, CONNECTED, **rc,
                            **guest2),
         "mrail_1": Bed("tcp;ofi_rxm;ofi_mrail", READS, None, small, {**old, **rails}, **tagged),
@@ -80,5 +81,5 @@ def special_beds():
         "mlx": Bed("mlx", but("counters"), "intel", {"caps": "tagged", "av": "map"},
                    {"LD_LIBRARY_PATH": IMPI / "lib", "FI_PROVIDER_PATH": IMPI / "lib",
                     "FI_PROVIDER": "mlx", "UCX_NET_DEVICES": "lo", "FI_MLX_DEVICES": "lo"},
-                   **tagged),
+                   transmits="tagged", lacks="fi_tsendv,fi_tsenddata,fi_tinjectdata"),
     }

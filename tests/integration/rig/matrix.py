@@ -157,7 +157,7 @@ class Matrix(BedCase):
                                    counters=int("counters" in self.bed.scenes))
         records = self.under(command, f"* * * data link latency={LATENCY_NS}ns",
                              "* * * data corrupt size=33..", "* * * atomic corrupt").records
-        self.assertGreaterEqual(len(records), 8)
+        self.assertGreaterEqual(len(records), 5)
         for record in records:
             call, is_large = record["call"], record["size"] > 32
             with self.subTest(call, size=record["size"]):

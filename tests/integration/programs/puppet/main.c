@@ -204,6 +204,20 @@ static void command_fork(void)
 	printf("%d", status);
 }
 
+static size_t last_size;
+
+static void send_last(void)
+{
+	CHECK(RETRY(&fixture, fi_inject(fixture.peers[0].ep, fixture.peers[0].buffer, last_size,
+					fixture.peers[1].address)));
+}
+
+static void command_at_exit(void)
+{
+	last_size = argument_number("size", 0);
+	printf("%d", atexit(send_last));
+}
+
 static void command_exit(void)
 {
 	printf("0\n");
@@ -269,7 +283,7 @@ static const struct {
 	{ "counter_clear_errors", command_counter_clear_errors },
 	{ "close_sibling", command_close_sibling }, { "reject", command_reject },
 	{ "reregister", command_reregister }, { "remove", command_remove },
-	{ "fork", command_fork }, { "exit", command_exit },
+	{ "fork", command_fork }, { "exit", command_exit }, { "at_exit", command_at_exit },
 };
 /* clang-format on */
 
