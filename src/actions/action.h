@@ -26,6 +26,7 @@ enum need {
 	NEED_TIME = 1 << 13,   /* it heeds tuning.time_ns */
 	NEED_LINK = 1 << 14,   /* it keeps transmits, as the rest of its tuning says */
 	NEED_COPIES = 1 << 15, /* it sends copies of payloads */
+	NEED_CHECKS = 1 << 16, /* the program's calls are validated before any rule sees them */
 };
 
 struct needs {

@@ -73,6 +73,8 @@ struct rule {
 	struct tuning tuning; /* at start; the rule's chunk has the present values */
 	uint64_t offset;      /* of the byte to corrupt; default: SEEDED_OFFSET */
 	int32_t signal;	      /* default: SIGKILL */
+	uint32_t checks;      /* BIT(enum check); default: all */
+	bool demands;
 	bool reorders;
 	bool has_thread; /* default: true */
 	int32_t error;	 /* positive; default: FI_EIO */

@@ -78,6 +78,7 @@ enum chunk_type {
 	CHUNK_STACK = 27,
 	CHUNK_AWAITED = 28,
 	CHUNK_LINK = 29,
+	CHUNK_FINDING = 30,
 };
 
 struct chunk {

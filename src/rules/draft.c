@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "actions/list.h"
+#include "actions/validate/checks.h"
 #include "rules/keys.h"
 #include "rules/match.h"
 #include "rules/op_names.h"
@@ -31,6 +32,7 @@ static const struct rule defaults = {
 	.offset = SEEDED_OFFSET,
 	.signal = SIGKILL,
 	.has_thread = true,
+	.checks = ALL_CHECKS,
 	.via = VIA_CALL,
 };
 
@@ -222,6 +224,18 @@ static void check_per_message(struct load *load, struct rule *rule)
 	rule->via = VIA_COMPLETION;
 }
 
+/* A check that missed some calls would misjudge the rest. */
+static void check_validation(struct load *load, const struct rule *rule)
+{
+	if (!rule_has_need(rule, NEED_CHECKS) || !rule->conditions)
+		return;
+	load->line = load->draft.line;
+	load_error(load, "validate must see every call, and so takes no filter or trigger");
+	load_hint(
+		load,
+		"narrow it by selectors, ops or checks=, and give other actions a rule of their own");
+}
+
 static bool keep_filtered_ops(struct load *load, struct rule *rule)
 {
 	for (const struct key *key = keys; key < keys + key_count; key++) {
@@ -355,6 +369,8 @@ void draft_end(struct load *load)
 		check_jitter(load, rule);
 	if (!is_flawed(load))
 		check_per_message(load, rule);
+	if (!is_flawed(load))
+		check_validation(load, rule);
 	if (op_mask_is_empty(&rule->ops))
 		rule->ops = ops_named(span_of("*"));
 	if (!is_flawed(load) && keep_filtered_ops(load, rule))

@@ -1,9 +1,11 @@
 #include "rules/keys.h"
 
 #include "actions/list.h"
+#include "actions/validate/checks.h"
 #include "base/errors.h"
 #include "rules/plugin_key.h"
 #include "rules/selector_keys.h"
+#include "rules/selectors.h"
 
 #define MAX_ERROR_NUMBER 4095
 #define UNUSED __attribute__((unused))
@@ -210,6 +212,41 @@ static const char *parse_signal(struct load *load UNUSED, struct rule *rule, str
 	return number && number <= LAST_PLAIN_SIGNAL ? NULL : "no such signal";
 }
 
+static uint32_t checks_named(struct load *load, struct span name)
+{
+	struct suggestion nearest = { .word = name };
+
+	if (span_is(name, "*"))
+		return ALL_CHECKS;
+	for (enum check check = 0; check < CHECK_COUNT; check++) {
+		if (span_is(name, check_name(check)))
+			return BIT(check);
+		suggest(&nearest, check_name(check));
+	}
+	if (load_error(load, "unknown check " QUOTED, SHOW(name)))
+		load_hint_nearest(load, &nearest, "intercept.conf(5) lists the checks");
+	return 0;
+}
+
+static const char *parse_checks(struct load *load, struct rule *rule, struct span value)
+{
+	uint32_t included = 0, excluded = 0;
+	struct list_item item;
+
+	while (list_next(&value, &item)) {
+		if (!item.text.length)
+			return "the list has an empty item";
+		*(item.is_excluded ? &excluded : &included) |= checks_named(load, item.text);
+	}
+	rule->checks = (included ?: ALL_CHECKS) & ~excluded;
+	return rule->checks ? NULL : "it leaves no check";
+}
+
+static const char *parse_demand(struct load *load UNUSED, struct rule *rule, struct span value)
+{
+	return parse_switch(value, &rule->demands);
+}
+
 static const char *parse_error(struct load *load, struct rule *rule, struct span value)
 {
 	struct span name = value;
@@ -352,6 +389,10 @@ const struct key keys[] = {
 	  .help = "offset is the number of a byte of the payload, from 0, such as offset=16" },
 	{ "signal", parse_signal,
 	  .help = "signal is a name or a number up to 31, such as KILL, SIGTERM or 11" },
+	{ "checks", parse_checks, .is_list = true,
+	  .help = "checks is a comma list, such as missing-desc,bad-context or !buffer-changed" },
+	{ "demand", parse_demand,
+	  .help = "write demand=yes or demand=no" },
 	{ "error", parse_error,
 	  .help = "error is a name or a number, such as EIO, -FI_EAGAIN or 5" },
 	{ "plugin", parse_plugin_key,
