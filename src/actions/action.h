@@ -84,6 +84,7 @@ struct action {
 	void (*start)(void);
 	void (*prepare)(const struct rule *rule); /* after that, for each of those rules */
 	void (*publish)(void);			  /* for each new result file, on the spare stack */
+	void (*finish)(void);			  /* at exit, which may be in a signal handler */
 	void (*object_closed)(struct object *object); /* under the objects' lock */
 	/* Around the program's fi_close(), where the provider may be called. */
 	void (*before_close)(const struct object *object);

@@ -2,7 +2,7 @@
 
 extern const struct action count_action, log_action, delay_action, fail_action, drop_action,
 	corrupt_action, link_action, kill_action, record_action, track_action, profile_action,
-	hook_action, ignore_action, site_counting;
+	validate_action, hook_action, ignore_action, site_counting;
 
 /* clang-format off */
 #define ROWS(first) \
@@ -12,7 +12,7 @@ extern const struct action count_action, log_action, delay_action, fail_action, 
 	[(first) + ACTION_TRACK] = &track_action,   [(first) + ACTION_PROFILE] = &profile_action, \
 	[(first) + ACTION_HOOK] = &hook_action,     [(first) + ACTION_IGNORE] = &ignore_action, \
 	[(first) + ACTION_KILL] = &kill_action,     [(first) + ACTION_LINK] = &link_action, \
-	[(first) + ACTION_CORRUPT] = &corrupt_action
+	[(first) + ACTION_CORRUPT] = &corrupt_action, [(first) + ACTION_VALIDATE] = &validate_action
 /* clang-format on */
 
 const struct action *const actions[ACTION_ID_COUNT] = { ROWS(0) };

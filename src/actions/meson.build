@@ -32,6 +32,14 @@ actions_sources = files(
   'track/slots.c',
   'track/track.c',
   'trigger.c',
+  'validate/checksums.c',
+  'validate/findings.c',
+  'validate/outstanding.c',
+  'validate/posts.c',
+  'validate/state.c',
+  'validate/threads.c',
+  'validate/validate.c',
+  'validate/waits.c',
 )
 actions = declare_dependency(
   link_with: static_library('actions', actions_sources, dependencies: [pending], kwargs: layer),

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -9,6 +10,7 @@
 
 #include "actions/shapes.h"
 #include "base/random.h"
+#include "base/say.h"
 #include "objects/address.h"
 #include "objects/module.h"
 #include "results/writer.h"
@@ -21,6 +23,7 @@
 #define TABLE_BITS 14
 /* Of each kind of chunk. */
 #define MAX_CHUNKS 4096
+#define SAID_FRAMES 6
 #define MAX_ANSWERS 1024
 
 /* All that is kept here, by a digest of what it is. It is read without a lock. */
@@ -199,6 +202,36 @@ struct stack_chunk *stacks_here(enum op op)
 
 	unwind(&stack, op + 1);
 	return find(stack.digest) ?: add_stack(stack.digest, op, stack.addresses, stack.count);
+}
+
+struct stack_chunk *stacks_at(enum op op, const void *caller)
+{
+	KEEP_ERRNO();
+	const uint64_t digest = random_mix(random_mix(op + 1) + (uintptr_t)caller);
+
+	return find(digest) ?: add_stack(digest, op, (void *const *)&caller, 1);
+}
+
+void stacks_say(const char *lead, const void *caller)
+{
+	KEEP_ERRNO();
+	struct stack stack = { .addresses = { (void *)caller }, .count = 1 };
+
+	if (!caller)
+		unwind(&stack, 0);
+	for (size_t i = 0; i < MIN(stack.count, SAID_FRAMES); i++) {
+		const char *call = (const char *)stack.addresses[i] - 1;
+		const struct module module = module_at(call);
+		Dl_info info = { .dli_sname = NULL };
+
+		dladdr(call, &info);
+		say("  %s %s%s%s+0x%" PRIxPTR, i ? "from" : lead, info.dli_sname ?: "",
+		    info.dli_sname ? " in " : "",
+		    !module.range.size ? "?"
+		    : *module.path     ? module.path
+				       : program_invocation_name,
+		    (uintptr_t)call - module.bias);
+	}
 }
 
 /* The prompt calls start with I, or have one of these names. */

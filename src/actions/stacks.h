@@ -12,6 +12,12 @@ void stacks_prepare(void);
 /* The stack of the calling thread, which is in a call of @op. NULL without memory. */
 struct stack_chunk *stacks_here(enum op op);
 
+/* One of a single frame, for a call that is over. It needs no unwinder, and does not allocate. */
+struct stack_chunk *stacks_at(enum op op, const void *caller);
+
+/* Prints the innermost frames of the calling thread, or else @caller, after @lead. */
+void stacks_say(const char *lead, const void *caller);
+
 enum mpi_call {
 	MPI_CALL_NONE,
 	MPI_CALL_PROMPT,   /* it may poll, and still returns at once */

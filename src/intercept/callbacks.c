@@ -1,6 +1,7 @@
 #include "intercept/callbacks.h"
 
 #include "actions/list.h"
+#include "actions/validate/state.h"
 #include "intercept/applied.h"
 #include "intercept/arrival.h"
 #include "intercept/choose.h"
@@ -15,7 +16,7 @@
 static void opened(struct object *object, const struct adoption *adoption)
 {
 	granted_open(object, adoption);
-	descriptors_open(object, adoption);
+	validated_open(object, adoption);
 	pending_opened(object, adoption);
 	peers_open(object, adoption);
 	domains_open(object, adoption);
@@ -61,6 +62,7 @@ static void freed(struct object *object)
 	pending_freed(object);
 	peers_free(object);
 	granted_free(object);
+	free(object->validated);
 }
 
 void callbacks_install(void)

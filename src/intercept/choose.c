@@ -98,7 +98,16 @@ void *choose_shim(const struct object *object, enum table table, size_t slot)
 	if (table == TABLE_fid && fid_shim(slot))
 		return fid_shim(slot);
 	fast = fast_shim_for(object, op);
-	return fast ? fast : shim_general(op);
+	if (!object->channel->is_validated)
+		return fast ? fast : shim_general(op);
+	/* These do not depend on the object, as long as the shim is the composed one. */
+	if (fast && (op_infos[op].traits & (OP_POST | OP_CQ_READ)) &&
+	    !plans_of(object)->of[op].hooks)
+		RELAXED_STORE(&plans_of(object)->of[op].inner_shim,
+			      object->channel->is_linked || (op_infos[op].traits & OP_POST)
+				      ? fast
+				      : shim_fast(op, FAST_COMPOSED));
+	return shim_general(op);
 }
 
 bool is_shim(enum table table, size_t slot, const void *function)

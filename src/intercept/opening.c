@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "intercept/announce.h"
 #include "intercept/publish.h"
+#include "objects/descriptors.h"
 #include "objects/lifetime.h"
 #include "objects/shared_table.h"
 #include "runtime/facts.h"
@@ -38,6 +39,7 @@ static int64_t open_object(struct call *call, enum object_kind kind, void *opene
 	const int64_t result = call_provider(call);
 	struct object *parent = call->object;
 	struct adoption adoption = { kind, parent->channel, parent, .info = info, .attr = attr };
+	struct object *object;
 	void *fid;
 
 	if (result || !opened || (flags & FI_PEER))
@@ -48,7 +50,10 @@ static int64_t open_object(struct call *call, enum object_kind kind, void *opene
 			&plans_under(plans_of(parent), info_type(info), info_domain(info))->channel;
 	adoption.keep_table_address =
 		kind == KIND_DOMAIN && shared_table_is_needed(fid, info, parent->channel->provider);
-	announce_open(opening_adopt(fid, adoption), info);
+	object = opening_adopt(fid, adoption);
+	if (object && kind == KIND_REGION)
+		descriptors_add(object, call);
+	announce_open(object, info);
 	return result;
 }
 
@@ -78,7 +83,7 @@ static int64_t open_object(struct call *call, enum object_kind kind, void *opene
 	X(cm_join,           KIND_GROUP,      mc,      true,  NULL,    NULL,    a->flags) \
 	X(mr_reg,            KIND_REGION,     mr,      true,  NULL,    NULL,    0) \
 	X(mr_regv,           KIND_REGION,     mr,      true,  NULL,    NULL,    0) \
-	X(mr_regattr,        KIND_REGION,     mr,      true,  NULL,    a->attr, 0)
+	X(mr_regattr,        KIND_REGION,     mr,      true,  NULL,    NULL,    0)
 /* clang-format on */
 
 static int64_t handle_opening(struct call *call)

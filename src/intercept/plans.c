@@ -89,6 +89,8 @@ static bool compile_plan(struct channel_plans *plans, enum op op, bool is_select
 		if (!op_mask_has(&plans->rule_ops[i], op))
 			continue;
 		plans->provider->needs |= needs;
+		plan->checks |= needs & NEED_CHECKS ? live->rule->checks : 0;
+		plans->channel.checks |= plan->checks;
 		if (!add_rule(plan, live,
 			      needs & NEED_HOOKS ? hooking & consumers_of_rule(live->rule, count)
 						 : 0,
@@ -195,21 +197,23 @@ static bool compile_channel(struct provider *provider, enum endpoint_type type, 
 
 /*
  * A link follows transmits only while it is busy, but must know where they complete. A copy must
- * know which regions are on a device.
+ * know which regions are on a device. Links and checks must see every call.
  */
 static void add_shims_for(struct channel_plans *plans, uint32_t needs)
 {
 	struct channel *channel = &plans->channel;
 
 	channel->is_linked = needs & NEED_LINK;
+	channel->is_validated = needs & NEED_CHECKS;
 	if (channel->is_linked) {
 		channel->followed_traits |= OP_TRANSMIT;
 		channel->altered_traits |= OP_TRANSMIT;
 		channel->fails_completions = true;
 	}
 	for (enum op op = 0; op < FIRST_MEMORY_OP; op++) {
-		if (channel->is_linked ? op_infos[op].table != TABLE_exported
-				       : (needs & NEED_COPIES) && op == OP_mr_regattr)
+		if (needs & (NEED_LINK | NEED_CHECKS)
+			    ? op_infos[op].table != TABLE_exported
+			    : (needs & NEED_COPIES) && op == OP_mr_regattr)
 			op_mask_add(&plans->shimmed, op);
 	}
 }

@@ -22,7 +22,9 @@ struct plan {
 	bool unbatches;		/* FI_MORE may have to be cleared */
 	bool always_acts;	/* some rule has its turn at every call */
 	bool is_plain;		/* it needs no struct call: it follows no post, and only counts */
-	uint32_t hooks;		/* the consumers that may see a call */
+	uint32_t checks;	/* BIT(enum check), of the rules that select it */
+	void *inner_shim; /* on a validated channel: the fast shim behind the checks, if any */
+	uint32_t hooks;	  /* the consumers that may see a call */
 	uint32_t certain_hooks; /* of those, the ones that see every call */
 	void *first_hook;
 	void *first_user;

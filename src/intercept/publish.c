@@ -184,6 +184,11 @@ void publish_exit(void)
 		return;
 	}
 	threads_flush();
+	for_each_action(action, process.actions)
+	{
+		if (action->finish)
+			action->finish();
+	}
 	on_spare_stack(finish_file, (void *)&summary);
 	if (summary)
 		say_bytes(summary, strlen(summary));

@@ -1,6 +1,10 @@
 #include "intercept/shims_general.h"
 
+#include "actions/validate/validate.h"
+#include "base/unwind.h"
 #include "intercept/dispatch.h"
+#include "intercept/plans.h"
+#include "intercept/publish.h"
 #include "objects/object.h"
 
 int64_t shim_dispatch(enum op op, union arguments *arguments, const void *caller)
@@ -9,8 +13,51 @@ int64_t shim_dispatch(enum op op, union arguments *arguments, const void *caller
 			object_real_slot(arguments->fid, op), caller);
 }
 
+static __attribute__((noinline)) int64_t validate_call(enum op op, union arguments *arguments,
+						       struct object *object, const void *caller)
+{
+	const struct plan *plan = &plans_of(object)->of[op];
+	void *inner = RELAXED_LOAD(&plan->inner_shim);
+	struct checked_call checked;
+	struct unwind_guard guard;
+	int64_t result;
+
+	if (unlikely(!here.thread))
+		publish_if_forked();
+	checked.call.op = op;
+	checked.call.object = object;
+	checked.call.arguments = arguments;
+	checked.call.caller = caller;
+	checked.checks = op_infos[op].traits & OP_POST ? plan->checks : object->channel->checks;
+	validate_before(&checked);
+	if (inner) {
+		result = arguments_pass(op, arguments, inner);
+	} else {
+		unwind_guard_begin(&guard, validate_abandon, &checked);
+		result = shim_dispatch(op, arguments, caller);
+		unwind_guard_end(&guard, false);
+	}
+	if (op != OP_setup_close)
+		validate_after(&checked, result);
+	return result;
+}
+
+static int64_t enter_slot(enum op op, union arguments *arguments, const void *caller)
+{
+	struct object *object = object_find(arguments->fid);
+
+	if (!object || !ACQUIRE(&object->channel)->is_validated)
+		return shim_dispatch(op, arguments, caller);
+	if (!is_inside_a_shim() && !range_holds(&object->provider_code, caller))
+		return validate_call(op, arguments, object, caller);
+	/* Most providers answer each read of a queue with a nested one. */
+	return op_infos[op].traits & OP_CQ_READ
+		       ? arguments_pass(op, arguments, *object_next(object, op))
+		       : shim_dispatch(op, arguments, caller);
+}
+
 #define DISPATCH(op, id, ...) \
-	shim_dispatch(op, &(union arguments){ .id = { __VA_ARGS__ } }, __builtin_return_address(0))
+	enter_slot(op, &(union arguments){ .id = { __VA_ARGS__ } }, __builtin_return_address(0))
 
 #define OP(id, family, group, table, slot, name, ret, traits, params, args, ...) \
 	static ret general_##id params                                           \

@@ -14,11 +14,13 @@ struct channel {
 
 	uint32_t followed_traits; /* of the posts that enter the pending table */
 	uint32_t altered_traits;  /* of the posts whose completions a rule may alter */
+	uint32_t checks;	  /* BIT(enum check), of all `validate` rules */
 	bool fails_completions;	  /* a rule may decide how a post ends */
 
 	/* These hold if they do for any endpoint type of the provider. */
 	bool follows_posts;
 	bool is_linked; /* a link may keep transmits, so every call must take turns with it */
+	bool is_validated;
 	bool watches_counters;
 	bool names_peers;
 	bool asks_for_names; /* of the provider, where the program's calls do not show them */

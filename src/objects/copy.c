@@ -10,17 +10,24 @@
 
 #define KEY_TRIES 16
 
-/* A device's buffer need not come with a descriptor, so the kernel reads it: that fails safely. */
+bool copy_read_safely(void *to, struct post_segment from)
+{
+	KEEP_ERRNO();
+	const struct iovec local = { to, from.bytes }, remote = { from.start, from.bytes };
+	struct region_facts region;
+
+	if (from.desc && descriptors_find(&region, from, 0, NULL) && region.is_on_device &&
+	    !region.is_closed)
+		return false;
+	return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == (ssize_t)from.bytes;
+}
+
+/* A device's buffer need not come with a descriptor. */
 static bool read_segment(uint8_t *to, struct post_segment from, bool may_be_on_device)
 {
-	const struct iovec local = { to, from.bytes }, remote = { from.start, from.bytes };
-
 	if (!from.bytes)
 		return true;
-	if (!may_be_on_device)
-		return memcpy(to, from.start, from.bytes);
-	return !descriptor_is_of_device(from.desc) &&
-	       process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == (ssize_t)from.bytes;
+	return may_be_on_device ? copy_read_safely(to, from) : !!memcpy(to, from.start, from.bytes);
 }
 
 static bool gather(uint8_t *to, const struct post *post, bool may_be_on_device, bool *has_desc)

@@ -12,6 +12,9 @@ struct copy {
 	struct fid_mr *region;
 };
 
+/* Through the kernel. False for a device's memory, and for what is not mapped. */
+bool copy_read_safely(void *to, struct post_segment from);
+
 /* Makes @post send the copy. If it cannot, it says why in *@miss and leaves the post alone. */
 bool copy_make(struct copy *copy, struct post *post, const struct object *endpoint,
 	       enum miss *miss);

@@ -1,18 +1,25 @@
 #include "objects/descriptors.h"
 
+#include <sys/param.h>
+
 #include "base/random.h"
 #include "objects/granted.h"
 #include "results/writer.h"
 #include "runtime/lock.h"
 
-#define BUCKET_BITS 12
+#define BUCKET_BITS 14
+#define CLOSED_KEPT 1024
+#define BEST_FIT 15
 
 struct descriptor {
 	struct descriptor *next, **link;
 	const void *desc;
+	struct region_facts facts;
 };
 
 static struct descriptor *buckets[BIT(BUCKET_BITS)];
+static struct descriptor *closed[CLOSED_KEPT];
+static size_t closed_count;
 
 static struct descriptor **bucket_of(const void *desc)
 {
@@ -20,50 +27,113 @@ static struct descriptor **bucket_of(const void *desc)
 }
 
 /* Without FI_HMEM the member `iface` is ignored, and may lie past the end of an older struct. */
-static bool is_on_device(const struct object *region, const struct fi_mr_attr *attr)
+static bool is_on_device(const struct call *call)
 {
-	return attr && (MEMBER(region->parent->granted, caps) & FI_HMEM) &&
-	       attr->iface != FI_HMEM_SYSTEM;
+	return call->op == OP_mr_regattr && (MEMBER(call->object->granted, caps) & FI_HMEM) &&
+	       call->arguments->mr_regattr.attr->iface != FI_HMEM_SYSTEM;
 }
 
-void descriptors_open(struct object *object, const struct adoption *adoption)
+static void widen(struct region_facts *facts, const struct iovec *iov, size_t count)
 {
+	for (size_t i = 0; iov && i < count; i++) {
+		const uintptr_t start = (uintptr_t)iov[i].iov_base;
+
+		facts->start = MIN(facts->start, start);
+		facts->end = MAX(facts->end, start + MIN(iov[i].iov_len, UINTPTR_MAX - start));
+	}
+}
+
+/* A provider's cache may hand out one region for several buffers. */
+static void describe(struct region_facts *facts, const struct call *call)
+{
+	const union arguments *given = call->arguments;
+	const struct fi_mr_attr *attr = given->mr_regattr.attr;
+
+	if (call->op == OP_mr_reg) {
+		widen(facts, &(struct iovec){ (void *)given->mr_reg.buf, given->mr_reg.len }, 1);
+		facts->access |= given->mr_reg.access;
+	} else if (call->op == OP_mr_regv) {
+		widen(facts, given->mr_regv.iov, given->mr_regv.count);
+		facts->access |= given->mr_regv.access;
+	} else {
+		if (region_start(attr, given->mr_regattr.flags))
+			widen(facts, attr->mr_iov, attr->iov_count);
+		else /* a dma-buf, whose addresses lfi does not know */
+			widen(facts, &(struct iovec){ NULL, SIZE_MAX }, 1);
+		facts->access |= attr->access;
+	}
+	facts->is_on_device |= is_on_device(call);
+}
+
+void descriptors_add(struct object *region, const struct call *call)
+{
+	KEEP_ERRNO();
+	const void *desc = ((const struct fid_mr *)region->fid)->mem_desc;
 	struct descriptor *added;
 
-	if (object->kind != KIND_REGION || !is_on_device(object, adoption->attr))
+	if (!(region->channel->is_validated || is_on_device(call)))
 		return;
-	added = malloc(sizeof(*added));
+	LOCKED();
+
+	added = region->descriptor ?: malloc(sizeof(*added));
 	if (!added) {
 		complain_of_memory();
 		return;
 	}
-	added->desc = ((const struct fid_mr *)object->fid)->mem_desc;
-	added->link = bucket_of(added->desc);
-	added->next = *added->link;
-	if (added->next)
-		added->next->link = &added->next;
-	*added->link = object->descriptor = added;
+	if (!region->descriptor) {
+		*added = (struct descriptor){ *bucket_of(desc),
+					      bucket_of(desc),
+					      desc,
+					      { .start = UINTPTR_MAX, .domain = region->parent } };
+		if (added->next)
+			added->next->link = &added->next;
+		*added->link = region->descriptor = added;
+	}
+	describe(&added->facts, call);
+}
+
+void descriptors_note_closer(struct object *region, const void *caller)
+{
+	LOCKED();
+
+	if (region->descriptor)
+		region->descriptor->facts.closer = caller;
 }
 
 void descriptors_close(struct object *object)
 {
-	struct descriptor *gone = object->descriptor;
+	struct descriptor **place = &closed[closed_count % CLOSED_KEPT], *oldest = *place;
 
-	if (!gone)
+	if (!object->descriptor)
 		return;
-	*gone->link = gone->next;
-	if (gone->next)
-		gone->next->link = gone->link;
+	if (oldest) {
+		*oldest->link = oldest->next;
+		if (oldest->next)
+			oldest->next->link = oldest->link;
+		free(oldest);
+	}
+	*place = object->descriptor;
+	(*place)->facts.is_closed = true;
+	closed_count++;
 	object->descriptor = NULL;
-	free(gone);
 }
 
-bool descriptor_is_of_device(const void *desc)
+bool descriptors_find(struct region_facts *found, struct post_segment segment, uint64_t access,
+		      const struct object *domain)
 {
 	LOCKED();
-	const struct descriptor *found = desc ? *bucket_of(desc) : NULL;
+	int best = -1;
 
-	while (found && found->desc != desc)
-		found = found->next;
-	return found;
+	for (const struct descriptor *each = *bucket_of(segment.desc); each && best < BEST_FIT;
+	     each = each->next) {
+		const struct region_facts *facts = &each->facts;
+		const int fit = 8 * !facts->is_closed + 4 * (facts->domain == domain) +
+				2 * region_holds(facts, segment) + !(access & ~facts->access);
+
+		if (each->desc == segment.desc && fit > best) {
+			*found = *facts;
+			best = fit;
+		}
+	}
+	return best >= 0;
 }

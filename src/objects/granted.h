@@ -4,13 +4,19 @@
 
 #include "objects/object.h"
 
+/* A size of 0 is one that the program's fi_info does not give. */
 struct granted {
 	uint64_t caps;
+	uint64_t mode;
 	uint64_t message_order;
-	size_t inject_size;
+	size_t inject_size, max_message_size, prefix_size;
+	size_t transmit_iov_limit, receive_iov_limit, rma_iov_limit, mr_iov_limit;
+	size_t cq_data_size;
 	size_t key_size;
 	uint32_t mr_mode; /* with FI_MR_LOCAL also where the older FI_LOCAL_MR is set */
 	uint32_t threading;
+	uint32_t resource_management;
+	uint32_t api_version;
 	bool completes_in_order;
 };
 

@@ -51,6 +51,7 @@ struct object {
 	struct address_format address_format; /* of a domain or a passive endpoint */
 	struct granted *granted;	      /* of a domain or an endpoint; NULL without memory */
 	struct descriptor *descriptor;	      /* of a region; see descriptors.h */
+	struct validated *validated;	      /* see actions/validate/state.h */
 	/* What src/pending/ keeps of it, if it is in a domain whose posts are followed. */
 	struct pending_table *pending;
 	struct endpoint_state *endpoint;

@@ -132,6 +132,8 @@ void peer_map_insert(struct peer_map *map, uint64_t fi_addr, const char *address
 	if (!peer)
 		return;
 	peer->is_inserted = true;
+	RELAXED_STORE(&peer->was_inserted, true);
+	RELAXED_STORE(&peer->insertions, peer->insertions + 1);
 	peer->is_resolved = is_resolved;
 	if (peer_map_judge)
 		RELAXED_STORE(&peer->rules, address && *address ? peer_map_judge(address) : 0);
@@ -150,6 +152,7 @@ void peer_map_remove(struct peer_map *map, uint64_t fi_addr)
 	forget_chunks_of_parent(map->table);
 	if (peer) {
 		peer->is_inserted = false;
+		RELAXED_STORE(&peer->insertions, peer->insertions - (peer->insertions > 0));
 		RELAXED_STORE(&peer->rules, 0);
 		let_go(peer);
 	}

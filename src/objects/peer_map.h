@@ -14,9 +14,11 @@ struct peer {
 	struct peer_chunk *chunk; /* NULL until the first post, since most peers get none */
 	char *address;		  /* as address_spell() has it; NULL if it is not known */
 	uint32_t rules;		  /* what peer_map_judge() has said of the address */
+	uint32_t insertions;	  /* less the removals; an AV may count them too */
 	bool is_used;		  /* this element of the hash table */
 	bool is_inserted;	  /* and not removed since */
-	bool is_resolved;	  /* the provider made its address from a node and a service */
+	bool was_inserted;
+	bool is_resolved; /* the provider made its address from a node and a service */
 };
 
 /* Posts read it without a lock, so a table that has been outgrown is kept until the map goes. */

@@ -19,6 +19,8 @@ struct peers {
 	bool is_connected;
 	bool is_shared;	      /* a named AV, which other processes fill too */
 	bool is_asynchronous; /* FI_EVENT: an insertion returns 0, and no fi_addr_t yet */
+	bool has_removed;
+	bool is_guessed; /* lfi cannot be sure which fi_addr_t an insertion has given */
 	struct peer_map map;
 };
 
@@ -162,6 +164,19 @@ uint32_t peers_rules(const struct object *endpoint, uint64_t peer)
 		      : NULL;
 
 	return found ? RELAXED_LOAD(&found->rules) : 0;
+}
+
+enum peer_standing peers_standing(const struct object *endpoint, uint64_t peer)
+{
+	const struct peers *peers = peers_of(endpoint);
+	const struct peer *found;
+
+	if (!peers || peers->is_connected || peers->is_shared || RELAXED_LOAD(&peers->is_guessed))
+		return PEER_MAY_BE_VALID;
+	found = peer_table_find(ACQUIRE(&peers->map.table), plain_address(peers, peer));
+	if (!found || !RELAXED_LOAD(&found->was_inserted))
+		return PEER_NEVER_INSERTED;
+	return RELAXED_LOAD(&found->insertions) ? PEER_MAY_BE_VALID : PEER_REMOVED;
 }
 
 uint32_t peers_rules_of_call(const struct call *call)
@@ -324,6 +339,9 @@ static int64_t note_insertion(int64_t result, struct object *object, const void 
 	KEEP_ERRNO();
 	const void *cursor = addresses;
 
+	if (object->peers->is_asynchronous ||
+	    (!fi_addrs && ((size_t)result != count || object->peers->has_removed)))
+		RELAXED_STORE(&object->peers->is_guessed, true);
 	if (object->peers->is_asynchronous && !result)
 		fi_addrs = NULL;
 	else if (result <= 0 || (object->peers->is_shared && !fi_addrs))
@@ -371,6 +389,7 @@ int64_t peers_remove(struct call *call)
 	struct peers *peers = call->object->peers;
 	LOCKED();
 
+	peers->has_removed = true;
 	for (size_t i = 0; !result && i < remove->count; i++)
 		peer_map_remove(&peers->map, remove->fi_addr[i] & peers->mask);
 	return result;

@@ -38,6 +38,15 @@ const char *peers_address(const struct object *endpoint, uint64_t peer);
 uint32_t peers_rules(const struct object *endpoint, uint64_t peer);
 uint32_t peers_rules_of_call(const struct call *call);
 
+enum peer_standing {
+	PEER_MAY_BE_VALID,
+	PEER_NEVER_INSERTED,
+	PEER_REMOVED,
+};
+
+/* It takes no lock. */
+enum peer_standing peers_standing(const struct object *endpoint, uint64_t peer);
+
 /* The handlers of the calls that show addresses. */
 int64_t peers_insert(struct call *call);
 int64_t peers_insertsvc(struct call *call);

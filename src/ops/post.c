@@ -142,7 +142,13 @@ struct post_segment post_segment(const struct post *post, enum post_part part, s
 		memcpy(&element, (const struct iovec *)start + index, sizeof(element));
 		desc = desc ? ((void *const *)desc)[index] : NULL;
 	}
-	return (struct post_segment){ element.iov_base, element.iov_len * element_size(post), desc };
+	return (struct post_segment){ element.iov_base, element.iov_len * element_size(post),
+				      desc };
+}
+
+size_t post_remote_count(const struct post *post)
+{
+	return word_at(post, layouts[post->op].remote_count);
 }
 
 size_t post_outbound_bytes(const struct post *post, enum post_part part)

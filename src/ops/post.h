@@ -38,6 +38,9 @@ bool post_load(struct post *post, enum op op, const union arguments *arguments);
 size_t post_segment_count(const struct post *post, enum post_part part);
 struct post_segment post_segment(const struct post *post, enum post_part part, size_t index);
 
+/* The elements of its vector of remote buffers; 0 if it has none. */
+size_t post_remote_count(const struct post *post);
+
 /* The size of a part that goes to the peer; else 0. */
 size_t post_outbound_bytes(const struct post *post, enum post_part part);
 

@@ -56,8 +56,14 @@ struct pending_op {
 	uint8_t op;	   /* enum op */
 	uint8_t stage;	   /* enum pending_stage */
 	uint8_t chain;	   /* enum chain */
-	bool has_fault;
-	bool is_watched;
+	union {
+		struct {
+			bool has_checksum;
+			bool has_fault;
+			bool is_watched;
+		};
+		uint16_t needs_more; /* either of the first two, in one test */
+	};
 	struct completion_fault fault; /* with has_fault */
 
 	/* With is_watched: these belong to the table's watcher. */
@@ -65,6 +71,12 @@ struct pending_op {
 	uint64_t posted_ns;
 	struct latencies_chunk *latencies;
 	struct pending_slot *slot;
+
+	/* These belong to `validate`, and hold if checked_sequence is the sequence. */
+	uint64_t checked_sequence;
+	const void *caller;
+	const void *descs[3];
+	struct checksum *checksum; /* with has_checksum */
 };
 
 struct bucket {

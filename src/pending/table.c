@@ -24,6 +24,7 @@ struct post_search {
 const struct pending_watcher *pending_watcher;
 void (*pending_judge)(struct pending_op *op, const struct fi_cq_tagged_entry *entry, size_t size,
 		      const fi_addr_t *source);
+void (*pending_hands_over)(struct checksum *checksum, enum pending_end end);
 bool (*pending_ends_own)(void *context, bool has_failed);
 
 struct pending_table *pending_table_create(void)
@@ -169,7 +170,7 @@ void pending_replace_fault(struct pending_op *op, const struct completion_fault 
 }
 
 /* A receive that ends without a message has not delivered its fault, and the report says so. */
-static __attribute__((noinline)) void drop_fault(struct pending_op *op, enum pending_end end)
+static void drop_fault(struct pending_op *op, enum pending_end end)
 {
 	op->endpoint->stuck_count -= op->stage == STAGE_STUCK;
 	if (op->stage != STAGE_POSTED || !op->fault.error)
@@ -179,12 +180,21 @@ static __attribute__((noinline)) void drop_fault(struct pending_op *op, enum pen
 	pending_count_failure(op, -1);
 }
 
+static __attribute__((noinline)) void retire_more(struct pending_op *op, enum pending_end end)
+{
+	if (op->has_fault)
+		drop_fault(op, end);
+	if (op->has_checksum)
+		pending_hands_over(op->checksum, end);
+	op->has_checksum = false;
+}
+
 void pending_retire(struct pending_op *op, enum pending_end end)
 {
 	struct pending_table *table = op->endpoint->table;
 
-	if (unlikely(op->has_fault))
-		drop_fault(op, end);
+	if (unlikely(op->needs_more))
+		retire_more(op, end);
 	if (likely(op->stage == STAGE_POSTED))
 		stop_awaiting(table, op);
 	*op->link = op->sibling;

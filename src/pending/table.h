@@ -36,6 +36,8 @@ extern const struct pending_watcher *pending_watcher;
 extern void (*pending_judge)(struct pending_op *op, const struct fi_cq_tagged_entry *entry,
 			     size_t size, const fi_addr_t *source);
 
+/* Takes over, under the lock, the checksum of an op that ends. */
+extern void (*pending_hands_over)(struct checksum *checksum, enum pending_end end);
 /* On a CQ with has_own_posts: whether @context is lfi's own. If so, its post has ended. */
 extern bool (*pending_ends_own)(void *context, bool has_failed);
 

@@ -94,7 +94,9 @@ static const struct rule *first_to_track(const struct config *config, enum famil
 	for (size_t i = 0; i < config->rule_count; i++) {
 		const struct rule *rule = &config->rules[i];
 
-		for (enum op op = 0; rule_has_need(rule, NEED_UNMAPS) && op < OP_COUNT; op++) {
+		for (enum op op = 0; rule_has_need(rule, NEED_UNMAPS) &&
+				     !rule_has_need(rule, NEED_CHECKS) && op < OP_COUNT;
+		     op++) {
 			if (op_infos[op].family == family && op_mask_has(&rule->ops, op))
 				return rule;
 		}

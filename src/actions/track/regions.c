@@ -25,6 +25,9 @@ struct region_parts {
 	struct part parts[];
 };
 
+bool regions_warn;
+void (*regions_on_release)(struct address_range region, enum op op, const void *caller);
+
 static struct interval *listed;
 static uint64_t serial;
 static uint32_t warning_count;
@@ -165,8 +168,16 @@ void regions_note_release(struct address_range range, uint64_t so_far, enum op o
 	KEEP_ERRNO();
 	struct part victim;
 
-	while (so_far && range.size && take_victim(&victim, range, so_far))
-		warn(&victim, range, op, caller);
+	while (so_far && range.size && take_victim(&victim, range, so_far)) {
+		const struct interval *held = &victim.interval;
+
+		if (regions_warn)
+			warn(&victim, range, op, caller);
+		if (regions_on_release)
+			regions_on_release(
+				(struct address_range){ held->start, held->end - held->start }, op,
+				caller);
+	}
 }
 
 static void leave_parent(void)

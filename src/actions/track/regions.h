@@ -5,6 +5,10 @@
 #include "objects/object.h"
 #include "ops/call.h"
 
+/* Whether a release is warned of, and who else hears of each region that it hits. */
+extern bool regions_warn;
+extern void (*regions_on_release)(struct address_range region, enum op op, const void *caller);
+
 /* For a call of the `mr` family that has succeeded. */
 void regions_add(const struct call *call);
 /* It passes over any object that was not added. */

@@ -261,6 +261,7 @@ static void track_start(void)
 
 	slots_start();
 	regions_watch_forks();
+	regions_warn = true;
 	pending_watcher = &watcher;
 }
 

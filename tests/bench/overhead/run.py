@@ -43,6 +43,8 @@ TARGETS = {
     "track": Target(600, limit=935),
     # Where the standing receives fall in the hash table moves this one by some tens.
     "track-null": Target(0, limit=400, over="track-distinct"),
+    "validate": Target(1200),
+    "validate-demand": Target(1200),
     "link": Target(400),
     "link-completion": Target(400),
     "record": Target(800),  # its target is a time; this catches a regression
@@ -69,6 +71,7 @@ Figures = Iterator[tuple[str, Spread]]
 
 COUNT = "* * * tagged,cq count"
 TRACK = "* * * tagged track"
+VALIDATE = "* * * * validate checks=!buffer-changed"
 LINK = "* * * tagged link latency=0"
 DEFAULT = "* * * * count,track,profile"  # of `lfi run`
 FAULT = "* * * tagged,cq fail-inject"
@@ -111,6 +114,8 @@ CASES = {
     "track-null": Case(TRACK, arguments=("standing=1000", "null_contexts=1"), rounds=512),
     "close-10": Case(TRACK, arguments=("outstanding=10",), rounds=512, closes=True),
     "close-10000": Case(TRACK, arguments=("outstanding=10000",), rounds=512, closes=True),
+    "validate": Case(VALIDATE),
+    "validate-demand": Case(f"{VALIDATE} demand=yes"),
     "link": Case(LINK),
     "link-completion": Case(LINK, arguments=("completes=1",)),
     "record": Case("* * * tagged,cq record"),

@@ -1,0 +1,115 @@
+#include "actions/validate/waits.h"
+
+#include "actions/validate/findings.h"
+
+/* A program may look for completions between the posts of a batch. So many looks are a wait. */
+#define POLLS_OF_A_WAIT 1000
+
+/* The thread's last post with FI_MORE. It is open as long as no batch of any thread has ended. */
+static THREAD_LOCAL struct {
+	struct other_call post;
+	uint64_t ended_before;
+	uint32_t polls;
+} batch;
+static uint64_t batches_ended;
+
+static void end_batch(bool *is_open)
+{
+	if (unlikely(RELAXED_LOAD(is_open))) {
+		RELAXED_STORE(is_open, false);
+		RELAXED_ADD(&batches_ended, 1);
+	}
+}
+
+/* A post that fails ends the batch too, since the provider must then send what it has put off. */
+void waits_note_post(const struct checked_call *checked, int64_t result)
+{
+	struct validated *state = checked->to.endpoint->object->validated;
+	bool *is_open = state ? &state->has_open_batch[is_receive(checked->to.flags)] : NULL;
+
+	if (!is_open)
+		return;
+	if (likely(!(checked->call.hot.post_flags & FI_MORE)) || result < 0) {
+		end_batch(is_open);
+	} else if (is_checked(checked, CHECK_UNENDED_BATCH)) {
+		RELAXED_STORE(is_open, true);
+		batch.post = (struct other_call){ checked->call.caller, checked->call.op };
+		batch.ended_before = RELAXED_LOAD(&batches_ended);
+		batch.polls = 0;
+	}
+}
+
+void waits_check_blocking(const struct checked_call *checked)
+{
+	const struct other_call post = batch.post;
+
+	batch.post.caller = NULL;
+	if (post.caller && batch.ended_before == RELAXED_LOAD(&batches_ended))
+		FOUND_WITH(
+			checked, UNENDED_BATCH, "fi_msg(3)", post,
+			"%s waits, but the last %s had FI_MORE, so the provider may not have begun it",
+			name_of(checked), op_infos[post.op].name);
+}
+
+/* It is written down now, since the process may end without another call. */
+static void note_unread(const struct checked_call *checked)
+{
+	const struct finding finding = { .check = CHECK_UNREAD_ERROR,
+					 .page = "fi_cq(3)",
+					 .at = { checked->call.caller, checked->call.op },
+					 .is_tentative = true };
+	struct finding_chunk *chunk = finding_note(
+		&finding, "%s returned -FI_EAVAIL, and the process ended without fi_cq_readerr",
+		name_of(checked));
+
+	if (!chunk)
+		return;
+	RELAXED_ADD(&chunk->if_ended, 1);
+	RELAXED_STORE(&checked->call.object->validated->unread_by.caller, checked->call.caller);
+	RELAXED_STORE(&checked->call.object->validated->unread_by.op, checked->call.op);
+	chunk = __atomic_exchange_n(&checked->call.object->validated->unread, chunk,
+				    __ATOMIC_RELAXED);
+	if (chunk)
+		RELAXED_ADD(&chunk->if_ended, UINT64_MAX);
+}
+
+void waits_note_poll(const struct checked_call *checked, int64_t result)
+{
+	const struct object *object = checked->call.object;
+
+	if (unlikely(batch.post.caller)) {
+		batch.polls = result > 0 && object->kind == KIND_CQ ? 0 : batch.polls + 1;
+		if (batch.polls == POLLS_OF_A_WAIT)
+			waits_check_blocking(checked);
+	}
+	if (unlikely(result == -FI_EAVAIL) && object->kind == KIND_CQ &&
+	    !RELAXED_LOAD(&object->validated->unread) && is_checked(checked, CHECK_UNREAD_ERROR))
+		note_unread(checked);
+}
+
+static bool take_unread(struct validated *state)
+{
+	struct finding_chunk *chunk = __atomic_exchange_n(&state->unread, NULL, __ATOMIC_RELAXED);
+
+	if (chunk)
+		RELAXED_ADD(&chunk->if_ended, UINT64_MAX);
+	return chunk;
+}
+
+void waits_note_readerr(const struct checked_call *checked)
+{
+	take_unread(checked->call.object->validated);
+}
+
+void waits_check_close(const struct checked_call *checked)
+{
+	struct validated *state = checked->call.object->validated;
+
+	for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
+		end_batch(&state->has_open_batch[direction]);
+	if (take_unread(state))
+		FOUND_WITH(
+			checked, UNREAD_ERROR, "fi_cq(3)", state->unread_by,
+			"a CQ is closed after %s returned -FI_EAVAIL, with no fi_cq_readerr since",
+			op_infos[state->unread_by.op].name);
+}
