@@ -1,5 +1,6 @@
 /* lfi run */
 #include <getopt.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -15,6 +16,7 @@
 #include "cli/ranks.h"
 #include "cli/reach.h"
 #include "cli/runs.h"
+#include "output/finding_totals.h"
 #include "output/report.h"
 #include "output/unicode.h"
 #include "output/verdict/verdict.h"
@@ -217,19 +219,23 @@ static bool job_has_failure(const struct job *job)
 	return has_failure;
 }
 
-/* Returns whether the results hold a failure. */
-static bool conclude(const struct run *run)
+/* Returns whether --error-exitcode replaces the command's @status. */
+static bool conclude(const struct run *run, int status)
 {
 	const char *folder = run->folder;
 	struct job job = { .run_id = run->id };
-	bool has_failure;
+	bool is_error;
 
 	gather_results(&job, &folder, 1);
 	if (!run->quiet)
 		print_report(run, &job);
-	has_failure = job_has_failure(&job);
+	/* A finding often ends in a crash. But after Ctrl-C, the shell's script must stop too. */
+	if (WIFSIGNALED(status))
+		is_error = count_findings(&job) && WTERMSIG(status) != SIGINT;
+	else
+		is_error = count_findings(&job) || job_has_failure(&job);
 	job_free(&job);
-	return has_failure;
+	return is_error;
 }
 
 static bool uses_default_folder(const struct run *run)
@@ -290,8 +296,7 @@ static int run_and_report(const struct run *run, const char *preload)
 	status = launch_wait(child);
 	if (run->config.settings.disable)
 		tell("LFI_DISABLE is set, so nothing was intercepted");
-	else if ((!run->quiet || run->error_status) && conclude(run) && run->error_status &&
-		 !WIFSIGNALED(status))
+	else if ((!run->quiet || run->error_status) && conclude(run, status) && run->error_status)
 		return run->error_status;
 	return end_like_child(status);
 }
@@ -327,7 +332,8 @@ const struct command run_command = {
 		"  -e, --rule RULE    add a one-line rule, in place of LFI_RULES\n"
 		"  -o, --output DIR   keep the result files in DIR\n"
 		"  -q, --quiet        print no report\n"
-		"  --error-exitcode N end with N after a failure or a hang that no rule caused\n"
+		"  --error-exitcode N end with N after a finding of `validate`, or after a failure\n"
+		"                     or a hang that no rule caused\n"
 		"\n"
 		"Ends as CMD did; or with 125 if lfi failed, 126 if CMD could not be run, and 127\n"
 		"if it was not found.\n"

@@ -13,15 +13,20 @@ static void emit_awaited(struct emitter *out, const struct awaited_peer *awaited
 	out->close(out, CONTAINER_MAP);
 }
 
+void emit_caller(struct emitter *out, const struct call_site *site)
+{
+	emit_string_or_null(out, "function", site->function);
+	emit_string_or_null(out, "source", site->source);
+	emit_string_or_null(out, "object", *site->object ? site->object : NULL);
+	out->string(out, "place", site->place);
+}
+
 static void emit_site(struct emitter *out, const struct process_profile *profile,
 		      const struct process_site *sum)
 {
 	out->open(out, NULL, CONTAINER_MAP);
 	out->string(out, "api", sum->site->api);
-	emit_string_or_null(out, "function", sum->site->function);
-	emit_string_or_null(out, "source", sum->site->source);
-	emit_string_or_null(out, "object", *sum->site->object ? sum->site->object : NULL);
-	out->string(out, "place", sum->site->place);
+	emit_caller(out, sum->site);
 	emit_number_or_null(out, "waiting_ns", profile->thread_count, sum->waiting_ns);
 	emit_number_or_null(out, "calls", profile->has_site_counts, sum->calls);
 	emit_number_or_null(out, "bytes", profile->has_site_counts, sum->bytes);

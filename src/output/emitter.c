@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "output/decode.h"
+#include "output/emit_findings.h"
 #include "output/emit_profile.h"
 #include "output/emit_setup.h"
 #include "output/text/units.h"
@@ -335,6 +336,7 @@ static void emit_process(struct emitter *out, const struct process *process)
 		if (process->errors[i].answer == ANSWER_FAILURE)
 			emit_failure(out, &process->errors[i]);
 	out->close(out, CONTAINER_LIST);
+	emit_findings(out, process);
 	emit_traffic(out, process);
 	emit_profile(out, process);
 	emit_setup(out, &process->setup);

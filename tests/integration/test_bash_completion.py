@@ -76,6 +76,13 @@ class Alone(Case):
                         after = self.offered(f"lfi {command} {name} --he")
                         self.assertEqual(after, {"--he" if value else "--help"}, name)
 
+    def test_every_check_is_offered(self):
+        checks = re.findall(r'"(.*)"', (SOURCE / "src/actions/validate/checks.def").read_text())
+        self.assertIn("threading", checks)
+        start = "lfi run -e '* * * * validate checks=threading,"
+        for check in checks:
+            self.assertEqual(self.typed(f"{start}{check[:-1]}\t"), f"{start}{check}' ")
+
     def test_every_format_in_the_help_is_offered(self):
         formats = {command: match[1].split("|") for command in self.commands()
                    if (match := re.search(r"--format ([a-z|]+)", self.lfi("help", command).stdout))}
@@ -101,6 +108,10 @@ class Alone(Case):
             ("lfi set wan down=no some", "-folder/"),
             ("lfi run -e '* * * fi_tinjectd", "ata' "),
             ("lfi run -e \"* tcp;ofi_rxm * mr,tagged.se", "nd\" "),
+            ("lfi run -e '* * * * count,vali", "date' "),
+            ("lfi run -e '* * * * validate dem", "and='"),
+            ("lfi run -e '* * * * validate demand=y", "es' "),
+            ("lfi run -e '* * * * count dem", ""),
             ("lfi run -e '* * fi_tinjectd", ""),
             ("lfi run -e '* * * send fail when=1' -- fi_pingp", "ong "),
             ("lfi sweep --max 3 -- fi_pingp", "ong "),

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/why/second_look.h"
+#include "output/finding_totals.h"
 #include "output/text/table.h"
 #include "output/totals.h"
 #include "output/unicode.h"
@@ -205,6 +206,7 @@ static bool build_pane(struct pane *pane, struct drawing *drawing,
 static void summarize(struct text text, const struct job *job, const char *path, bool utf8)
 {
 	size_t counts[PROCESS_STATE_COUNT] = { 0 }, warnings = 0;
+	const size_t findings = count_findings(job);
 
 	for (size_t i = 0; i < job->process_count; i++) {
 		counts[job->processes[i].state]++;
@@ -216,6 +218,7 @@ static void summarize(struct text text, const struct job *job, const char *path,
 	add_remark(&text, counts[PROCESS_EXITED], " exited");
 	add_remark(&text, counts[PROCESS_DIED], " died");
 	add_remark(&text, job->skipped_count, " unreadable");
+	add_remark(&text, findings, findings == 1 ? " finding" : " findings");
 	add_remark(&text, warnings,
 		   warnings == 1 ? " warning in `lfi report`" : " warnings in `lfi report`");
 	text_add(&text, "  ");

@@ -10,6 +10,7 @@
 #include "cli/why/replay.h"
 #include "cli/why/second_look.h"
 #include "output/emitter.h"
+#include "output/finding_totals.h"
 #include "output/unicode.h"
 #include "output/verdict/verdict.h"
 
@@ -29,10 +30,13 @@ static int judge(const struct job *job, bool as_json)
 		replay_refusal(verdict.asker, &replay);
 		no_provider_add_replay(&verdict, &replay);
 	}
+	verdict_weigh_findings(&verdict, job);
 	if (as_json)
 		emit_json(stdout, verdict_emit, &verdict);
 	else
 		verdict_print(&page, &verdict);
+	if (!as_json && count_findings(job))
+		print_findings(&page);
 	is_healthy = verdict.kind == WHY_NONE;
 	verdict_free(&verdict);
 	return is_healthy ? EXIT_SUCCESS : EXIT_FAILURE;

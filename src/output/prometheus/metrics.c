@@ -287,6 +287,22 @@ static void put_waiting(struct exposition *out, const struct process *process)
 	series_sample(out, "", NULL, as_seconds(process->profile.waiting_ns).text);
 }
 
+static void put_findings(struct exposition *out, const struct process *process)
+{
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < process->finding_count; i++) {
+		const struct process_finding *finding = &process->findings[i];
+
+		count += finding->count;
+		if (i + 1 < process->finding_count && finding[1].check == finding->check)
+			continue;
+		SERIES(out, process, "check", finding->check);
+		put(out, count);
+		count = 0;
+	}
+}
+
 static const struct {
 	const char *name;
 	const char *type;
@@ -296,6 +312,8 @@ static const struct {
 	{ "lfi_process_state", "gauge", "1 for the state that the process is in.", put_state },
 	{ "lfi_calls_total", "counter", "Calls, by their outcome for the program.", put_calls },
 	{ "lfi_injected_total", "counter", "Calls that lfi faulted.", put_injected },
+	{ "lfi_findings_total", "counter", "Misuses of libfabric that a check found.",
+	  put_findings },
 	{ "lfi_call_size_bytes", "histogram", "Sizes of successful calls.", put_sizes },
 	{ "lfi_rule_matched_total", "counter", "Calls that a rule matched.", put_matched },
 	{ "lfi_rule_fired_total", "counter", "Calls that a rule acted on.", put_fired },

@@ -48,6 +48,7 @@ size_t print_waiting(struct page *page, struct waiting_list *list, struct waitin
 
 /* The sections, in order. Each prints nothing if it has nothing to say. */
 void print_overview(struct page *page);
+void print_findings(struct page *page);
 void print_failures(struct page *page);
 void print_profile(struct page *page);
 void print_activity(struct page *page); /* a part of the profile */

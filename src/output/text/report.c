@@ -21,6 +21,7 @@ static bool print_page(struct page *page)
 {
 	print_overview(page);
 	print_verdict(page);
+	print_findings(page);
 	print_failures(page);
 	print_profile(page);
 	print_pending(page, PENDING_AT_TOP);

@@ -9,6 +9,7 @@
 #include "output/verdict/no_provider.h"
 #include "output/verdict/stance.h"
 #include "output/verdict/wait_text.h"
+#include "results/reader/array.h"
 
 #define VERDICT_FORMAT 1
 #define RECOVERY_NS (250 * NS_PER_MS)
@@ -149,6 +150,11 @@ static bool all_poll_in_vain(const struct waits *waits)
 	return names_a_peer;
 }
 
+static bool has_died(const struct process *process)
+{
+	return process->state == PROCESS_DIED && !process->elsewhere;
+}
+
 void verdict_admit_limits(struct job_verdict *verdict)
 {
 	const struct party *first = NULL, *last = NULL;
@@ -161,7 +167,7 @@ void verdict_admit_limits(struct job_verdict *verdict)
 			return;
 		unfinished += party->process->state != PROCESS_EXITED;
 		profiled += process_is_profiled(party->process);
-		if (party->process->state != PROCESS_DIED || party->process->elsewhere)
+		if (!has_died(party->process))
 			continue;
 		died++;
 		first = !first || party->called_ns < first->called_ns ? party : first;
@@ -184,6 +190,56 @@ void verdict_admit_limits(struct job_verdict *verdict)
 			 as_count(died).text, process_label(first->process).text,
 			 as_duration(last->called_ns - first->called_ns).text);
 	}
+}
+
+/* The earliest, of the processes that died if they have any. NULL if there is none. */
+static const struct process_finding *likeliest_finding(const struct job *job,
+						       const struct process **owner)
+{
+	const struct process_finding *best = NULL;
+
+	for (size_t i = 0; i < job->process_count; i++) {
+		const struct process *process = &job->processes[i];
+
+		for (size_t j = 0; j < process->finding_count; j++) {
+			const struct process_finding *finding = &process->findings[j];
+
+			if (best && (COMPARE(!has_died(process), !has_died(*owner))
+					     ?: COMPARE(finding->first.first_ns,
+							best->first.first_ns)) >= 0)
+				continue;
+			best = finding;
+			*owner = process;
+		}
+	}
+	return best;
+}
+
+void verdict_weigh_findings(struct job_verdict *verdict, const struct job *job)
+{
+	const struct process *owner = NULL;
+	const struct process_finding *finding = likeliest_finding(job, &owner);
+	struct text summary = TEXT_IN(verdict->summary);
+
+	if (!finding)
+		return;
+	if (has_died(owner) && !verdict->hangs &&
+	    (verdict->kind == WHY_NONE || verdict->kind == WHY_UNKNOWN)) {
+		verdict->kind = WHY_FAILURE;
+		verdict->culprits[0] = owner;
+		verdict->culprit_count = 1;
+		text_add(&summary, process_label(owner).text);
+		text_add(&summary, " died after the finding ");
+	} else {
+		summary.length = strlen(verdict->summary);
+		text_add(&summary, verdict->kind == WHY_NONE ? "; but " : "; also, ");
+		text_add(&summary, process_label(owner).text);
+		text_add(&summary, " has the finding ");
+	}
+	text_add(&summary, finding->check);
+	text_add(&summary, ": ");
+	text_add(&summary, finding->message);
+	text_string(&summary);
 }
 
 void verdict_free(struct job_verdict *verdict)

@@ -4,6 +4,7 @@
 
 #include "results/reader/array.h"
 #include "results/reader/backlog.h"
+#include "results/reader/findings.h"
 #include "results/reader/join.h"
 #include "results/reader/profile_sums.h"
 #include "results/reader/waiting.h"
@@ -90,5 +91,6 @@ void job_finish(struct job *job)
 	job_set_ages(job);
 	job_join_peers(job);
 	job_sum_messages_sent(job);
+	job_sum_findings(job);
 	job_sum_profiles(job);
 }

@@ -134,6 +134,7 @@ void job_free(struct job *job)
 	set_free(job->module_set);
 	set_free(job->stack_set);
 	set_free(job->site_set);
+	set_free(job->call_set);
 	*job = (struct job){ 0 };
 }
 
@@ -171,6 +172,7 @@ void process_free(struct process *process)
 	heap_free(process->counters);
 	heap_free(process->registrations);
 	heap_free(process->errors);
+	heap_free(process->findings);
 	profile_free(&process->profile);
 	heap_free((void *)process->warnings);
 }

@@ -14,6 +14,7 @@
 #include "ops/ops.h"
 #include "results/layout_errors.h"
 #include "results/layout_track.h"
+#include "results/reader/finding.h"
 #include "results/reader/link.h"
 #include "results/reader/location.h"
 #include "results/reader/profile.h"
@@ -220,6 +221,8 @@ struct process {
 	size_t warning_count;
 	struct process_error *errors;
 	size_t error_count;
+	struct process_finding *findings;
+	size_t finding_count;
 
 	/* From `track` and `count by=peer`. */
 	bool is_tracked;
@@ -272,6 +275,7 @@ struct job {
 	struct set *module_set;
 	struct set *stack_set;
 	struct set *site_set;
+	struct set *call_set;
 };
 
 /* The job's own copy of @string; NULL if memory ran out. */

@@ -5,6 +5,7 @@ reader_sources = files(
   'draft.c',
   'error_chunks.c',
   'failures.c',
+  'findings.c',
   'finish.c',
   'job.c',
   'join.c',

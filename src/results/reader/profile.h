@@ -15,6 +15,7 @@ struct call_site {
 	const char *source;   /* "solver.c:88"; NULL if it is not known */
 	const char *object; /* the caller's program or library, without its folder; may be empty */
 	const char *place;  /* for people: "residual (solver.c:88)", or "app+0x12a4" */
+	bool is_of_library; /* the api is no op */
 	bool is_background; /* in a progress thread of MPI */
 };
 

@@ -104,7 +104,7 @@ const char *add_awaited(struct process_draft *draft, const struct chunk_view *vi
 	if (view->awaited.channel >= draft->channel_count)
 		return CAUSE_CHANNEL;
 	if (!view->awaited.stack || view->awaited.stack > draft->profile.stack_count)
-		return "it is damaged: a chunk names a stack that does not precede it";
+		return CAUSE_STACK;
 	awaited = ARRAY_APPEND(draft->profile.awaited, draft->profile.awaited_count);
 	if (!awaited)
 		return CAUSE_NO_MEMORY;
@@ -128,7 +128,7 @@ static bool commit_stack(struct process_draft *draft, const struct draft_stack *
 	struct job *job = draft->job;
 
 	key->op = key->frame_count ? traffic_op_name(&draft->traffic, stack->chunk.op) : NULL;
-	key->op = key->op ?: job_string(job, "other calls");
+	key->op = key->op ?: job_string(job, UNKNOWN_OP);
 	if (!added || !key->op)
 		return false;
 	*added = (struct process_site){ .stack = set_find(job->stack_set, key, compare_stacks),

@@ -216,6 +216,7 @@ static struct call_site find_site(const struct site_search *search)
 		end = leave_linked_library(search, first);
 	if (end > first) {
 		site.api = name_api(search, first, end);
+		site.is_of_library = true;
 		place = leave_bindings(search, (struct stack_place){ end, 0 });
 	}
 	if (place.frame < stack->frame_count) {
@@ -246,4 +247,57 @@ const struct call_site *stack_site(struct job *job, struct job_stack *stack,
 			set_find(job->site_set, &site, compare_site_keys)
 				?: set_add(&job->site_set, &site, sizeof(site), compare_site_keys);
 	return stack->site;
+}
+
+static bool name_frames(const struct site_search *search, struct named_call *call)
+{
+	const struct job_stack *stack = search->stack;
+	struct stack_place place = leave_libfabric(search);
+
+	/* Without optimisation, a single frame is an inline function of libfabric's headers. */
+	if (place.frame == stack->frame_count)
+		place = (struct stack_place){ 0 };
+	for (; place.frame < stack->frame_count && call->frame_count < MAX_NAMED_FRAMES;
+	     place = caller_of(search, place)) {
+		struct call_site *frame = &call->frames[call->frame_count];
+
+		/* How the C library starts a program or a thread says nothing of the call. */
+		if (call->frame_count && is_of(&stack->frames[place.frame], "libc."))
+			continue;
+		name_caller(search, place, frame);
+		if (!frame->place || !frame->object)
+			return false;
+		call->frame_count++;
+		if (frame->function && strcmp(frame->function, "main") == 0)
+			break;
+	}
+	return true;
+}
+
+/* Equal strings are one pointer. */
+static int compare_calls(const void *left, const void *right)
+{
+	const struct named_call *a = left, *b = right;
+	int order = COMPARE((uintptr_t)a->op, (uintptr_t)b->op) ?: compare_sites(a->site, b->site)
+			    ?: COMPARE(a->frame_count, b->frame_count);
+
+	for (size_t i = 0; !order && i < a->frame_count; i++)
+		order = COMPARE((uintptr_t)a->frames[i].place, (uintptr_t)b->frames[i].place)
+				?: COMPARE((uintptr_t)a->frames[i].object,
+					   (uintptr_t)b->frames[i].object);
+	return order;
+}
+
+const struct named_call *stack_call(struct job *job, struct job_stack *stack,
+				    const struct process *process)
+{
+	struct named_call call = { .op = strcmp(stack->op, UNKNOWN_OP) ? stack->op : NULL,
+				   .site = stack_site(job, stack, process) };
+
+	if (!stack->call && call.site &&
+	    name_frames(&(struct site_search){ job, stack, process->opened_ns }, &call))
+		stack->call =
+			set_find(job->call_set, &call, compare_calls)
+				?: set_add(&job->call_set, &call, sizeof(call), compare_calls);
+	return stack->call;
 }

@@ -5,6 +5,8 @@
 #include "results/reader/job.h"
 #include "results/reader/libraries.h"
 
+#define UNKNOWN_OP "other calls"
+
 struct job_module {
 	const char *path;
 	enum module_kind kind;
@@ -18,7 +20,8 @@ struct stack_frame {
 };
 
 struct job_stack {
-	const struct call_site *site; /* NULL until stack_site() is asked */
+	const struct call_site *site;  /* NULL until stack_site() is asked */
+	const struct named_call *call; /* NULL until stack_call() is asked */
 	const char *op;
 	size_t frame_count;
 	struct stack_frame frames[]; /* innermost first */
@@ -27,5 +30,8 @@ struct job_stack {
 /* Looks each stack up once. @process is one that had it. NULL if memory ran out. */
 const struct call_site *stack_site(struct job *job, struct job_stack *stack,
 				   const struct process *process);
+/* Likewise, with its frames. */
+const struct named_call *stack_call(struct job *job, struct job_stack *stack,
+				    const struct process *process);
 
 #endif

@@ -10,6 +10,7 @@
 
 #define CAUSE_CHANNEL "it is damaged: a chunk names a channel that does not precede it"
 #define CAUSE_ORDER "it is damaged: its chunks are not numbered in order"
+#define CAUSE_STACK "it is damaged: a chunk names a stack that does not precede it"
 #define CAUSE_STRING "it is damaged: a string has no end"
 #define MAX_STRINGS 5
 
@@ -39,6 +40,7 @@ struct chunk_view {
 		struct module_chunk module;
 		struct stack_chunk stack;
 		struct awaited_chunk awaited;
+		struct finding_chunk finding;
 	};
 	const char *tail;
 	const char *later_tail; /* see draft_add_chunk() */

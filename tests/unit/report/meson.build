@@ -1,7 +1,7 @@
 report_sample = static_library('report_sample', 'sample.c', dependencies: [output, cmocka])
 
-foreach name : ['reader', 'containers', 'files', 'formats', 'link', 'profile', 'setup',
-                'timeline', 'times', 'traffic']
+foreach name : ['reader', 'containers', 'files', 'findings', 'formats', 'link', 'profile',
+                'setup', 'timeline', 'times', 'traffic']
   test('report_' + name,
        executable('test_' + name, 'test_' + name + '.c', link_with: report_sample,
                   dependencies: [exports, cmocka]),
