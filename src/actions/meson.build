@@ -36,6 +36,7 @@ actions_sources = files(
   'validate/findings.c',
   'validate/outstanding.c',
   'validate/posts.c',
+  'validate/repeats.c',
   'validate/state.c',
   'validate/threads.c',
   'validate/validate.c',

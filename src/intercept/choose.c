@@ -4,6 +4,7 @@
 #include "intercept/plans.h"
 #include "intercept/shims_fast.h"
 #include "intercept/shims_general.h"
+#include "intercept/shims_validating.h"
 
 #define MAX_TABLE_WORDS 16
 
@@ -79,6 +80,20 @@ static void *fast_shim_for(const struct object *object, enum op op)
 			 !does_more && plan->observations ? FAST_COUNTING : FAST_COMPOSED_PLAIN);
 }
 
+/* Returns the shim that checks. The plan's inner shim must serve each object that has the plan. */
+static void *behind_checks(const struct object *object, enum op op, void *fast)
+{
+	struct plan *plan = &plans_of(object)->of[op];
+	const uint32_t traits = op_infos[op].traits;
+
+	if (!fast || !(traits & (OP_POST | OP_CQ_READ)) || plan->hooks)
+		return NULL;
+	RELAXED_STORE(&plan->inner_shim, object->channel->is_linked || (traits & OP_POST)
+						 ? fast
+						 : shim_fast(op, FAST_COMPOSED));
+	return shim_validating(op);
+}
+
 void *choose_shim(const struct object *object, enum table table, size_t slot)
 {
 	void *fast;
@@ -98,16 +113,9 @@ void *choose_shim(const struct object *object, enum table table, size_t slot)
 	if (table == TABLE_fid && fid_shim(slot))
 		return fid_shim(slot);
 	fast = fast_shim_for(object, op);
-	if (!object->channel->is_validated)
-		return fast ? fast : shim_general(op);
-	/* These do not depend on the object, as long as the shim is the composed one. */
-	if (fast && (op_infos[op].traits & (OP_POST | OP_CQ_READ)) &&
-	    !plans_of(object)->of[op].hooks)
-		RELAXED_STORE(&plans_of(object)->of[op].inner_shim,
-			      object->channel->is_linked || (op_infos[op].traits & OP_POST)
-				      ? fast
-				      : shim_fast(op, FAST_COMPOSED));
-	return shim_general(op);
+	if (object->channel->is_validated)
+		fast = behind_checks(object, op, fast);
+	return fast ? fast : shim_general(op);
 }
 
 bool is_shim(enum table table, size_t slot, const void *function)
@@ -120,5 +128,5 @@ bool is_shim(enum table table, size_t slot, const void *function)
 		if (function == shim_fast(op, kind))
 			return true;
 	}
-	return function == shim_general(op);
+	return function == shim_general(op) || function == shim_validating(op);
 }

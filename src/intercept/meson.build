@@ -24,6 +24,7 @@ intercept_sources = files(
   'refusal.c',
   'shims_fast.c',
   'shims_general.c',
+  'shims_validating.c',
   'sparing.c',
 )
 intercept = declare_dependency(

@@ -1,5 +1,7 @@
 #include "intercept/shims_general.h"
 
+#include "actions/validate/findings.h"
+#include "actions/validate/repeats.h"
 #include "actions/validate/validate.h"
 #include "base/unwind.h"
 #include "intercept/dispatch.h"
@@ -13,22 +15,28 @@ int64_t shim_dispatch(enum op op, union arguments *arguments, const void *caller
 			object_real_slot(arguments->fid, op), caller);
 }
 
-static __attribute__((noinline)) int64_t validate_call(enum op op, union arguments *arguments,
-						       struct object *object, const void *caller)
+int64_t shim_validate(enum op op, union arguments *arguments, struct object *object,
+		      const void *caller)
 {
 	const struct plan *plan = &plans_of(object)->of[op];
 	void *inner = RELAXED_LOAD(&plan->inner_shim);
+	const bool is_control = op >= HOT_OP_COUNT && op_infos[op].family != FAMILY_eq;
+	const uint32_t found_before = findings_of_thread;
 	struct checked_call checked;
 	struct unwind_guard guard;
 	int64_t result;
 
-	if (unlikely(!here.thread))
+	if (unlikely(!here.thread)) {
 		publish_if_forked();
+		if (!thread_adopt())
+			return shim_dispatch(op, arguments, caller);
+	}
 	checked.call.op = op;
 	checked.call.object = object;
 	checked.call.arguments = arguments;
 	checked.call.caller = caller;
 	checked.checks = op_infos[op].traits & OP_POST ? plan->checks : object->channel->checks;
+	checked.epoch = RELAXED_LOAD(&repeats_epoch);
 	validate_before(&checked);
 	if (inner) {
 		result = arguments_pass(op, arguments, inner);
@@ -39,6 +47,10 @@ static __attribute__((noinline)) int64_t validate_call(enum op op, union argumen
 	}
 	if (op != OP_setup_close)
 		validate_after(&checked, result);
+	if (is_control && op != OP_setup_trywait)
+		repeats_forget();
+	else
+		repeats_note(&checked, findings_of_thread == found_before);
 	return result;
 }
 
@@ -49,11 +61,8 @@ static int64_t enter_slot(enum op op, union arguments *arguments, const void *ca
 	if (!object || !ACQUIRE(&object->channel)->is_validated)
 		return shim_dispatch(op, arguments, caller);
 	if (!is_inside_a_shim() && !range_holds(&object->provider_code, caller))
-		return validate_call(op, arguments, object, caller);
-	/* Most providers answer each read of a queue with a nested one. */
-	return op_infos[op].traits & OP_CQ_READ
-		       ? arguments_pass(op, arguments, *object_next(object, op))
-		       : shim_dispatch(op, arguments, caller);
+		return shim_validate(op, arguments, object, caller);
+	return shim_dispatch(op, arguments, caller);
 }
 
 #define DISPATCH(op, id, ...) \

@@ -14,4 +14,9 @@ int shim_close(struct fid *fid);
 int shim_bind(struct fid *fid, struct fid *bound, uint64_t flags);
 int shim_control(struct fid *fid, int command, void *argument);
 
+/* The program's own call on a validated channel: the checks in full, and all that is behind them.
+ */
+int64_t shim_validate(enum op op, union arguments *arguments, struct object *object,
+		      const void *caller);
+
 #endif

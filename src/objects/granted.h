@@ -20,6 +20,13 @@ struct granted {
 	bool completes_in_order;
 };
 
+/* Before 1.22 a descriptor is ignored where none is required. */
+static inline bool granted_heeds_desc(const struct granted *granted)
+{
+	return (granted->mr_mode & (FI_MR_LOCAL | FI_MR_HMEM)) ||
+	       granted->api_version >= FI_VERSION(1, 22);
+}
+
 /* These run under the objects' lock. */
 void granted_open(struct object *object, const struct adoption *adoption);
 void granted_free(struct object *object);

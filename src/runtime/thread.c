@@ -68,7 +68,7 @@ struct thread *thread_adopt(void)
 		thread = create();
 	if (!thread)
 		return NULL;
-	thread->in_use = true;
+	RELAXED_STORE(&thread->in_use, true);
 	thread->tid = gettid();
 	if (has_ending)
 		pthread_setspecific(ending, thread);

@@ -8,7 +8,7 @@
 
 #define MAX_CHANNELS 256
 #define MAX_OPS 192
-#define THREAD_AREA_BYTES 16384
+#define THREAD_AREA_BYTES 32768
 
 struct call;
 struct counts_chunk;
@@ -66,7 +66,7 @@ struct thread_area {
 	struct thread_area *next;
 };
 
-/* Once for each area, at start, before it is used. None may be over a quarter of the room. */
+/* Once for each area, at start, before it is used. None may be over an eighth of the room. */
 void thread_area_add(struct thread_area *area);
 
 static ALWAYS_INLINE void *thread_area_of(struct thread *thread, const struct thread_area *area)

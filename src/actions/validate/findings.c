@@ -17,6 +17,7 @@
 #define SITE_FRAMES 2
 
 const struct other_call no_other_call;
+THREAD_LOCAL uint32_t findings_of_thread;
 
 static struct known_finding {
 	uint64_t digest;
@@ -117,6 +118,7 @@ struct finding_chunk *finding_note(const struct finding *finding, const char *fo
 			   .other_stack = MEMBER(other_stack, index) },
 	};
 
+	findings_of_thread++;
 	va_start(request.arguments, format);
 	on_spare_stack(count, &request);
 	va_end(request.arguments);

@@ -30,6 +30,7 @@ struct finding_chunk *finding_note(const struct finding *finding, const char *fo
 #define FOUND(checked, id, manual, ...) FOUND_WITH(checked, id, manual, no_other_call, __VA_ARGS__)
 
 extern const struct other_call no_other_call;
+extern THREAD_LOCAL uint32_t findings_of_thread;
 
 /* Prints the tentative ones that hold, now that the process ends. */
 void findings_say_at_exit(void);

@@ -89,11 +89,9 @@ static bool is_null_of_region(const struct checked_call *checked, struct post_se
 static void check_descriptors(struct checked_call *checked)
 {
 	const struct granted *granted = checked->call.object->granted;
-	const bool is_heeded = (granted->mr_mode & (FI_MR_LOCAL | FI_MR_HMEM)) ||
-			       granted->api_version >= FI_VERSION(1, 22);
 	size_t used = 0;
 
-	if (!is_heeded || post_infos[checked->call.op].is_inject ||
+	if (!granted_heeds_desc(granted) || post_infos[checked->call.op].is_inject ||
 	    (checked->call.hot.post_flags & (FI_PEEK | FI_DISCARD)))
 		return;
 	for (enum post_part part = 0; part < (checked->to.flags & FI_ATOMIC ? PART_COUNT : 1);

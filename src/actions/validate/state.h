@@ -15,7 +15,7 @@ struct other_call {
 
 /* A place that only one thread at a time may be in. */
 struct seat {
-	const void *occupant;
+	struct thread *occupant;
 	struct other_call call;
 };
 
@@ -36,6 +36,7 @@ struct validated {
 struct checked_call {
 	struct call call; /* its op, object, arguments, caller, hot and values */
 	uint32_t checks;
+	uint64_t epoch; /* at its start; see repeats.h */
 	uint8_t occupied_count;
 	struct seat *occupied[MAX_OCCUPIED];
 	/* Of a post. */

@@ -24,18 +24,18 @@ static void occupy(struct checked_call *checked, const struct object *object, co
 {
 	const bool is_apart = model == fid_model && (op_infos[checked->call.op].traits & OP_RECV);
 	struct seat *seat = object->validated ? &object->validated->seats[is_apart] : NULL;
-	const void *occupant = NULL;
+	struct thread *occupant = seat ? RELAXED_LOAD(&seat->occupant) : NULL;
 
-	if (!seat)
+	if (!seat || occupant == here.thread)
 		return;
-	if (likely(__atomic_compare_exchange_n(&seat->occupant, &occupant, &here, false,
-					       __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))) {
-		RELAXED_STORE(&seat->call.caller, checked->call.caller);
-		RELAXED_STORE(&seat->call.op, checked->call.op);
+	/* A thread that was cancelled in a poll has never left it. */
+	if (occupant && !ACQUIRE(&occupant->in_use))
+		__atomic_compare_exchange_n(&seat->occupant, &occupant, NULL, false,
+					    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+	if (likely(seat_take(seat, checked->call.op, checked->call.caller)))
 		checked->occupied[checked->occupied_count++] = seat;
-	} else if (occupant != &here) {
+	else
 		note_clash(checked, object, model, &seat->call);
-	}
 }
 
 /* A post shares its CQ and its counter with their readers, and with the other posts there. */

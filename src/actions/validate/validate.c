@@ -6,6 +6,7 @@
 #include "actions/validate/findings.h"
 #include "actions/validate/outstanding.h"
 #include "actions/validate/posts.h"
+#include "actions/validate/repeats.h"
 #include "actions/validate/threads.h"
 #include "actions/validate/waits.h"
 #include "objects/descriptors.h"
@@ -135,6 +136,12 @@ static void note_unmapped(struct address_range region, enum op op, const void *c
 		     op_infos[op].name, (size_t)region.size, (void *)region.start);
 }
 
+static void validate_start(void)
+{
+	checksums_start();
+	repeats_start();
+}
+
 static void validate_prepare(const struct rule *rule)
 {
 	if (!rule_names_memory(rule) || !(rule->checks & BIT(CHECK_CLOSED_IN_USE)))
@@ -154,7 +161,7 @@ const struct action validate_action = {
 	.name = "validate",
 	.options = " checks demand ",
 	.needs = validate_needs,
-	.start = checksums_start,
+	.start = validate_start,
 	.prepare = validate_prepare,
 	.object_closed = regions_remove,
 	.finish = findings_say_at_exit,

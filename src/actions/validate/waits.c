@@ -39,6 +39,11 @@ void waits_note_post(const struct checked_call *checked, int64_t result)
 	}
 }
 
+bool waits_follow_batch(void)
+{
+	return batch.post.caller;
+}
+
 void waits_check_blocking(const struct checked_call *checked)
 {
 	const struct other_call post = batch.post;

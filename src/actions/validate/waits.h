@@ -4,6 +4,9 @@
 
 #include "actions/validate/state.h"
 
+/* Whether waits_note_poll() has more to do than to look for -FI_EAVAIL. */
+bool waits_follow_batch(void);
+
 /* These follow the call. */
 void waits_note_post(const struct checked_call *checked, int64_t result);
 void waits_note_poll(const struct checked_call *checked, int64_t result);

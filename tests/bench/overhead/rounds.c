@@ -162,7 +162,7 @@ int main(int argc, char **argv)
 	struct fixture *first = &workers[0].fixture;
 
 	arguments_init(argc, argv);
-	const struct fixture_options options = fixture_options_from_arguments();
+	struct fixture_options options = fixture_options_from_arguments();
 	const uint64_t threads = argument_number("threads", 1);
 	const uint64_t outstanding = argument_number("outstanding", 0);
 	const uint64_t endpoints = argument_number("endpoints", 0);
@@ -173,6 +173,7 @@ int main(int argc, char **argv)
 	has_contexts = !argument_number("null_contexts", 0);
 	reads_clock = argument_number("clock", 0);
 	completes = argument_number("completes", 0);
+	options.mode = FI_CONTEXT; /* for `validate demand=yes` */
 	arguments_done();
 	if (threads > MAX_THREADS || batches > MAX_BATCHES || endpoints > MAX_ENDPOINTS)
 		die("too many");
