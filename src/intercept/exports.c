@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "intercept/demand.h"
 #include "intercept/dispatch.h"
 #include "intercept/library.h"
 #include "intercept/lineage.h"
@@ -81,6 +82,7 @@ static int ask_and_note(uint32_t version, const char *node, const char *service,
 			    &(struct getinfo_request){ version, node, service, flags, hints },
 			    result);
 	if (!result) {
+		demand_of_answers(version, flags, hints, *info);
 		__atomic_fetch_or(&this_process.asked_order,
 				  hints ? MEMBER(hints->tx_attr, msg_order) |
 						  MEMBER(hints->rx_attr, msg_order)

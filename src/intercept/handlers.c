@@ -1,5 +1,6 @@
 #include "intercept/handlers.h"
 
+#include "intercept/demand.h"
 #include "intercept/lifecycle.h"
 #include "intercept/memory/release.h"
 #include "intercept/opening.h"
@@ -29,6 +30,7 @@ CONDITION(has_rules, plans_of(object)->of[op].observations || plans_of(object)->
 CONDITION(names_errors, is_followed_cq(object, op) || has_rules(object, op))
 CONDITION(may_have_stuck_posts, object->endpoint && object->channel->fails_completions)
 CONDITION(may_alter_any_cq, plans_of(object)->provider->needs & (NEED_ALTERING | NEED_LINK))
+CONDITION(is_demanding, object->kind == KIND_EQ && demand_is_made())
 CONDITION(has_peers, object->peers != NULL)
 CONDITION(is_in_file, object->channel->index >= 0)
 CONDITION(names_peers, object->channel->names_peers)
@@ -40,6 +42,8 @@ static const struct handler data_handlers[] = {
 	{ reading_read,     is_followed_cq,       OP_cq_sreadfrom, .before_hooks = true },
 	{ errors_readerr,   names_errors,         OP_cq_readerr, .before_hooks = true },
 	{ error_note_event, has_rules,            .op = OP_eq_readerr },
+	{ demand_read_event, is_demanding,        .op = OP_eq_read },
+	{ demand_read_event, is_demanding,        .op = OP_eq_sread },
 	{ posting_cancel,   may_have_stuck_posts, OP_setup_cancel, .before_hooks = true },
 	{ errors_strerror,  may_alter_cq,         .op = OP_cq_strerror },
 	{ waking_cq_signal, may_alter_cq,         .op = OP_cq_signal },

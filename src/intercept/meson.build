@@ -5,6 +5,7 @@ intercept_sources = files(
   'callbacks.c',
   'choose.c',
   'consumers.c',
+  'demand.c',
   'dispatch.c',
   'exports.c',
   'handlers.c',

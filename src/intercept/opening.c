@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "intercept/announce.h"
+#include "intercept/demand.h"
 #include "intercept/publish.h"
 #include "objects/descriptors.h"
 #include "objects/lifetime.h"
@@ -36,23 +37,25 @@ struct object *opening_adopt(void *fid, struct adoption adoption)
 static int64_t open_object(struct call *call, enum object_kind kind, void *opened,
 			   const struct fi_info *info, const void *attr, uint64_t flags)
 {
-	const int64_t result = call_provider(call);
 	struct object *parent = call->object;
 	struct adoption adoption = { kind, parent->channel, parent, .info = info, .attr = attr };
 	struct object *object;
+	int64_t result;
 	void *fid;
 
-	if (result || !opened || (flags & FI_PEER))
-		return result;
-	fid = *(void **)opened;
 	if (info)
 		adoption.channel =
 			&plans_under(plans_of(parent), info_type(info), info_domain(info))->channel;
+	result = demand_open(call, adoption.channel, info);
+	if (result || !opened || (flags & FI_PEER))
+		return result;
+	fid = *(void **)opened;
 	adoption.keep_table_address =
 		kind == KIND_DOMAIN && shared_table_is_needed(fid, info, parent->channel->provider);
 	object = opening_adopt(fid, adoption);
 	if (object && kind == KIND_REGION)
 		descriptors_add(object, call);
+	demand_note_listener(object, info);
 	announce_open(object, info);
 	return result;
 }

@@ -39,8 +39,10 @@ struct object {
 	uint32_t domain_number;	  /* its index in the result file, plus one; see domains.h */
 	bool close_announced;
 	bool directs_receives; /* it has FI_DIRECTED_RECV */
-	uint64_t name_digest;  /* of the address that it last put in the result file */
-	uint64_t seen_count;   /* of a counter; see actions/profile/profile.c */
+	bool demands_mr_local; /* these two: of a passive endpoint; see intercept/demand.h */
+	uint64_t demanded_mode;
+	uint64_t name_digest; /* of the address that it last put in the result file */
+	uint64_t seen_count;  /* of a counter; see actions/profile/profile.c */
 	struct object *parent;
 	struct object_binding *bindings;
 	struct objects_chunk *tally;

@@ -16,6 +16,7 @@ foreach name : [
   'hardships',
   'idlers',
   'insertions',
+  'modes',
   'numbered',
   'old_abi',
   'picky',
