@@ -41,11 +41,27 @@ void gaps_end_wait(struct waiter *waiter)
 	waiter->chunk->waiting_since_ns = 0;
 }
 
+static uint64_t slow_loop(const struct waiter *waiter)
+{
+	return MAX(SLOW_LOOP_NS, waiter->slow_loop_ns);
+}
+
+/* Other libraries poll quickly between the program's computations, which ends a run. */
+static void count_slow_gap(struct waiter *waiter, uint64_t cpu_ns)
+{
+	waiter->slow_run =
+		waiter->is_in_vain && cpu_ns < SLOWEST_LOOP_NS ? waiter->slow_run + 1 : 0;
+	if (waiter->slow_run >= SLOW_LOOP_GAPS)
+		waiter->slow_loop_ns = MIN(2 * cpu_ns, SLOWEST_LOOP_NS);
+	waiter->slow_gaps =
+		waiter->is_in_vain && cpu_ns < slow_loop(waiter) ? waiter->slow_gaps + 1 : 0;
+}
+
 static uint64_t short_gap(const struct waiter *waiter)
 {
 	if (!waiter->is_in_vain || waiter->has_found || waiter->loop == MPI_CALL_PROMPT)
 		return STEP_NS;
-	return waiter->loop == MPI_CALL_BLOCKING ? SLOW_LOOP_NS : LOOP_NS;
+	return waiter->loop == MPI_CALL_BLOCKING ? slow_loop(waiter) : LOOP_NS;
 }
 
 /* Whether the thread has spent the long @gap before this call in the library's loop. */
@@ -68,8 +84,7 @@ static bool was_idle(struct waiter *waiter, uint64_t gap, uint64_t now)
 	waiter->has_computed |=
 		!waiter->has_found && waiter->is_in_vain && cpu_ns > waiter->slack_ns;
 	if (cpu_ns > waiter->slack_ns) {
-		waiter->slow_gaps =
-			waiter->is_in_vain && cpu_ns < SLOW_LOOP_NS ? waiter->slow_gaps + 1 : 0;
+		count_slow_gap(waiter, cpu_ns);
 		return false;
 	}
 	waiter->slack_ns -= cpu_ns;
@@ -92,9 +107,11 @@ bool gaps_cross(struct waiter *waiter, uint64_t now)
 	}
 	waiter->unsure_ns += gap;
 	waiter->middling_gaps += is_short && gap > STEP_NS;
-	if (is_short)
+	if (is_short) {
+		waiter->slow_run = 0;
 		waiter->slack_ns = MIN(waiter->slack_ns + (now - waiter->gap_from_ns) / SLACK_SHARE,
 				       MOST_SLACK_NS);
+	}
 	return !is_short;
 }
 

@@ -12,6 +12,8 @@
  */
 #define SLOW_LOOP_NS (300 * NS_PER_US)
 #define SLOW_LOOP_GAPS 8
+/* On some processors it takes longer. That many gaps in a row, of up to this, tell how long. */
+#define SLOWEST_LOOP_NS (2 * NS_PER_MS)
 /* What a thread may take to lose its core and come back to cold caches. */
 #define SWITCH_NS (40 * NS_PER_US)
 /* And to sleep and be woken. */

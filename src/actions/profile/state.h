@@ -37,8 +37,10 @@ struct waiter {
 	bool has_read_cpu;	/* in this call */
 	enum mpi_call loop;	/* what it polls in, if the time between its polls leaves a doubt */
 	uint32_t slow_gaps;	/* in one wait, that may be of a library's slow loop */
+	uint32_t slow_run;	/* such gaps in a row, also of a slower loop */
 	uint32_t middling_gaps; /* too long for a step, and taken for a loop's since it was checked
 				 */
+	uint64_t slow_loop_ns;	/* what such a run has shown that the loop may take */
 	uint64_t loop_checked_ns;
 	uint64_t cpu_ns, cpu_read_ns;
 	int64_t sleeps; /* voluntary context switches, by then */

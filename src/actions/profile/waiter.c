@@ -196,7 +196,7 @@ static void note_gain(struct waiter *waiter, enum op op, enum gain gain, bool wa
 						      .peer_map = retried->peer_map,
 						      .peer = retried->peer });
 	gaps_end_wait(waiter);
-	waiter->slow_gaps = 0;
+	waiter->slow_gaps = waiter->slow_run = 0;
 	waiter->has_computed &= gain != GAIN_FOUND;
 	if (gain == GAIN_POSTED)
 		chunk->retried.first_ns = 0;
