@@ -223,19 +223,18 @@ void verdict_weigh_findings(struct job_verdict *verdict, const struct job *job)
 
 	if (!finding)
 		return;
-	if (has_died(owner) && !verdict->hangs &&
-	    (verdict->kind == WHY_NONE || verdict->kind == WHY_UNKNOWN)) {
+	/* An exit proves nothing: libraries that libfabric loads turn SIGSEGV into exit(1). */
+	if (verdict->kind == WHY_NONE ||
+	    (verdict->kind == WHY_UNKNOWN && !verdict->hangs && has_died(owner))) {
 		verdict->kind = WHY_FAILURE;
 		verdict->culprits[0] = owner;
 		verdict->culprit_count = 1;
-		text_add(&summary, process_label(owner).text);
-		text_add(&summary, " died after the finding ");
 	} else {
 		summary.length = strlen(verdict->summary);
-		text_add(&summary, verdict->kind == WHY_NONE ? "; but " : "; also, ");
-		text_add(&summary, process_label(owner).text);
-		text_add(&summary, " has the finding ");
+		text_add(&summary, "; also, ");
 	}
+	text_add(&summary, process_label(owner).text);
+	text_add(&summary, has_died(owner) ? " died after the finding " : " has the finding ");
 	text_add(&summary, finding->check);
 	text_add(&summary, ": ");
 	text_add(&summary, finding->message);

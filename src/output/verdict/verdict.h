@@ -13,7 +13,7 @@
 bool verdict_find(struct job_verdict *verdict, const struct job *job);
 /* For one who asks outright: where nothing was found, says what these results cannot show. */
 void verdict_admit_limits(struct job_verdict *verdict);
-/* Likewise: adds what `validate` found, which is the cause of a death that has no other. */
+/* Likewise: adds what `validate` found, which is a failure if there is no other cause. */
 void verdict_weigh_findings(struct job_verdict *verdict, const struct job *job);
 void verdict_free(struct job_verdict *verdict);
 

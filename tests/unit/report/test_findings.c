@@ -164,7 +164,8 @@ static void test_the_verdict_tells_of_a_finding(void **state)
 {
 	(void)state;
 	check_verdict(PROCESS_DIED, "failure", "rank 0 died after the finding missing-desc: no");
-	check_verdict(PROCESS_EXITED, "none", "results; but rank 0 has the finding missing-desc");
+	check_verdict(PROCESS_EXITED, "failure", "rank 0 has the finding missing-desc");
+	check_verdict(PROCESS_RUNNING, "unknown", "; also, rank 0 has the finding missing-desc");
 }
 
 static void test_a_damaged_finding_is_refused(void **state)
