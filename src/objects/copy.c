@@ -84,7 +84,7 @@ bool copy_make(struct copy *copy, struct post *post, const struct object *endpoi
 
 	*copy = (struct copy){ size && granted ? malloc(size) : NULL, size, NULL };
 	*miss = MISS_NO_COPY;
-	if (!copy->bytes) {
+	if (!granted || !copy->bytes) {
 		copy->size = 0;
 		return !size;
 	}

@@ -138,7 +138,7 @@ struct post_segment post_segment(const struct post *post, enum post_part part, s
 	void *start = (void *)word_at(post, at->start), *desc = (void *)word_at(post, at->desc);
 	struct iovec element = { start, word_at(post, at->count) };
 
-	if (at->is_vector) {
+	if (at->is_vector && start) {
 		memcpy(&element, (const struct iovec *)start + index, sizeof(element));
 		desc = desc ? ((void *const *)desc)[index] : NULL;
 	}

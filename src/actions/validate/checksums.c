@@ -99,7 +99,7 @@ void checksums_compare(void)
 
 	for (struct checksum *each; (each = ended_checksums); free(each)) {
 		const enum family family = op_infos[each->post.op].family;
-		const struct finding finding = {
+		const struct violation finding = {
 			.check = CHECK_BUFFER_CHANGED,
 			.page = family == FAMILY_rma	  ? "fi_rma(3)"
 				: family == FAMILY_atomic ? "fi_atomic(3)"

@@ -26,7 +26,7 @@ static struct known_finding {
 static uint32_t known_count, generation;
 
 struct finding_request {
-	const struct finding *finding;
+	const struct violation *finding;
 	const char *format;
 	va_list arguments;
 	uint64_t digest;
@@ -92,7 +92,7 @@ static void count(void *data)
 	}
 }
 
-static uint64_t digest_of(const struct finding *finding, const struct stack_chunk *stack)
+static uint64_t digest_of(const struct violation *finding, const struct stack_chunk *stack)
 {
 	uint64_t digest =
 		random_mix(random_mix(finding->check + 1) + (uintptr_t)finding->other.caller);
@@ -102,7 +102,7 @@ static uint64_t digest_of(const struct finding *finding, const struct stack_chun
 	return digest;
 }
 
-struct finding_chunk *finding_note(const struct finding *finding, const char *format, ...)
+struct finding_chunk *finding_note(const struct violation *finding, const char *format, ...)
 {
 	KEEP_ERRNO();
 	const struct other_call *at = &finding->at, *other = &finding->other;

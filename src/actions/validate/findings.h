@@ -5,7 +5,7 @@
 #include "actions/validate/state.h"
 #include "results/layout_finding.h"
 
-struct finding {
+struct violation {
 	enum check check;
 	const char *page; /* of libfabric's manual */
 	struct other_call other;
@@ -16,16 +16,16 @@ struct finding {
 };
 
 /* NULL if there is no room. */
-struct finding_chunk *finding_note(const struct finding *finding, const char *format, ...)
+struct finding_chunk *finding_note(const struct violation *finding, const char *format, ...)
 	PRINTF_LIKE(2, 3) __attribute__((cold));
 
 /* For the call at hand, if the check is on. */
-#define FOUND_WITH(checked, id, manual, conflict, ...)                        \
-	(void)(is_checked(checked, CHECK_##id) &&                             \
-	       finding_note(&(struct finding){ .check = CHECK_##id,           \
-					       .page = (manual),              \
-					       .other = (conflict),           \
-					       .at.op = (checked)->call.op }, \
+#define FOUND_WITH(checked, id, manual, conflict, ...)                          \
+	(void)(is_checked(checked, CHECK_##id) &&                               \
+	       finding_note(&(struct violation){ .check = CHECK_##id,           \
+						 .page = (manual),              \
+						 .other = (conflict),           \
+						 .at.op = (checked)->call.op }, \
 			    __VA_ARGS__))
 #define FOUND(checked, id, manual, ...) FOUND_WITH(checked, id, manual, no_other_call, __VA_ARGS__)
 

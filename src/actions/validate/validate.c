@@ -126,10 +126,10 @@ void validate_abandon(void *checked)
 
 static void note_unmapped(struct address_range region, enum op op, const void *caller)
 {
-	const struct finding finding = { .check = CHECK_CLOSED_IN_USE,
-					 .page = "fi_mr(3)",
-					 .at = { caller, op },
-					 .may_be_in_allocator = true };
+	const struct violation finding = { .check = CHECK_CLOSED_IN_USE,
+					   .page = "fi_mr(3)",
+					   .at = { caller, op },
+					   .may_be_in_allocator = true };
 
 	finding_note(&finding,
 		     "%s gives up memory of the %zu bytes at %p, which are still registered",

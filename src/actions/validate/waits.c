@@ -59,10 +59,10 @@ void waits_check_blocking(const struct checked_call *checked)
 /* It is written down now, since the process may end without another call. */
 static void note_unread(const struct checked_call *checked)
 {
-	const struct finding finding = { .check = CHECK_UNREAD_ERROR,
-					 .page = "fi_cq(3)",
-					 .at = { checked->call.caller, checked->call.op },
-					 .is_tentative = true };
+	const struct violation finding = { .check = CHECK_UNREAD_ERROR,
+					   .page = "fi_cq(3)",
+					   .at = { checked->call.caller, checked->call.op },
+					   .is_tentative = true };
 	struct finding_chunk *chunk = finding_note(
 		&finding, "%s returned -FI_EAVAIL, and the process ended without fi_cq_readerr",
 		name_of(checked));
