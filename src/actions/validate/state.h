@@ -24,6 +24,7 @@ struct validated {
 	struct object *domain;
 	struct seat seats[DIRECTION_COUNT]; /* the second is for receives under FI_THREAD_FID */
 	bool is_enabled;
+	bool lacks_wait_object;
 	bool has_open_batch[DIRECTION_COUNT];
 	size_t cq_size;
 	size_t most_due;	      /* no more completions are due on the CQ */

@@ -83,6 +83,7 @@ void validate_before(struct checked_call *checked)
 		waits_note_readerr(checked);
 	} else if (op_blocks(op)) {
 		call_describe(call);
+		waits_check_wait_object(checked);
 		if ((int)call_field(call, FIELD_timeout))
 			waits_check_blocking(checked);
 	}

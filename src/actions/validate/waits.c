@@ -44,6 +44,17 @@ bool waits_follow_batch(void)
 	return batch.post.caller;
 }
 
+void waits_check_wait_object(const struct checked_call *checked)
+{
+	const struct object *object = checked->call.object;
+	const bool is_cq = object->kind == KIND_CQ;
+
+	if (object->validated->lacks_wait_object)
+		FOUND(checked, NO_WAIT_OBJECT, is_cq ? "fi_cq(3)" : "fi_cntr(3)",
+		      "%s is called on a %s that was opened with FI_WAIT_NONE", name_of(checked),
+		      is_cq ? "CQ" : "counter");
+}
+
 void waits_check_blocking(const struct checked_call *checked)
 {
 	const struct other_call post = batch.post;
