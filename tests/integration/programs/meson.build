@@ -67,3 +67,6 @@ executable('obey', 'puppet/main.c', 'puppet/post.c', 'puppet/queues.c',
 
 executable('mix', 'mix/check.c', 'mix/main.c', 'mix/nodes.c', 'mix/plan.c', 'mix/post.c',
            dependencies: fixture)
+
+executable('misuser', 'misuse/main.c', 'misuse/objects.c', 'misuse/posts.c', 'misuse/threads.c',
+           dependencies: fixture)

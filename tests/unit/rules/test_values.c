@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "actions/validate/checks.h"
 #include "rules/op_names.h"
 #include "rules/selectors.h"
 #include "support.h"
@@ -158,6 +159,28 @@ static void test_the_options_of_delay_link_corrupt_and_kill(void **state)
 	assert_option_refused("kill", "signal", "DIE", "no such signal");
 }
 
+static void test_the_options_of_validate(void **state)
+{
+	(void)state;
+	ASSERT_OPTION("validate", "demand", "yes", demands, true)
+	ASSERT_OPTION("validate", "demand", "no", checks, ALL_CHECKS)
+	ASSERT_OPTION("validate", "checks", "bad-peer", demands, false)
+	ASSERT_OPTION("validate", "checks", "bad-peer,threading", checks,
+		      BIT(CHECK_BAD_PEER) | BIT(CHECK_THREADING))
+	assert_int_equal(rule_with("* validate checks=!bad-peer").checks,
+			 ALL_CHECKS & ~BIT(CHECK_BAD_PEER));
+	assert_int_equal(rule_with("* validate checks=!bad-peer,bad-peer,threading").checks,
+			 BIT(CHECK_THREADING));
+	assert_option_refused("validate", "checks", "bad-pear", "unknown check 'bad-pear'");
+	assert_option_refused("validate", "checks", "bad-pear", "did you mean 'bad-peer'?");
+	assert_option_refused("validate", "checks", "bad-peer,,threading", "an empty item");
+	assert_option_refused("validate", "checks", "bad-peer,!bad-peer", "it leaves no check");
+	assert_option_refused("validate", "demand", "maybe", "bad demand");
+	assert_option_refused("validate", "when", "3", "takes no filter or trigger");
+	assert_option_refused("count", "checks", "bad-peer", "goes with the action validate");
+	assert_option_refused("count", "demand", "yes", "goes with the action validate");
+}
+
 static void test_an_address_is_a_list_of_globs_that_may_start_with_a_bracket(void **state)
 {
 	static const struct {
@@ -267,6 +290,7 @@ int main(void)
 		cmocka_unit_test(test_triggers_keep_their_values_and_set_their_bits),
 		cmocka_unit_test(test_a_rate_is_decimal_bits_or_a_size_per_second),
 		cmocka_unit_test(test_the_options_of_delay_link_corrupt_and_kill),
+		cmocka_unit_test(test_the_options_of_validate),
 		cmocka_unit_test(test_an_address_is_a_list_of_globs_that_may_start_with_a_bracket),
 		cmocka_unit_test(test_each_rule_with_an_address_has_its_bit_up_to_the_limit),
 		cmocka_unit_test(test_an_error_is_a_name_or_a_number_with_any_sign),
