@@ -22,6 +22,7 @@ int64_t shim_validate(enum op op, union arguments *arguments, struct object *obj
 	void *inner = RELAXED_LOAD(&plan->inner_shim);
 	const bool is_control = op >= HOT_OP_COUNT && op_infos[op].family != FAMILY_eq;
 	const uint32_t found_before = findings_of_thread;
+	static THREAD_LOCAL const void *retried_at;
 	struct checked_call checked;
 	struct unwind_guard guard;
 	int64_t result;
@@ -37,7 +38,9 @@ int64_t shim_validate(enum op op, union arguments *arguments, struct object *obj
 	checked.call.caller = caller;
 	checked.checks = op_infos[op].traits & OP_POST ? plan->checks : object->channel->checks;
 	checked.epoch = RELAXED_LOAD(&repeats_epoch);
+	findings_are_known = caller == retried_at;
 	validate_before(&checked);
+	findings_are_known = false;
 	if (inner) {
 		result = arguments_pass(op, arguments, inner);
 	} else {
@@ -45,6 +48,9 @@ int64_t shim_validate(enum op op, union arguments *arguments, struct object *obj
 		result = shim_dispatch(op, arguments, caller);
 		unwind_guard_end(&guard, false);
 	}
+	if (op_infos[op].traits & OP_POST)
+		retried_at =
+			result == -FI_EAGAIN && findings_of_thread != found_before ? caller : NULL;
 	if (op != OP_setup_close)
 		validate_after(&checked, result);
 	if (is_control && op != OP_setup_trywait)

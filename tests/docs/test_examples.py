@@ -18,6 +18,7 @@ PROGRAMS = {
     "stuck-app": [*program("mpi_traffic"), "stuck"],
     "solver": program("mpi_straggler"),
     "chatty": program("mpi_exchange"),
+    "sloppy": program("sloppy", provider="tcp;ofi_rxm"),
     "client": program("careless"),
     "storaged": program("transfer", provider="tcp;ofi_rxm", count=100, size=4096),
     "mgmtd": program("transfer", provider="tcp;ofi_rxm", count=2, size=64),

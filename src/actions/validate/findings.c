@@ -18,6 +18,7 @@
 
 const struct other_call no_other_call;
 THREAD_LOCAL uint32_t findings_of_thread;
+THREAD_LOCAL bool findings_are_known;
 
 static struct known_finding {
 	uint64_t digest;
@@ -82,7 +83,8 @@ static void count(void *data)
 	if (!place->chunk && known_count < MAX_FINDINGS)
 		add(request, place);
 	request->chunk = place->chunk;
-	if (request->chunk && !request->finding->is_tentative && !request->chunk->count++) {
+	if (request->chunk && !request->finding->is_tentative &&
+	    !(findings_are_known && request->chunk->count) && !request->chunk->count++) {
 		request->is_new = true;
 		say_finding(request->chunk);
 	}

@@ -31,6 +31,8 @@ struct finding_chunk *finding_note(const struct violation *finding, const char *
 
 extern const struct other_call no_other_call;
 extern THREAD_LOCAL uint32_t findings_of_thread;
+/* Set while a post is checked that was at fault and got -FI_EAGAIN: retries do not count. */
+extern THREAD_LOCAL bool findings_are_known;
 
 /* Prints the tentative ones that hold, now that the process ends. */
 void findings_say_at_exit(void);

@@ -25,6 +25,7 @@ foreach name : [
   'receives',
   'sanitized',
   'sleepers',
+  'sloppy',
   'slots',
   'stuck',
   'transfer',
