@@ -127,7 +127,7 @@ bool descriptors_find(struct region_facts *found, struct post_segment segment, u
 	for (const struct descriptor *each = *bucket_of(segment.desc); each && best < BEST_FIT;
 	     each = each->next) {
 		const struct region_facts *facts = &each->facts;
-		const int fit = 8 * !facts->is_closed + 4 * (facts->domain == domain) +
+		const int fit = 8 * !facts->is_closed + 4 * (!domain || facts->domain == domain) +
 				2 * region_holds(facts, segment) + !(access & ~facts->access);
 
 		if (each->desc == segment.desc && fit > best) {

@@ -14,6 +14,7 @@ static void take_transmit(struct granted *granted, const struct fi_tx_attr *attr
 {
 	if (!attr)
 		return;
+	granted->transmit_mode |= attr->mode;
 	granted->message_order |= attr->msg_order;
 	granted->completes_in_order |= attr->comp_order & STRICT_ORDER;
 	TAKE(inject_size, attr->inject_size);
@@ -35,7 +36,8 @@ static void take_domain(struct granted *granted, const struct fi_domain_attr *at
 
 static void take_info(struct granted *granted, const struct fi_info *info)
 {
-	granted->mode |= info->mode | MEMBER(info->tx_attr, mode) | MEMBER(info->rx_attr, mode);
+	granted->mode |= info->mode;
+	granted->receive_mode |= MEMBER(info->rx_attr, mode);
 	TAKE(caps, info->caps);
 	TAKE(max_message_size, MEMBER(info->ep_attr, max_msg_size));
 	TAKE(prefix_size, MEMBER(info->ep_attr, msg_prefix_size));

@@ -8,6 +8,7 @@
 struct granted {
 	uint64_t caps;
 	uint64_t mode;
+	uint64_t transmit_mode, receive_mode; /* what one direction adds to that */
 	uint64_t message_order;
 	size_t inject_size, max_message_size, prefix_size;
 	size_t transmit_iov_limit, receive_iov_limit, rma_iov_limit, mr_iov_limit;
@@ -19,6 +20,13 @@ struct granted {
 	uint32_t api_version;
 	bool completes_in_order;
 };
+
+/* FI_CONTEXT, FI_CONTEXT2, both or neither. */
+static inline uint64_t granted_context_mode(const struct granted *granted, bool receives)
+{
+	return (granted->mode | (receives ? granted->receive_mode : granted->transmit_mode)) &
+	       (FI_CONTEXT | FI_CONTEXT2);
+}
 
 /* Before 1.22 a descriptor is ignored where none is required. */
 static inline bool granted_heeds_desc(const struct granted *granted)

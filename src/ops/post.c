@@ -221,6 +221,12 @@ void post_replace(struct post *post, enum post_part part, void *start, void *des
 	set_word(post, at->desc, (uintptr_t)desc);
 }
 
+void post_forget_descs(struct post *post)
+{
+	for (enum post_part part = 0; part < PART_COUNT; part++)
+		set_word(post, layouts[post->op].parts[part].desc, 0);
+}
+
 void post_set_context(struct post *post, void *context)
 {
 	set_word(post, layouts[post->op].context, (uintptr_t)context);

@@ -49,6 +49,8 @@ bool post_own_vectors(struct post *post, void **memory);
 
 /* Gives an outbound part one other buffer of the same size. */
 void post_replace(struct post *post, enum post_part part, void *start, void *desc);
+/* Where descriptors are ignored, a vector of them may be any pointer. */
+void post_forget_descs(struct post *post);
 void post_set_context(struct post *post, void *context);
 
 #endif

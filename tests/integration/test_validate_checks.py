@@ -132,6 +132,20 @@ class Posts(MisuseCase):
             ("open; {}; change; wait", "atomic", ["fetch_atomic only_read=1", "read"]),
             ("open {}; send size=16; change at=7; wait", "", "mode=prefix msg_prefix_size=8"))
 
+    def test_a_buffer_that_is_unmapped_has_changed(self):
+        self.check_pairs("buffer-changed", "fi_msg",
+                         ("open provider=mock; send; {}", "unmap; wait", "wait; unmap"),
+                         env=mock_variables("completes"))
+
+    def test_a_mode_of_transmits_does_not_bind_receives(self):
+        self.check_pairs("bad-context", "fi_getinfo",
+                         ("open provider=mock tx_mode=context; {} context=0", "send", "recv"),
+                         env=mock_variables("completes"))
+
+    def test_a_vector_of_descriptors_is_not_read_where_it_is_ignored(self):
+        (played,) = self.play("open; sendv count=2 junk_descs=1; wait")
+        self.assertEqual((played.status, played.checks), (0, []))
+
     def test_buffer_changed_leaves_device_memory_alone(self):
         self.check_pairs(
             "buffer-changed", "fi_msg",
@@ -237,6 +251,7 @@ class Queues(MisuseCase):
             ("open; recvmsg {}; sread", "flags=more", ""),
             ("open; sendmsg flags=more; {}; sread", ["", "sendmsg flags=more"],
              ["sendmsg", "send", "inject"]),
+            ("open; sendmsg {}; recvmsg flags=more; recv; sread", "flags=more", ""),
             ("open; recvmsg flags=more; {}", "poll n=2000", ["poll n=10; recv", "sread ms=0"]))
 
     def test_a_post_that_fails_ends_its_batch(self):

@@ -32,36 +32,40 @@ void checksums_start(void)
 	pending_hands_over = hand_over;
 }
 
-static bool add_segment(uint64_t *sum, struct post_segment segment)
+static bool add_segment(uint64_t *sum, struct post_segment segment, uint64_t *words)
 {
-	const size_t room = MIN(segment.bytes, PIECE_BYTES);
-	uint64_t *words = malloc(room + sizeof(*words));
-
-	while (words && segment.bytes) {
-		const struct post_segment piece = { segment.start, MIN(segment.bytes, room),
+	while (segment.bytes) {
+		const struct post_segment piece = { segment.start, MIN(segment.bytes, PIECE_BYTES),
 						    segment.desc };
 
 		words[piece.bytes / sizeof(*words)] = 0;
 		if (!copy_read_safely(words, piece))
-			break;
+			return false;
 		for (size_t i = 0; i <= piece.bytes / sizeof(*words); i++)
 			*sum = (*sum ^ words[i] ^ *sum >> 32) * RANDOM_STEP;
 		segment.start = (char *)segment.start + piece.bytes;
 		segment.bytes -= piece.bytes;
-	}
-	free(words);
-	return !segment.bytes;
-}
-
-/* False if some of it cannot be read. */
-static bool sum_up(const struct checksum *checksum, uint64_t *sum)
-{
-	*sum = 0;
-	for (size_t i = 0; i < checksum->count; i++) {
-		if (!add_segment(sum, checksum->segments[i]))
-			return false;
+		segment.desc = NULL; /* it has been looked up */
 	}
 	return true;
+}
+
+enum reading {
+	READ_WHOLE,
+	READ_FAILED,
+	READ_NOT_TRIED, /* for want of memory */
+};
+
+static enum reading sum_up(const struct checksum *checksum, uint64_t *sum)
+{
+	uint64_t *words = malloc(PIECE_BYTES + sizeof(*words));
+	enum reading reading = words ? READ_WHOLE : READ_NOT_TRIED;
+
+	*sum = 0;
+	for (size_t i = 0; reading == READ_WHOLE && i < checksum->count; i++)
+		reading = add_segment(sum, checksum->segments[i], words) ? READ_WHOLE : READ_FAILED;
+	free(words);
+	return reading;
 }
 
 /* A result may overwrite an operand, a provider writes to a prefix, and a trigger sends later. */
@@ -87,7 +91,7 @@ struct checksum *checksum_take(const struct checked_call *checked)
 	checksum->count = count;
 	for (size_t i = 0; i < count; i++)
 		checksum->segments[i] = post_segment(&checked->post, PART_MAIN, i);
-	if (count && sum_up(checksum, &checksum->sum))
+	if (count && sum_up(checksum, &checksum->sum) == READ_WHOLE)
 		return checksum;
 	free(checksum);
 	return NULL;
@@ -107,13 +111,14 @@ void checksums_compare(void)
 			.at = each->post,
 		};
 		uint64_t sum;
+		const enum reading reading = sum_up(each, &sum);
 
 		ended_checksums = each->next;
-		if (sum_up(each, &sum) && sum != each->sum)
-			finding_note(
-				&finding,
-				"the %zu bytes at %p changed between this %s and its completion",
-				each->segments[0].bytes, each->segments[0].start,
-				op_infos[each->post.op].name);
+		if (reading == READ_FAILED || (reading == READ_WHOLE && sum != each->sum))
+			finding_note(&finding,
+				     "the %zu bytes at %p %s between this %s and its completion",
+				     each->segments[0].bytes, each->segments[0].start,
+				     reading == READ_WHOLE ? "changed" : "were unmapped",
+				     op_infos[each->post.op].name);
 	}
 }

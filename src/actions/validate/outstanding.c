@@ -41,8 +41,7 @@ static const struct pending_op *user_of(const struct endpoint_state *endpoint, c
 
 static void check_context(const struct checked_call *checked)
 {
-	const char *mode =
-		checked->call.object->granted->mode & FI_CONTEXT2 ? "FI_CONTEXT2" : "FI_CONTEXT";
+	const char *mode = context_mode_of(checked) & FI_CONTEXT2 ? "FI_CONTEXT2" : "FI_CONTEXT";
 	const void *context = (const void *)checked->call.hot.context;
 	struct pending_table *table = checked->to.endpoint->table;
 	const struct pending_op *user;
@@ -104,7 +103,7 @@ void outstanding_check_post(struct checked_call *checked)
 
 	if (!checked->to.is_signalled)
 		return;
-	if ((granted->mode & (FI_CONTEXT | FI_CONTEXT2)) && is_checked(checked, CHECK_BAD_CONTEXT))
+	if (context_mode_of(checked) && is_checked(checked, CHECK_BAD_CONTEXT))
 		check_context(checked);
 	if (granted->resource_management == FI_RM_DISABLED && checked->to.cq &&
 	    is_checked(checked, CHECK_CQ_OVERRUN))

@@ -248,15 +248,15 @@ static void check_probe(const struct checked_call *checked)
 {
 	const struct granted *granted = checked->call.object->granted;
 	const uint64_t flags = checked->call.hot.post_flags;
-	const bool has_context_checked =
-		checked->to.is_signalled && (granted->mode & (FI_CONTEXT | FI_CONTEXT2));
+	const bool has_context_checked = checked->to.is_signalled && context_mode_of(checked);
 
 	if ((flags & FI_CLAIM) && !checked->call.hot.context && !has_context_checked)
 		FOUND(checked, BAD_CONTEXT, "fi_tagged(3)",
 		      "%s has a NULL context, but FI_CLAIM needs a struct fi_context",
 		      name_of(checked));
 	/* In 1.x, a message that the provider has buffered is discarded with that flag alone. */
-	if (!(flags & (FI_PEEK | FI_CLAIM)) && !(granted->mode & BUFFERED_RECV_MODE) &&
+	if (!(flags & (FI_PEEK | FI_CLAIM)) &&
+	    !((granted->mode | granted->receive_mode) & BUFFERED_RECV_MODE) &&
 	    !has_variable_messages(granted))
 		FOUND(checked, BAD_FLAGS, "fi_tagged(3)",
 		      "%s has FI_DISCARD without FI_PEEK or FI_CLAIM", name_of(checked));

@@ -48,9 +48,10 @@ void repeats_note(const struct checked_call *checked, bool is_clean)
 		return;
 	clean->least_bytes = MIN(call->hot.bytes, is_like_last ? clean->least_bytes : UINT64_MAX);
 	clean->most_bytes = MAX(call->hot.bytes, is_like_last ? clean->most_bytes : 0);
-	clean->has_more_checks = (call->object->granted->mode & (FI_CONTEXT | FI_CONTEXT2)) ||
+	clean->has_more_checks = context_mode_of(checked) ||
 				 call->object->granted->resource_management == FI_RM_DISABLED;
 	clean->has_open_batch = &root->has_open_batch[is_receive(checked->to.flags)];
+	clean->was_refused = false;
 	clean->checked = *checked;
 	clean->checked.checksum = NULL;
 	clean->epoch = checked->epoch;

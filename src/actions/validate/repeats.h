@@ -14,6 +14,7 @@ struct clean_post {
 	uint64_t epoch;
 	uint64_t least_bytes, most_bytes; /* of the posts that were clean */
 	bool heeds_desc, has_more_checks;
+	bool was_refused; /* with -FI_EAGAIN, so the next is a retry, which is not counted again */
 	struct region_facts region; /* with heeds_desc and a descriptor */
 	struct seat *seat;	    /* NULL unless the model is FI_THREAD_DOMAIN */
 	const bool *has_open_batch;
@@ -68,9 +69,11 @@ static ALWAYS_INLINE struct clean_post *repeat_begin(enum op op, const struct ob
 		return NULL;
 	if (clean->seat && !seat_take(clean->seat, op, caller))
 		return NULL;
+	const bool is_retry = clean->was_refused && clean->checked.call.hot.context == context;
+
 	clean->checked.call.caller = caller;
 	clean->checked.call.hot.context = context;
-	if (!post_infos[op].is_inject && clean->has_more_checks)
+	if (!post_infos[op].is_inject && clean->has_more_checks && !is_retry)
 		outstanding_check_post(&clean->checked);
 	return clean;
 }
@@ -79,6 +82,7 @@ static ALWAYS_INLINE void repeat_end(struct clean_post *clean, enum op op, int64
 {
 	if (clean->seat)
 		RELEASE(&clean->seat->occupant, NULL);
+	clean->was_refused = result == -FI_EAGAIN;
 	if (!post_infos[op].is_inject && result >= 0 && clean->checked.to.is_signalled)
 		outstanding_note_post(&clean->checked);
 }

@@ -53,6 +53,11 @@ static inline bool is_checked(const struct checked_call *checked, enum check che
 	return checked->checks & BIT(check);
 }
 
+static inline uint64_t context_mode_of(const struct checked_call *checked)
+{
+	return granted_context_mode(checked->call.object->granted, is_receive(checked->to.flags));
+}
+
 static inline const char *name_of(const struct checked_call *checked)
 {
 	return op_infos[checked->call.op].name;

@@ -24,6 +24,8 @@ static void before_post(struct checked_call *checked)
 			   post_load(&checked->post, call->op, call->arguments);
 	if (!checked->is_post)
 		return;
+	if (!granted_heeds_desc(call->object->granted) && !(call->object->granted->caps & FI_HMEM))
+		post_forget_descs(&checked->post);
 	checked->to = destination_of(call, call->op);
 	checked->checksum = NULL;
 	memset(checked->descs, 0, sizeof(checked->descs));

@@ -5,19 +5,22 @@
 /* A program may look for completions between the posts of a batch. So many looks are a wait. */
 #define POLLS_OF_A_WAIT 1000
 
-/* The thread's last post with FI_MORE. It is open as long as no batch of any thread has ended. */
+/* By direction: the thread's last post with FI_MORE, which is open until any thread ends a batch.
+ */
 static THREAD_LOCAL struct {
 	struct other_call post;
 	uint64_t ended_before;
-	uint32_t polls;
-} batch;
-static uint64_t batches_ended;
+} batches[DIRECTION_COUNT];
+static THREAD_LOCAL uint32_t polls;
+static uint64_t batches_ended[DIRECTION_COUNT];
 
-static void end_batch(bool *is_open)
+static void end_batch(struct validated *state, enum direction direction)
 {
+	bool *is_open = &state->has_open_batch[direction];
+
 	if (unlikely(RELAXED_LOAD(is_open))) {
 		RELAXED_STORE(is_open, false);
-		RELAXED_ADD(&batches_ended, 1);
+		RELAXED_ADD(&batches_ended[direction], 1);
 	}
 }
 
@@ -25,23 +28,25 @@ static void end_batch(bool *is_open)
 void waits_note_post(const struct checked_call *checked, int64_t result)
 {
 	struct validated *state = checked->to.endpoint->object->validated;
-	bool *is_open = state ? &state->has_open_batch[is_receive(checked->to.flags)] : NULL;
+	const enum direction direction =
+		is_receive(checked->to.flags) ? DIRECTION_RECEIVE : DIRECTION_TRANSMIT;
 
-	if (!is_open)
+	if (!state)
 		return;
 	if (likely(!(checked->call.hot.post_flags & FI_MORE)) || result < 0) {
-		end_batch(is_open);
+		end_batch(state, direction);
 	} else if (is_checked(checked, CHECK_UNENDED_BATCH)) {
-		RELAXED_STORE(is_open, true);
-		batch.post = (struct other_call){ checked->call.caller, checked->call.op };
-		batch.ended_before = RELAXED_LOAD(&batches_ended);
-		batch.polls = 0;
+		RELAXED_STORE(&state->has_open_batch[direction], true);
+		batches[direction].post =
+			(struct other_call){ checked->call.caller, checked->call.op };
+		batches[direction].ended_before = RELAXED_LOAD(&batches_ended[direction]);
+		polls = 0;
 	}
 }
 
 bool waits_follow_batch(void)
 {
-	return batch.post.caller;
+	return batches[DIRECTION_TRANSMIT].post.caller || batches[DIRECTION_RECEIVE].post.caller;
 }
 
 void waits_check_wait_object(const struct checked_call *checked)
@@ -57,14 +62,17 @@ void waits_check_wait_object(const struct checked_call *checked)
 
 void waits_check_blocking(const struct checked_call *checked)
 {
-	const struct other_call post = batch.post;
+	for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++) {
+		const struct other_call post = batches[direction].post;
 
-	batch.post.caller = NULL;
-	if (post.caller && batch.ended_before == RELAXED_LOAD(&batches_ended))
-		FOUND_WITH(
-			checked, UNENDED_BATCH, "fi_msg(3)", post,
-			"%s waits, but the last %s had FI_MORE, so the provider may not have begun it",
-			name_of(checked), op_infos[post.op].name);
+		batches[direction].post.caller = NULL;
+		if (post.caller &&
+		    batches[direction].ended_before == RELAXED_LOAD(&batches_ended[direction]))
+			FOUND_WITH(
+				checked, UNENDED_BATCH, "fi_msg(3)", post,
+				"%s waits, but the last %s had FI_MORE, so the provider may not have begun it",
+				name_of(checked), op_infos[post.op].name);
+	}
 }
 
 /* It is written down now, since the process may end without another call. */
@@ -93,9 +101,9 @@ void waits_note_poll(const struct checked_call *checked, int64_t result)
 {
 	const struct object *object = checked->call.object;
 
-	if (unlikely(batch.post.caller)) {
-		batch.polls = result > 0 && object->kind == KIND_CQ ? 0 : batch.polls + 1;
-		if (batch.polls == POLLS_OF_A_WAIT)
+	if (unlikely(waits_follow_batch())) {
+		polls = result > 0 && object->kind == KIND_CQ ? 0 : polls + 1;
+		if (polls == POLLS_OF_A_WAIT)
 			waits_check_blocking(checked);
 	}
 	if (unlikely(result == -FI_EAVAIL) && object->kind == KIND_CQ &&
@@ -122,7 +130,7 @@ void waits_check_close(const struct checked_call *checked)
 	struct validated *state = checked->call.object->validated;
 
 	for (enum direction direction = 0; direction < DIRECTION_COUNT; direction++)
-		end_batch(&state->has_open_batch[direction]);
+		end_batch(state, direction);
 	if (take_unread(state))
 		FOUND_WITH(
 			checked, UNREAD_ERROR, "fi_cq(3)", state->unread_by,

@@ -121,6 +121,7 @@ static void edit_offer(struct fi_info *info)
 	info->fabric_attr->api_version = (uint32_t)argument_keywords("api", versions, USUAL_API);
 	info->caps |= argument_keywords("more_caps", bits, 0);
 	info->mode |= argument_keywords("mode", bits, 0);
+	info->tx_attr->mode |= argument_keywords("tx_mode", bits, 0);
 	info->tx_attr->op_flags = argument_keywords("op_flags", bits, 0);
 	info->rx_attr->op_flags = info->tx_attr->op_flags & FI_COMPLETION;
 	info->rx_attr->iov_limit = argument_number("rx_iov_limit", info->rx_attr->iov_limit);

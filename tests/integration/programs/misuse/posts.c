@@ -112,6 +112,8 @@ static void read_post(struct post *p, bool receives, bool is_remote)
 		p->desc[i] = descriptor_named("desc");
 		p->targets[i] = (struct fi_rma_iov){ 0, size * p->count / p->target_count, p->key };
 	}
+	if (argument_number("junk_descs", 0))
+		p->descs = (void **)1;
 	if (argument("last_desc", NULL))
 		p->desc[p->count - 1] = descriptor_named("last_desc");
 }
