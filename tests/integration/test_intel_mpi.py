@@ -41,6 +41,13 @@ class IntelMpi(Case):
         for report in self.check_ranks():
             self.assertIn("fi_getinfo", totals(report))
 
+    def test_validate_finds_nothing(self):
+        for demand in ["no", "yes"]:
+            with self.subTest(demand=demand):
+                self.new_output()
+                self.lfi_run(self.job(), f"* * * * validate demand={demand}", env=self.variables())
+                self.assertEqual([report["findings"] for report in self.check_ranks()], [[], []])
+
     def test_through_the_hook_alone(self):
         self.preloaded(self.job(), COUNT, env={**self.hook_variables(), "LD_PRELOAD": None})
         for report in self.check_ranks():

@@ -19,8 +19,8 @@ class Windows(Case):
                    "-o", self.window, f"-Wl,-rpath,{machine.MPICH}/lib"],
                   env={"MPICH_CC": "gcc", "LD_PRELOAD": None, "LD_LIBRARY_PATH": None})
 
-    def check_ranks(self, provider, calls=RMA + ATOMICS):
-        self.lfi_run(mpich([self.window], provider), "* * * * count")
+    def check_ranks(self, provider, calls=RMA + ATOMICS, action="count"):
+        self.lfi_run(mpich([self.window], provider), f"* * * * {action}")
         reports = self.reports()
         self.assertCountEqual([report["rank"] for report in reports], [0, 1])
         for report in reports:
@@ -42,6 +42,13 @@ class Windows(Case):
 
     def test_shm(self):
         self.check_ranks("shm")
+
+    def test_validate_finds_nothing(self):
+        for demand in ["no", "yes"]:
+            with self.subTest(demand=demand):
+                self.new_output()
+                reports = self.check_ranks("shm", action=f"validate demand={demand}")
+                self.assertEqual([report["findings"] for report in reports], [[], []])
 
     def test_sockets_with_scalable_endpoints(self):
         for report in self.check_ranks("sockets"):

@@ -46,6 +46,15 @@ class PingPong(Case):
                 self.new_output()
                 self.play(lambda command: self.start(self.run_command(command)), provider, endpoint)
 
+    def test_validate_finds_nothing(self):
+        for demand, provider, endpoint in [("no", "udp", "dgram"), ("yes", "tcp", "msg"),
+                                           ("yes", "tcp;ofi_rxm", "rdm")]:
+            with self.subTest(provider=provider):
+                self.new_output()
+                variables = self.preload_variables(f"* * * * validate demand={demand}")
+                self.play(lambda command: self.start(command, variables), provider, endpoint)
+                self.assertEqual([report["findings"] for report in self.reports()], [[], []])
+
     def test_under_a_plain_preload(self):
         variables = self.preload_variables(config=self.write("pingpong.conf", "fi_ping * * msg\n"))
         self.play(lambda command: self.start(command, variables), "tcp", "msg")

@@ -39,16 +39,23 @@ RULES = [
     Rule("harmless", EVERY, "record", counts=True),
     Rule("harmless", EVERY, "track", counts=True),
     Rule("harmless", ("*", None), "profile", counts=True),
+    Rule("harmless", ("*", None), "validate", counts=True),
     Rule("harmless", EVERY, "hook", library=HOOKS),
     Rule("harmless", POSTS, "delay via=call time=20us"),
     Rule("harmless", SENDS, "link latency=0"),
     Rule("disarmed", SENDS, "link down=yes armed=no"),
     Rule("unfired", SENDS, "corrupt,kill,link latency=1ms when=1000000"),
+    Rule("unfired", ("*", None), "validate demand=yes", counts=True),
     *(Rule("disarmed", ops, f"{action} armed=no") for ops, action in COMPLETION_RULES),
     *(Rule("unfired", ops, f"{action} when=1000000") for ops, action in COMPLETION_RULES),
     Rule("late", SIGNALLED, "delay via=completion time=2ms"),
     Rule("late", SENDS, "link latency=1ms jitter=500us rate=1Gbit"),
 ]
+# What validate rightly finds in programs/scenes.c, by provider and by how the action starts. It
+# sends CQ data, which psm3 and verbs grant only on request. On lnx it registers nothing, though it
+# offers FI_MR_LOCAL.
+TRUE_FINDINGS = [("psm3", "validate", "missing-cap"), ("verbs", "validate", "missing-cap"),
+                 ("lnx", "validate demand=yes", "missing-desc")]
 LATENCY_NS = 5_000_000
 # What each rank of programs/mpi_any_source.c sends.
 MESSAGES, MESSAGE_SIZE = 10, 1000
@@ -132,7 +139,13 @@ class Matrix(BedCase):
                                               calls.items() if re.search(pattern, op)), rule)
             else:
                 self.assertGreater(matched, 0, rule)
-            self.assertEqual(fired, 0 if rule.group == "unfired" else matched, rule)
+            self.assertEqual(fired, 0 if "when=" in rule.action else matched, rule)
+
+    def check_findings(self, report, rules):
+        expected = {check for provider, action, check in TRUE_FINDINGS for rule in rules
+                    if provider == self.bed.provider and rule.action.startswith(action)}
+        self.assertEqual({finding["check"] for finding in report["findings"]}, expected,
+                         report["findings"])
 
     def check_scenes(self):
         command = self.bed.program("scenes", scenes=self.bed.scenes)
@@ -147,6 +160,7 @@ class Matrix(BedCase):
                     self.assertEqual(scenes, expected)
                 report, calls = self.report(), ledger["calls"]
                 self.check_rules(report, rules, calls)
+                self.check_findings(report, rules)
                 if any(rule.counts for rule in rules):
                     self.assertEqual({op: tally for op, tally in totals(report).items()
                                       if op in calls or re.search("_cq_s?read", op)}, calls)
@@ -164,8 +178,8 @@ class Matrix(BedCase):
                 self.assertEqual(record["wrong_bits"],
                                  int("atomic" in call or (is_large and "read" not in call)))
                 self.assertGreaterEqual(record["arrived"], LATENCY_NS)
-                ways = (2 if re.search("read|fetch", call) else
-                        0 if "inject" in call or ("send" in call and record["size"] <= 16384) else 1)
+                is_eager = "inject" in call or ("send" in call and record["size"] <= 16384)
+                ways = 2 if re.search("read|fetch", call) else 0 if is_eager else 1
                 self.assertGreaterEqual(record["completed"], ways * LATENCY_NS)
                 if "counters" in self.bed.scenes:
                     self.assertGreaterEqual(record["counted"], ways * LATENCY_NS)
@@ -184,6 +198,7 @@ class Matrix(BedCase):
                     self.assertEqual({row["provider"] for row in report["ops"] if row["sizes"]},
                                      {self.bed.provider})
                     self.check_rules(report, rules)
+                    self.assertEqual(report["findings"], [])
 
 
 def matrix(module, beds):
