@@ -2,7 +2,6 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -142,8 +141,9 @@ static bool check_rule(struct sweep *sweep)
 	return !cause;
 }
 
-static int sweep_and_report(struct request *request)
+static int sweep_and_report(void *subject)
 {
+	struct request *request = subject;
 	struct sweep *sweep = &request->sweep;
 	char *preload = preload_value();
 	int status = EXIT_LFI_FAILED;
@@ -171,26 +171,6 @@ static int sweep_and_report(struct request *request)
 	return end_like_child(W_EXITCODE(0, sweep->interruption));
 }
 
-/*
- * A shell that execs lfi hands its children over, such as the tee of `> >(tee log)`. The sweep
- * ends all of its descendants, so it runs in a new process, which has none but its own.
- */
-static int sweep_in_new_process(struct request *request)
-{
-	pid_t worker;
-
-	launch_block_signals();
-	worker = fork();
-	if (worker < 0) {
-		tell("cannot start the sweep: %s", strerror(errno));
-		return EXIT_LFI_FAILED;
-	}
-	if (worker)
-		return end_like_child(launch_wait(worker));
-	prctl(PR_SET_PDEATHSIG, SIGTERM);
-	return sweep_and_report(request);
-}
-
 static int sweep_main(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -215,7 +195,8 @@ static int sweep_main(int argc, char **argv)
 	if (optind == argc)
 		return usage_error(&sweep_command, "there is no command to run");
 	request.sweep.command = argv + optind;
-	return check_rule(&request.sweep) ? sweep_in_new_process(&request) : EXIT_USAGE;
+	return check_rule(&request.sweep) ? launch_in_worker(sweep_and_report, &request)
+					  : EXIT_USAGE;
 }
 
 const struct command sweep_command = {

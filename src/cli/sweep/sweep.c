@@ -44,30 +44,6 @@ static char *rules_at(const struct sweep *sweep, uint64_t number)
 	return rules;
 }
 
-static bool make_folder(struct sweep *sweep)
-{
-	const char *temporary = getenv("TMPDIR");
-	char pattern[PATH_MAX];
-
-	snprintf(pattern, sizeof(pattern), "%s/lfi-sweep-XXXXXX",
-		 temporary && *temporary ? temporary : "/tmp");
-	if (mkdtemp(pattern))
-		return prepare_folder(pattern, sweep->folder);
-	tell("cannot make the folder %s: %s", pattern, strerror(errno));
-	return false;
-}
-
-static void empty_folder(const char *path)
-{
-	DIR *folder = opendir(path);
-
-	if (!folder)
-		return;
-	for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder))
-		unlinkat(dirfd(folder), entry->d_name, 0);
-	closedir(folder);
-}
-
 static void explain_no_calls(const struct job *job)
 {
 	struct job swept = *job;
@@ -115,7 +91,7 @@ static bool try_at(struct sweep *sweep, uint64_t number, struct trial *trial)
 	}
 	evidence_free(&evidence);
 	job_free(&job);
-	empty_folder(sweep->folder);
+	remove_files_in(sweep->folder);
 	return ran && !sweep->interruption;
 }
 
@@ -230,7 +206,7 @@ static enum sweep_end try_each_call(struct sweep *sweep)
 void sweep_run(struct sweep *sweep)
 {
 	sweep->end = SWEEP_FAILED;
-	if (!make_folder(sweep))
+	if (!prepare_temporary_folder("sweep", sweep->folder))
 		return;
 	if (try_without_fault(sweep))
 		sweep->end = try_each_call(sweep);

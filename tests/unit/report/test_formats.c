@@ -5,34 +5,10 @@
 #include "output/format.h"
 #include "output/text/units.h"
 #include "output/unicode.h"
+#include "reporting.h"
 #include "results/reader/finish.h"
-#include "sample.h"
 
 static union sample sample;
-static struct job job;
-static char *report;
-
-static int forget_report(void **state)
-{
-	(void)state;
-	job_free(&job);
-	free(report);
-	report = NULL;
-	return 0;
-}
-
-static void write_as(report_fn *write, struct report_options options)
-{
-	size_t length;
-	FILE *stream;
-
-	if (!report)
-		job_finish(&job);
-	free(report);
-	stream = open_memstream(&report, &length);
-	assert_true(write(stream, &job, &options));
-	fclose(stream);
-}
 
 /* Every text report is also checked for its width and for trailing spaces. */
 static void write_text(struct report_options options)

@@ -3,36 +3,12 @@
 
 #include "base/clock.h"
 #include "output/format.h"
+#include "reporting.h"
 #include "results/reader/finish.h"
-#include "sample.h"
 
 #define GBIT UINT64_C(1000000000)
 
 static union sample sample;
-static struct job job;
-static char *report;
-
-static int forget_report(void **state)
-{
-	(void)state;
-	job_free(&job);
-	free(report);
-	report = NULL;
-	return 0;
-}
-
-static void write_as(report_fn *write)
-{
-	size_t length;
-	FILE *stream;
-
-	if (!report)
-		job_finish(&job);
-	free(report);
-	stream = open_memstream(&report, &length);
-	assert_true(write(stream, &job, &(struct report_options){ 0 }));
-	fclose(stream);
-}
 
 static void build_rank(int32_t rank, struct rule_chunk rule, struct link_chunk link)
 {
@@ -64,13 +40,13 @@ static void test_asked_and_achieved_are_summed_over_the_ranks(void **state)
 					     .rated_bytes = 1000,
 					     .rated_asked_ns = 8000,
 					     .rated_achieved_ns = 10000 });
-	write_as(report_text);
+	write_as(report_text, (struct report_options){ 0 });
 	assert_contains(report, "wan 20 1 ms 1.2 ms 3 ms 1 Gbit 800 Mbit");
 	assert_lacks(report, "warning");
-	write_as(report_json);
+	write_as(report_json, (struct report_options){ 0 });
 	assert_contains(report, "\"asked_ns\": 1000000, \"timed\": 10, \"mean_ns\": 1300000");
 	assert_contains(report, "\"achieved_bits_per_s\": 800000000");
-	write_as(report_prometheus);
+	write_as(report_prometheus, (struct report_options){ 0 });
 	assert_contains(report, "rule=\"wan\"} 0.013000000");
 }
 
@@ -95,7 +71,7 @@ static void test_a_rate_in_bytes_is_shown_in_bytes(void **state)
 	(void)state;
 	read_rank(0, (struct rule_chunk){ .tuning.rate = 80 * BIT(20) },
 		  (struct link_chunk){ .posted = 1 });
-	write_as(report_text);
+	write_as(report_text, (struct report_options){ 0 });
 	assert_contains(report, "wan 1 0 ns - - 10 MiB/s");
 }
 
@@ -109,7 +85,7 @@ static void test_every_transmit_that_was_not_posted_is_told(void **state)
 				       .cancelled = 3,
 				       .discarded = 4,
 				       .refused = 5 });
-	write_as(report_text);
+	write_as(report_text, (struct report_options){ 0 });
 	assert_contains(report, "posted held cancelled discarded refused escaped wan 1 2 3 4 5 6");
 	assert_contains(report, "never sent 2 transmits (2 KiB) that it still held when 1 process "
 				"ended; the link was down");
@@ -123,10 +99,10 @@ static void test_a_running_link_is_warned_of_only_while_it_is_down(void **state)
 	(void)state;
 	read_rank(0, (struct rule_chunk){ .tuning.down = 1 }, (struct link_chunk){ .held = 7 });
 	job.processes->state = PROCESS_RUNNING;
-	write_as(report_text);
+	write_as(report_text, (struct report_options){ 0 });
 	assert_contains(report, "the link of rule 'wan' is down, and holds 7 transmits");
 	job.processes->rules->tuning.down = 0;
-	write_as(report_text);
+	write_as(report_text, (struct report_options){ 0 });
 	assert_contains(report, "posted held wan 0 7");
 	assert_lacks(report, "warning");
 }
@@ -142,7 +118,7 @@ static void test_a_damaged_link_does_no_harm(void **state)
 				       .rated_bytes = UINT64_MAX,
 				       .rated_asked_ns = 1,
 				       .rated_achieved_ns = 1 });
-	write_as(report_json);
+	write_as(report_json, (struct report_options){ 0 });
 	assert_contains(report, "\"mean_ns\": null");
 	assert_contains(report, "\"achieved_bits_per_s\": 9223372036854775807");
 }
@@ -159,7 +135,7 @@ static void read_delay(uint32_t flags, uint64_t present_ns)
 		(struct rule_chunk){ .flags = RULE_APPLIES | flags, .tuning.time_ns = present_ns });
 	sample_chunk(&sample, CHUNK_DELAYS, &delays, sizeof(delays), counts, sizeof(counts));
 	sample_read(&job, &sample);
-	write_as(report_text);
+	write_as(report_text, (struct report_options){ 0 });
 }
 
 static void test_a_delay_shows_the_time_that_it_was_set_to(void **state)

@@ -4,24 +4,13 @@
 
 #include "base/heap.h"
 #include "output/report.h"
+#include "reporting.h"
 #include "results/reader/finish.h"
-#include "sample.h"
 
 #define RANKS 2000
 #define STRINGS(literal) literal, sizeof(literal)
 
 static union sample sample;
-static struct job job;
-static char *report;
-
-static int forget_report(void **state)
-{
-	(void)state;
-	job_free(&job);
-	heap_free(report);
-	report = NULL;
-	return 0;
-}
 
 static void add_rank(int32_t rank, const char *fabric, const char *domain, uint32_t version,
 		     uint64_t mr_mode)
