@@ -286,8 +286,8 @@ class Endings(LinkCase):
         self.assertEqual((self.link()["posted"], self.link()["discarded"]), (1, 0))
 
     def test_on_shm_a_send_that_needs_its_receiver_does_not_complete_early(self):
-        puppet = self.abandoned(f"{RULE} latency=1ms", "shm")
-        puppet.post("fi_send", 8192)
+        puppet = self.abandoned(FOR_EVER, "shm")
+        puppet.post("fi_send", 16384)
         self.assertEqual(puppet.leftovers(ms=20), [])
 
     def test_an_earlier_exit_handler_gets_its_send_through(self):

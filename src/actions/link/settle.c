@@ -10,8 +10,10 @@
 #include "objects/granted.h"
 #include "runtime/lock.h"
 
-/* For a provider that answers -FI_EAGAIN or does not finish a send, as when its peer is gone. */
-#define PATIENCE_NS (10 * NS_PER_S)
+/* For a provider that answers -FI_EAGAIN, as while a peer is slow to accept a connection. */
+#define POSTING_PATIENCE_NS (10 * NS_PER_S)
+/* For the end of a send that the provider has, which a peer that is gone never answers. */
+#define FLYING_PATIENCE_NS (2 * NS_PER_S)
 /* For a transmit that the program does not take for sent, and may have given up on. */
 #define COURTESY_NS NS_PER_S
 /* A sleep overshoots by the timer slack and a wake-up. */
@@ -103,6 +105,7 @@ static bool may_lose_target(const struct transmit *transmit, const struct call *
 /* What the call still has to wait for. */
 struct backlog {
 	size_t count;
+	uint64_t patience_ns;
 	bool is_on_link; /* some transmit is not due yet, so the provider is not the cause */
 };
 
@@ -120,13 +123,14 @@ static void add_lane(struct backlog *backlog, const struct lane *lane, const str
 			continue;
 		transmit->is_last = transmit->is_accepted && is_affected(transmit, call);
 		backlog->count++;
+		backlog->patience_ns = POSTING_PATIENCE_NS;
 		backlog->is_on_link |= lane->transmits.first->due_ns > clock_monotonic();
 	}
 }
 
 static struct backlog backlog_of(const struct call *call, uint64_t courtesy_ns)
 {
-	struct backlog backlog = { 0, false };
+	struct backlog backlog = { 0, FLYING_PATIENCE_NS, false };
 
 	for (const struct lane *lane = stages.lanes; lane; lane = lane->next)
 		add_lane(&backlog, lane, call, courtesy_ns);
@@ -155,7 +159,7 @@ static void drive_domain(const struct call *call)
 static void await(const struct call *call)
 {
 	const uint64_t courtesy_ns = clock_monotonic() + COURTESY_NS;
-	size_t last_count = 0;
+	struct backlog last = { 0, 0, false };
 	uint64_t since_ns = 0;
 	static bool said;
 
@@ -163,10 +167,11 @@ static void await(const struct call *call)
 		const struct backlog backlog = backlog_of(call, courtesy_ns);
 		const uint64_t now = clock_monotonic();
 
-		if (backlog.count != last_count || backlog.is_on_link)
+		if (backlog.count != last.count || backlog.patience_ns != last.patience_ns ||
+		    backlog.is_on_link)
 			since_ns = now;
-		last_count = backlog.count;
-		if (!backlog.count || now - since_ns > PATIENCE_NS)
+		last = backlog;
+		if (!backlog.count || now - since_ns > backlog.patience_ns)
 			break;
 		if (now > courtesy_ns + COURTESY_NS && !said) {
 			say("%s waits for a link to deliver what the program takes for sent",
