@@ -193,7 +193,7 @@ static void test_any_damaged_byte_gives_a_report_or_a_refusal(void **state)
 		    .count = 1);
 	for (size_t bit = sizeof(sample.header) * 8, end = sample.header.used * 8; bit < end;
 	     bit++) {
-		sample.bytes[bit / 8] ^= (char)BIT(bit % 8);
+		((uint8_t *)sample.bytes)[bit / 8] ^= (uint8_t)BIT(bit % 8);
 		if (sample_try(&job, &sample)) {
 			refusals++;
 		} else {
@@ -203,7 +203,7 @@ static void test_any_damaged_byte_gives_a_report_or_a_refusal(void **state)
 			reports++;
 		}
 		job_free(&job);
-		sample.bytes[bit / 8] ^= (char)BIT(bit % 8);
+		((uint8_t *)sample.bytes)[bit / 8] ^= (uint8_t)BIT(bit % 8);
 	}
 	assert_true(reports && refusals);
 }

@@ -204,8 +204,8 @@ static void test_all_errors_are_told_and_settings_survive_them(void **state)
 
 static void test_another_word_gets_no_suggestion(void **state)
 {
-	static const char *const rules[] = { "* * * data rate=1", "* * * data filter=1",
-					     "* * * data reorder", "* * * data link" };
+	static const char *const rules[] = { "* * * data width=1", "* * * data filter=1",
+					     "* * * data reorder", "* * * data wire" };
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
