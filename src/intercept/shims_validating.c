@@ -22,9 +22,10 @@
 	static ret validating_##id params                                                     \
 	{                                                                                     \
 		ENTER(id, args);                                                              \
-		const struct post_segment buffer = { GIVEN(id, args).msg_recv.buf,            \
-						     FIELD_VALUE(bytes, __VA_ARGS__),         \
-						     GIVEN(id, args).msg_recv.desc };         \
+		const struct post_segment buffer = {                                          \
+			GIVEN(id, args).msg_recv.buf, FIELD_VALUE(bytes, __VA_ARGS__),        \
+			COUNT_ARGUMENTS args > 3 ? GIVEN(id, args).msg_recv.desc : NULL       \
+		};                                                                            \
 		struct clean_post *clean =                                                    \
 			repeat_begin(OP_##id, object, buffer, FIELD_VALUE(peer, __VA_ARGS__), \
 				     FIELD_VALUE(context, __VA_ARGS__), caller);              \
