@@ -6,12 +6,16 @@
  */
 #include <poll.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "fixture/fixture.h"
 
 static struct fixture fixture;
+static long blocker;
 
 static void play_trywait(void)
 {
@@ -34,8 +38,26 @@ static void *block(void *unused)
 {
 	struct fi_cq_tagged_entry entry;
 
+	__atomic_store_n(&blocker, syscall(SYS_gettid), __ATOMIC_RELAXED);
 	fi_cq_sread(fixture.peers[0].cq, &entry, 1, NULL, -1);
 	return unused;
+}
+
+/* On a busy host, a new thread may need longer than the whole wait to get there. */
+static bool blocker_sleeps(void)
+{
+	char text[256] = "";
+	FILE *file;
+
+	snprintf(text, sizeof(text), "/proc/self/task/%ld/stat",
+		 __atomic_load_n(&blocker, __ATOMIC_RELAXED));
+	file = fopen(text, "r");
+	if (!file)
+		return false;
+	const bool sleeps = fgets(text, sizeof(text), file) && strstr(text, ") S ");
+
+	fclose(file);
+	return sleeps;
 }
 
 int main(int argc, char **argv)
@@ -55,5 +77,11 @@ int main(int argc, char **argv)
 		return 0;
 	}
 	CHECK(-pthread_create(&thread, NULL, block, NULL));
-	return poll(NULL, 0, 400);
+	const uint64_t deadline = deadline_from_now();
+
+	for (int looks = 0; looks < 40; looks = blocker_sleeps() ? looks + 1 : 0) {
+		check_deadline(deadline, "the thread to sleep");
+		poll(NULL, 0, 10);
+	}
+	return 0;
 }
