@@ -229,6 +229,10 @@ void waiter_note(struct waiter *waiter, enum op op, enum gain gain)
 	const uint64_t lead_ns = ns_between(chunk->called_ns, waiter->call.started_ns);
 	bool was_away = false;
 
+	/* The exit has counted this wait, and may end the thread before it is counted again. */
+	if ((chunk->flags & THREAD_IS_BLOCKED) && chunk->ended_ns &&
+	    chunk->ended_ns >= chunk->called_ns)
+		return;
 	waiter->has_read_cpu = false;
 	end_sleep(waiter, waiter->call.started_ns);
 	note_absence(waiter);
