@@ -72,8 +72,10 @@ class Examples(PuppetCase):
     @each_provider
     def test_readerr_returns_eagain_once(self, provider):
         puppet = self.under("readerr-eagain", provider)
-        self.send(puppet, "fi_tsend", 3)
+        # A failure waits only 250 ms for earlier sends, and connecting may take longer.
+        self.send(puppet, "fi_tsend", 2)
         self.assertEqual(outcomes(puppet.collect(2)), [(1, 0), (2, 0)])
+        puppet.post("fi_tsend", 8, 3)
         self.assertEqual([puppet.ask(command) for command in ["read", "readerr", "read"]],
                          [[-EAVAIL], [-EAGAIN], [-EAVAIL]])
         self.assertEqual(outcomes(puppet.collect(1)), [(3, EIO)])
