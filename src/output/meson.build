@@ -1,3 +1,4 @@
+subdir('html')
 subdir('verdict')
 
 output_sources = files(
@@ -62,5 +63,5 @@ export_sources = files(
   'yaml.c',
 )
 exports = declare_dependency(
-  link_with: static_library('exports', export_sources, dependencies: [output, yaml]),
+  link_with: static_library('exports', export_sources + html_sources, dependencies: [output, yaml]),
   dependencies: [output, yaml])

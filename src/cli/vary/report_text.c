@@ -8,13 +8,7 @@
 #include "output/text/table.h"
 #include "output/unicode.h"
 
-#define BAR_COLUMNS 36
-#define BAR_STEPS 8
-#define FULL_BLOCK "\u2588"
-
-struct bar {
-	char text[BAR_COLUMNS * sizeof(FULL_BLOCK)];
-};
+#define LONGEST_BAR 36
 
 /* What the rows have in common. */
 struct scale {
@@ -42,23 +36,6 @@ static struct label as_time(uint64_t ns, const struct scale *scale)
 		return as_formatted("%.1f ms", (double)ns / NS_PER_MS);
 	return as_formatted("%.*f s", scale->longest_ns < 10 * NS_PER_S ? 3 : 2,
 			    (double)ns / NS_PER_S);
-}
-
-static struct bar bar_of(uint64_t ns, const struct scale *scale, bool utf8)
-{
-	static const char *const parts[BAR_STEPS] = { "",	"\u258f", "\u258e", "\u258d",
-						      "\u258c", "\u258b", "\u258a", "\u2589" };
-	const size_t per_column = utf8 ? BAR_STEPS : 1;
-	const double share = (double)ns / (double)scale->longest_ns;
-	const size_t steps = MAX((size_t)(share * BAR_COLUMNS * (double)per_column + 0.5), 1);
-	struct bar bar;
-	struct text text = TEXT_IN(bar.text);
-
-	for (size_t i = 0; i < steps / per_column; i++)
-		text_add(&text, utf8 ? FULL_BLOCK : "#");
-	text_add(&text, parts[steps % per_column]);
-	text_string(&text);
-	return bar;
 }
 
 /* A share of the transfers, or else a number of calls a run. */
@@ -98,7 +75,6 @@ static void add_row(struct text_table *table, const struct study *study, const s
 {
 	const struct run_times times = point_times(point);
 	const double median = (double)MAX(times.median_ns, 1);
-	const bool utf8 = table->page->options.utf8;
 	const struct label spread =
 		as_formatted("%.1f%%", 100 * (double)(times.max_ns - times.min_ns) / median);
 
@@ -111,7 +87,7 @@ static void add_row(struct text_table *table, const struct study *study, const s
 		  as_formatted("%.2fx", median / (double)scale->baseline_ns).text,
 		  scale->has_all_runs ? NULL : as_count(point->run_count).text,
 		  scale->has_one_share ? NULL : reach_of(study, point).text,
-		  bar_of(times.median_ns, scale, utf8).text);
+		  page_bar(table->page, median / (double)scale->longest_ns, LONGEST_BAR).text);
 }
 
 static void print_reach(struct page *page, const struct study *study, const struct point *baseline,
@@ -170,7 +146,7 @@ static void print_times(struct page *page, const struct study *study, const stru
 						 { "runs", COLUMN_NUMBER },
 						 { study->only_transmits ? "reached" : "fired",
 						   COLUMN_NUMBER },
-						 { "", COLUMN_WORD } } };
+						 { "", COLUMN_BAR } } };
 
 	for (size_t i = 0; i < study->point_count; i++)
 		add_row(&table, study, &study->points[i], &scale);

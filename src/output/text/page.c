@@ -35,6 +35,8 @@ void page_print(struct page *page, const char *format, ...)
 	va_list arguments;
 	char *string = NULL;
 
+	if (page->markup)
+		return;
 	va_start(arguments, format);
 	if (page->stream) {
 		vfprintf(page->stream, format, arguments);
@@ -78,33 +80,43 @@ static void wrap(struct page *page, const char *lead, struct text *text)
 	}
 }
 
+/* A heading has no @lead. */
+static void lay_out(struct page *page, const char *lead, const char *raw)
+{
+	struct text safe = { .capacity = strlen(raw) * ESCAPE_GROWTH };
+
+	safe.start = *raw ? page_allocate(page, safe.capacity + 1, 1) : NULL;
+	if (!safe.start)
+		return;
+	text_add_printable(&safe, raw, page->options.utf8);
+	page->paragraph_count++;
+	if (!page->markup)
+		wrap(page, lead ?: "", &safe);
+	else if (lead)
+		page->markup->paragraph(page, lead, text_string(&safe));
+	else
+		page->markup->heading(page, text_string(&safe));
+	heap_free(safe.start);
+}
+
 void page_paragraph(struct page *page, const char *lead, const char *format, ...)
 {
-	struct text safe = { 0 };
 	va_list arguments;
 	char *raw;
 
 	va_start(arguments, format);
 	raw = heap_format(format, arguments);
 	va_end(arguments);
-	if (!raw) {
-		page->out_of_memory = true;
-		return;
-	}
-	safe.capacity = strlen(raw) * ESCAPE_GROWTH;
-	safe.start = page_allocate(page, safe.capacity + 1, 1);
-	if (safe.start) {
-		text_add_printable(&safe, raw, page->options.utf8);
-		wrap(page, lead, &safe);
-	}
-	heap_free(safe.start);
+	page->out_of_memory |= !raw;
+	if (raw)
+		lay_out(page, lead, raw);
 	heap_free(raw);
 }
 
 void page_heading(struct page *page, const char *title)
 {
 	page_print(page, "\n");
-	page_paragraph(page, "", "%s", title);
+	lay_out(page, NULL, title);
 }
 
 bool page_has_room(struct page *page, size_t *count, size_t most, const char *heading)

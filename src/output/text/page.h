@@ -1,4 +1,4 @@
-/* The text report's page. All that is written through it is made safe for a terminal. */
+/* A page for people. All that is written through it is made safe for a terminal. */
 #ifndef LFI_OUTPUT_TEXT_PAGE_H
 #define LFI_OUTPUT_TEXT_PAGE_H
 
@@ -10,15 +10,28 @@
 #define PAGE_WIDTH 100
 #define PAGE_INDENT 2
 
+struct page;
+struct text_table;
+
+/* Takes the place of the terminal's layout. It is given printable text. */
+struct markup {
+	void (*heading)(struct page *page, const char *title);
+	void (*paragraph)(struct page *page, const char *lead, const char *text);
+	void (*table)(const struct text_table *table);
+};
+
 struct page {
+	const struct markup *markup; /* NULL for a terminal */
 	FILE *stream;
 	struct text text; /* takes the output if there is no stream; for heap_free() */
 	const struct job *job;
 	struct report_options options;
+	size_t most_rows; /* of a group of a table's rows, under markup; 0 for no limit */
+	size_t paragraph_count;
 	bool out_of_memory;
 };
 
-/* Prints as it is, so the caller makes it safe. */
+/* Prints as it is, so the caller makes it safe. Under markup it prints nothing. */
 void page_print(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Wraps at the page's width. The first line starts with @lead, and the rest are indented by it. */
 void page_paragraph(struct page *page, const char *lead, const char *format, ...) PRINTF_LIKE(3, 4);

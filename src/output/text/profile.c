@@ -9,7 +9,6 @@
 #define MAX_PROCESS_ROWS 8
 #define MAX_SITE_ROWS 5
 #define BANDS 10
-#define BAR_WIDTH 40
 #define LEAST_SHARE 0.01
 /* Of a site's waiting. Where each rank waits for its neighbour, no peer is worth naming. */
 #define LEAST_AWAITED 0.2
@@ -57,19 +56,16 @@ static void print_each_process(struct page *page, const struct waiting_totals *t
 				    .columns = { { "process", COLUMN_WORD },
 						 { "waiting", COLUMN_NUMBER },
 						 { "share", COLUMN_NUMBER },
-						 { "", COLUMN_WORD } } };
+						 { "", COLUMN_BAR } } };
 
 	put_in_job_order(totals->processes, totals->process_count);
 	for (size_t i = 0; i < totals->process_count; i++) {
 		const struct process *process = totals->processes[i];
-		char buffer[BAR_WIDTH * sizeof("█")];
-		struct text bar = TEXT_IN(buffer);
 
-		for (int cell = 0; cell + 0.5 < waiting_share(process) * BAR_WIDTH; cell++)
-			text_add(&bar, page->options.utf8 ? "█" : "#");
 		TABLE_ROW(&table, process_label(process).text,
 			  as_duration(process->profile.waiting_ns).text,
-			  as_share(waiting_share(process)).text, text_string(&bar));
+			  as_share(waiting_share(process)).text,
+			  page_bar(page, waiting_share(process), BAR_COLUMNS).text);
 	}
 	table_finish(&table);
 }

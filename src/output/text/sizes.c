@@ -1,9 +1,7 @@
 /* Size histograms. The variants of a call share one, as programs pick the variant by size. */
 #include "output/text/table.h"
 #include "output/totals.h"
-
-#define BAR_WIDTH 40
-#define EIGHTHS 8
+#include "output/waiting_totals.h"
 
 struct histogram {
 	uint64_t sizes[SIZE_BUCKETS];
@@ -16,38 +14,13 @@ static bool same_group(const struct op_info *a, const struct op_info *b)
 	return a == b || (a->family == b->family && *a->group && strcmp(a->group, b->group) == 0);
 }
 
-static uint64_t part_of(uint64_t value, uint64_t whole, uint64_t scale)
-{
-	return value < whole ? (uint64_t)((double)value / (double)whole * (double)scale + 0.5)
-			     : scale;
-}
-
-/* No bucket with a call gets an empty bar. */
-static void add_bar(struct text *bar, uint64_t value, uint64_t tallest, bool utf8)
-{
-	static const char blocks[EIGHTHS + 1][4] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
-	uint64_t length = part_of(value, tallest, (uint64_t)BAR_WIDTH * EIGHTHS);
-
-	if (length < EIGHTHS) {
-		text_add(bar, utf8 ? blocks[length ? length : 1] : ".");
-		return;
-	}
-	for (; length >= EIGHTHS; length -= EIGHTHS)
-		text_add(bar, utf8 ? blocks[EIGHTHS] : "#");
-	text_add(bar, utf8 ? blocks[length] : "");
-}
-
 static void add_bucket(struct text_table *table, const struct histogram *histogram, uint32_t bucket)
 {
 	const uint64_t calls = histogram->sizes[bucket];
-	const uint64_t percent = part_of(calls, histogram->sum, 100);
-	char bar_buffer[BAR_WIDTH * 4], share[sizeof(struct label) + 2];
-	struct text bar = TEXT_IN(bar_buffer);
 
-	add_bar(&bar, calls, histogram->tallest, table->page->options.utf8);
-	snprintf(share, sizeof(share), "%s%%", percent ? as_plain(percent).text : "<1");
-	TABLE_ROW(table, as_bytes(bucket_floor(bucket)).text, as_count(calls).text, share,
-		  text_string(&bar));
+	TABLE_ROW(table, as_bytes(bucket_floor(bucket)).text, as_count(calls).text,
+		  as_share(share_of(calls, histogram->sum)).text,
+		  page_bar(table->page, share_of(calls, histogram->tallest), BAR_COLUMNS).text);
 }
 
 /* Returns whether @info had any sized call. */
@@ -105,7 +78,7 @@ void print_sizes(struct page *page, const struct op_totals *totals)
 		.columns = { { NULL, COLUMN_NUMBER },
 			     { NULL, COLUMN_NUMBER },
 			     { NULL, COLUMN_NUMBER },
-			     { NULL, COLUMN_WORD } },
+			     { NULL, COLUMN_BAR } },
 	};
 	struct op_mask done = { 0 };
 

@@ -1,5 +1,7 @@
 #include "output/text/table.h"
 
+#include <sys/param.h>
+
 #include "base/heap.h"
 #include "output/unicode.h"
 #include "results/reader/array.h"
@@ -8,11 +10,34 @@
 #define ELLIPSIS "..."
 #define NARROWEST_NAME 7
 #define MAX_CELL_BYTES 512
+#define EIGHTHS 8
 
 struct layout {
 	size_t indent;
 	size_t widths[TABLE_MAX_COLUMNS]; /* 0 for a column that is left out */
 };
+
+struct bar page_bar(const struct page *page, double share, size_t columns)
+{
+	static const char blocks[EIGHTHS + 1][4] = { "", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
+	const size_t steps = page->markup ? 100 : MIN(columns, BAR_COLUMNS) * EIGHTHS;
+	size_t length = share > 0 ? MAX((size_t)(MIN(share, 1) * (double)steps + 0.5), 1) : 0;
+	struct bar bar;
+	struct text text = TEXT_IN(bar.text);
+
+	if (page->markup) {
+		text_add_decimal(&text, length);
+	} else {
+		for (; length >= EIGHTHS; length -= EIGHTHS)
+			text_add(&text, page->options.utf8 ? blocks[EIGHTHS] : "#");
+		if (page->options.utf8)
+			text_add(&text, blocks[length]);
+		else if (length && !text.length)
+			text_add(&text, ".");
+	}
+	text_string(&text);
+	return bar;
+}
 
 static char *printable_copy(struct page *page, const char *string)
 {
@@ -142,8 +167,6 @@ static void print_table(const struct text_table *table)
 	const struct layout layout = lay_out(table);
 	const char *titles[TABLE_MAX_COLUMNS];
 
-	if (table->heading)
-		page_heading(table->page, table->heading);
 	for (size_t i = 0; i < TABLE_MAX_COLUMNS; i++)
 		titles[i] = table->columns[i].title;
 	print_cells(table, &layout, titles);
@@ -156,8 +179,10 @@ static void print_table(const struct text_table *table)
 
 void table_finish(struct text_table *table)
 {
+	if (table->row_count && table->heading)
+		page_heading(table->page, table->heading);
 	if (table->row_count)
-		print_table(table);
+		(table->page->markup ? table->page->markup->table : print_table)(table);
 	for (size_t row = 0; row < table->row_count; row++) {
 		heap_free(table->rows[row].caption);
 		for (size_t i = 0; i < TABLE_MAX_COLUMNS; i++)

@@ -10,7 +10,17 @@ enum column_kind {
 	COLUMN_NUMBER, /* to the right */
 	COLUMN_WORD,   /* to the left */
 	COLUMN_NAME,   /* to the left, and shortened in the middle if the table is too wide */
+	COLUMN_BAR,    /* of page_bar() */
 };
+
+#define BAR_COLUMNS 40
+
+struct bar {
+	char text[BAR_COLUMNS * sizeof("\u2588")];
+};
+
+/* A cell with a bar, which is @columns long if @share is 1, and empty only if @share is 0. */
+struct bar page_bar(const struct page *page, double share, size_t columns);
 
 struct text_column {
 	const char *title;

@@ -1,0 +1,10 @@
+html_sources = files(
+  'document.c',
+)
+
+# Each becomes a list of numbers, for the initializer of an array.
+foreach name : ['page.css', 'tables.js']
+  html_sources += custom_target(
+    name, input: name, output: name + '.h', capture: true,
+    command: ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPUT@'])
+endforeach
