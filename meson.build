@@ -1,5 +1,5 @@
 project('lfi', 'c',
-        version: '0.1.0',
+        version: '0.2.0',
         license: 'BSD-2-Clause',
         meson_version: '>= 0.56',
         default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
