@@ -1,4 +1,4 @@
-"""Every example in the README and the guide runs, and prints what the page shows."""
+"""The examples in the README, the guide and the topic pages run, and print what they show."""
 
 import shlex
 import time
@@ -11,7 +11,7 @@ from rig.process import Process
 
 # Commands that would build, test or install the whole project, and the suite that covers each.
 COVERED = {"scripts/demo": "demo", "scripts/test": "integration",
-           "sudo meson install -C build": "api", "scripts/package": "packaging"}
+           "sudo meson install -C build": "api"}
 # The programs that the pages name.
 PROGRAMS = {
     "app": program("mpi_traffic"),
@@ -21,7 +21,6 @@ PROGRAMS = {
     "sloppy": program("sloppy", provider="tcp;ofi_rxm"),
     "client": program("careless"),
     "storaged": program("transfer", provider="tcp;ofi_rxm", count=100, size=4096),
-    "mgmtd": program("transfer", provider="tcp;ofi_rxm", count=2, size=64),
 }
 PATH = f"{COMMAND.parent}:{machine.environment()['PATH']}"
 VARIABLES = {
@@ -35,6 +34,8 @@ VARIABLES = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
 }
 PATIENCE = 20
+# Their console blocks run in the environment that the guide's first block sets.
+TOPICS = ["docs/faults.md", "docs/link.md", "docs/many-hosts.md"]
 
 
 class Examples(Case):
@@ -96,20 +97,28 @@ class Examples(Case):
             self.assertIn(command, COVERED, "not in a console block, and no suite covers it")
             self.assertTrue((SOURCE / "scripts/suites" / COVERED[command]).exists())
 
-    def check_page(self, name: str) -> None:
+    def check_page(self, name: str, only_console: bool = False) -> None:
         found = blocks((SOURCE / name).read_text())
         self.assertIn("console", [block.language for block in found])
         for block in found:
             with self.subTest(f"{name}:{block.line}"):
                 if "--hostfile" in block.text and not (self.folder / "nodes").exists():
                     self.move_to_two_hosts()
-                (self.run_block if block.language == "console" else self.check_covered)(block)
+                if block.language == "console":
+                    self.run_block(block)
+                elif not only_console:
+                    self.check_covered(block)
 
     def test_readme(self) -> None:
         self.check_page("README.md")
 
     def test_guide(self) -> None:
         self.check_page("docs/guide.md")
+
+    def test_topics(self) -> None:
+        self.run_block(blocks((SOURCE / "docs/guide.md").read_text())[0])
+        for name in TOPICS:
+            self.check_page(name, only_console=True)
 
 
 class Shapes(unittest.TestCase):
