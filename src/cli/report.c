@@ -33,7 +33,7 @@ static int write_report(const struct report_format *format, const struct report_
 	bool complete;
 
 	gather_results(&job, paths, count);
-	if (format->write == report_text)
+	if (format->write == report_text || format->write == report_html)
 		look_again_if_stuck(&job, paths, count);
 	complete = format->write(stdout, &job, options);
 	if (!complete)
@@ -78,14 +78,15 @@ static int report_main(int argc, char **argv)
 
 const struct command report_command = {
 	.name = "report",
-	.synopsis = "[--format text|json|yaml|csv|prometheus] [--all] [DIR|FILE]...",
+	.synopsis = "[--format text|html|json|yaml|csv|prometheus] [--all] [DIR|FILE]...",
 	.summary = "merge the results of running or ended processes",
 	.help = "Merges result files and prints the report. Without DIR or FILE, it reads the\n"
 		"folder of the latest `lfi run`, else the default folder.\n"
 		"\n"
-		"  -f, --format FORMAT  text (the default), json, yaml, csv or prometheus\n"
+		"  -f, --format FORMAT  text (the default), html, json, yaml, csv or prometheus\n"
 		"  -a, --all            give every process, op, rule and peer a line of its own\n"
 		"\n"
+		"`lfi report -f html >report.html` makes one page, which needs no network.\n"
 		"A file that cannot be read is named and skipped, and the exit status is 1.\n",
 	.run = report_main,
 };

@@ -32,7 +32,7 @@ static bool fires_on_post(struct live_rule *live, struct pending_op *op, uint64_
 
 static void act(struct live_rule *live, struct call *call)
 {
-	if (RELAXED_LOAD(&live->wants_origin))
+	if (live->needs.flags & NEED_FAULT)
 		origin_note(live, call->op);
 	for_each_action(action, live->rule->actions)
 	{

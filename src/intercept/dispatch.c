@@ -70,7 +70,7 @@ static enum verdict take_turn(struct live_rule *live, struct call *call, const s
 {
 	enum verdict outcome = VERDICT_PASS;
 
-	if (RELAXED_LOAD(&live->wants_origin))
+	if (live->needs.flags & NEED_FAULT)
 		origin_note(live, call->op);
 	observe(call, live->needs.observations & plan->of_use);
 	for_each_action(action, live->rule->actions)

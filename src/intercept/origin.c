@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "objects/module.h"
 #include "results/sweep_address.h"
 #include "results/writer.h"
@@ -32,10 +33,10 @@ void origin_announce(void)
 	close(sweep.fd);
 }
 
-void origin_note(struct live_rule *live, enum op op)
+static __attribute__((noinline)) void note_stack(struct live_rule *live, enum op op)
 {
 	KEEP_ERRNO();
-	const struct module own = module_at((const void *)origin_note);
+	const struct module own = module_at((const void *)note_stack);
 	struct origin_chunk chunk = { .rule = live->rule->index };
 	char *strings[1 + MAX_FRAMES] = { (char *)op_infos[op].name };
 	void *stack[MAX_FRAMES];
@@ -63,4 +64,15 @@ void origin_note(struct live_rule *live, enum op op)
 	for (uint32_t i = 1; i <= chunk.frames; i++)
 		free(strings[i]);
 	free(program);
+}
+
+void origin_note(struct live_rule *live, enum op op)
+{
+	const uint64_t now = clock_wall();
+
+	if (!RELAXED_LOAD(&live->state->first_fired_ns))
+		RELAXED_STORE(&live->state->first_fired_ns, now);
+	RELAXED_STORE(&live->state->last_fired_ns, now);
+	if (RELAXED_LOAD(&live->wants_origin))
+		note_stack(live, op);
 }

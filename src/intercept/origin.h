@@ -1,4 +1,4 @@
-/* Notes for `lfi sweep` which processes to watch, and which code a fault first hit. */
+/* Notes when a fault fires, and for `lfi sweep` which processes to watch and which code it hit. */
 #ifndef LFI_INTERCEPT_ORIGIN_H
 #define LFI_INTERCEPT_ORIGIN_H
 
@@ -7,7 +7,7 @@
 /* Under a sweep on this host, waits until that can learn how this process ends. */
 void origin_announce(void);
 
-/* Does nothing from the second time on. */
+/* For each time that a fault fires. */
 void origin_note(struct live_rule *live, enum op op);
 
 #endif

@@ -2,6 +2,7 @@ subdir('html')
 subdir('verdict')
 
 output_sources = files(
+  'activity_totals.c',
   'decode.c',
   'differences.c',
   'emit_findings.c',
@@ -20,6 +21,7 @@ output_sources = files(
   'spell.c',
   'summary.c',
   'totals.c',
+  'traffic_totals.c',
   'unicode.c',
   'variables.c',
   'waiting_totals.c',

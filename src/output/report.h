@@ -17,6 +17,7 @@ struct report_options {
 typedef bool report_fn(FILE *stream, const struct job *job, const struct report_options *options);
 
 report_fn report_csv;
+report_fn report_html;
 report_fn report_json;
 report_fn report_prometheus;
 report_fn report_text;

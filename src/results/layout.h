@@ -106,7 +106,7 @@ enum rule_flag {
 	RULE_PICKS_ADDRESS = 1 << 10,
 };
 
-/* Why a fault rule did nothing to a post. */
+/* Why a fault rule did nothing to a post. A new one needs a new member of struct rule_chunk. */
 enum miss {
 	MISS_UNSIGNALLED, /* it fired, but the post has no completion entry to act on */
 	MISS_OVERRULED,	  /* it fired, but an earlier rule had settled how the post ends */
@@ -150,6 +150,9 @@ struct rule_chunk {
 	uint64_t signal;      /* that its `kill` has sent to the process; 0 for none */
 	struct tuning tuning;
 	uint64_t misses[MISS_COUNT];
+	/* Wall clock, of a rule with a fault, a delay or a link; 0 until it has acted. */
+	uint64_t first_fired_ns;
+	uint64_t last_fired_ns;
 };
 
 enum message_kind {

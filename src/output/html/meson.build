@@ -1,9 +1,13 @@
 html_sources = files(
+  'charts.c',
   'document.c',
+  'packer.c',
+  'report.c',
+  'sections.c',
 )
 
 # Each becomes a list of numbers, for the initializer of an array.
-foreach name : ['page.css', 'tables.js']
+foreach name : ['charts.js', 'narrow.js', 'page.css', 'report.css', 'tables.js']
   html_sources += custom_target(
     name, input: name, output: name + '.h', capture: true,
     command: ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPUT@'])

@@ -84,35 +84,47 @@ static void print_state(struct page *page, enum process_state state, const char 
 	heap_free((void *)found);
 }
 
-void print_overview(struct page *page)
+void text_add_overview(struct page *page, struct text *text)
 {
 	const struct job *job = page->job;
 	const uint64_t duration = job_duration(job);
-	char buffer[512];
-	struct text what = TEXT_IN(buffer);
 
-	if (!job->process_count && !job->skipped_count && page->options.source) {
-		page_paragraph(page, "no result files in ", "%s", page->options.source);
-		return;
-	}
 	if (!job->process_count) {
-		page_paragraph(page, "lfi report: ", "no processes");
+		text_add(text, "no processes");
 		return;
-	}
-	add_programs_and_hosts(page, &what);
-	if (duration) {
-		text_add(&what, ", over ");
-		text_add(&what, as_duration(duration).text);
 	}
 	if (page->options.scope == SCOPE_PROCESS) {
-		page_paragraph(page, "lfi report: ", "%s of %s", process_label(job->processes).text,
-			       text_string(&what));
-		return;
+		text_add(text, process_label(job->processes).text);
+	} else {
+		text_add(text, as_count(job->process_count).text);
+		text_add(text, job->process_count == 1 ? " process" : " processes");
 	}
-	page_paragraph(page, "lfi report: ", "%s process%s of %s",
-		       as_count(job->process_count).text, plural(job->process_count, "es"),
-		       text_string(&what));
+	text_add(text, " of ");
+	add_programs_and_hosts(page, text);
+	if (duration) {
+		text_add(text, ", over ");
+		text_add(text, as_duration(duration).text);
+	}
+}
+
+void print_states(struct page *page)
+{
 	print_state(page, PROCESS_DIED,
 		    "ended with NO EXIT handlers run (signal, abort, _exit or exec)");
 	print_state(page, PROCESS_RUNNING, "still RUNNING");
+}
+
+void print_overview(struct page *page)
+{
+	char buffer[OVERVIEW_SIZE];
+	struct text what = TEXT_IN(buffer);
+
+	if (!page->job->process_count && !page->job->skipped_count && page->options.source) {
+		page_paragraph(page, "no result files in ", "%s", page->options.source);
+		return;
+	}
+	text_add_overview(page, &what);
+	page_paragraph(page, "lfi report: ", "%s", text_string(&what));
+	if (page->options.scope == SCOPE_JOB)
+		print_states(page);
 }

@@ -59,12 +59,23 @@ struct waiting_list;
 /* Uses up @list's counts. Returns how many operations found no room. */
 size_t print_waiting(struct page *page, struct waiting_list *list, struct waiting_layout layout);
 
+#define OVERVIEW_SIZE 576
+/* Adds "4 processes of solver on node1, over 1.6 s". */
+void text_add_overview(struct page *page, struct text *text);
+
 /* The sections, in order. Each prints nothing if it has nothing to say. */
 void print_overview(struct page *page);
+void print_states(struct page *page); /* a part of the overview */
 void print_findings(struct page *page);
 void print_failures(struct page *page);
 void print_profile(struct page *page);
-void print_activity(struct page *page); /* a part of the profile */
+/* The parts of the profile, in order. The first three need a process under `profile`. */
+struct waiting_totals;
+void print_stragglers(struct page *page, const struct waiting_totals *totals);
+void print_shares(struct page *page, const struct waiting_totals *totals);
+void print_waiting_sites(struct page *page, const struct waiting_totals *totals);
+void print_activity(struct page *page);
+void print_counted_sites(struct page *page, const struct waiting_totals *totals);
 void print_waste(struct page *page);
 void print_pending(struct page *page, enum pending_place place);
 void print_calls(struct page *page);

@@ -58,7 +58,7 @@ void print_peers(struct page *page)
 	size_t count = 0, shown = 0;
 	struct peer_link *pairs = find_pairs(page, lists_all, &count);
 
-	if (has_map)
+	if (has_map && !page->markup)
 		print_heat_map(page);
 	for (; shown < count && (shown < MAX_ROWS || page->options.all); shown++) {
 		const struct process_peer *peer = pairs[shown].to;

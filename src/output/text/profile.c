@@ -6,8 +6,9 @@
 #include "output/waiting_totals.h"
 #include "results/reader/array.h"
 
-#define MAX_PROCESS_ROWS 8
-#define MAX_SITE_ROWS 5
+/* A browser has more room than a terminal. */
+#define MAX_PROCESS_ROWS(page) ((page)->markup ? 32U : 8U)
+#define MAX_SITE_ROWS(page) ((page)->markup ? 50U : 5U)
 #define BANDS 10
 #define LEAST_SHARE 0.01
 /* Of a site's waiting. Where each rank waits for its neighbour, no peer is worth naming. */
@@ -32,7 +33,7 @@ static double mean_share(const struct process *const *processes, size_t count)
 	return sum / (double)count;
 }
 
-static void print_stragglers(struct page *page, const struct waiting_totals *totals)
+void print_stragglers(struct page *page, const struct waiting_totals *totals)
 {
 	const size_t count = totals->straggler_count, others = totals->process_count - count;
 	char buffer[256];
@@ -138,11 +139,13 @@ static void add_awaited_peers(struct text *text, const struct process_site *site
 	}
 }
 
-static void print_waiting_sites(struct page *page, const struct waiting_totals *totals)
+void print_waiting_sites(struct page *page, const struct waiting_totals *totals)
 {
 	struct text_table table = { .page = page,
 				    .heading = "Where it waits",
 				    .columns = { { "share", COLUMN_NUMBER },
+						 { "", COLUMN_BAR },
+						 { "waiting", COLUMN_NUMBER },
 						 { "per process", COLUMN_NUMBER },
 						 { "call", COLUMN_NAME },
 						 { "from", COLUMN_NAME },
@@ -151,20 +154,24 @@ static void print_waiting_sites(struct page *page, const struct waiting_totals *
 
 	for (size_t i = 0; i < totals->site_count && totals->sites[i].sum.waiting_ns; i++) {
 		const struct site_total *total = &totals->sites[i];
+		const double share = share_of(total->sum.waiting_ns, totals->wall_ns);
+		const bool is_slight = total->most < LEAST_SHARE && !page->markup;
 		char buffer[256];
 		struct text whom = TEXT_IN(buffer);
 
-		if (!page->options.all && (total->sum.site->is_background ||
-					   total->most < LEAST_SHARE || ++count > MAX_SITE_ROWS))
+		if (!page->options.all &&
+		    (total->sum.site->is_background || is_slight || ++count > MAX_SITE_ROWS(page)))
 			continue;
 		add_awaited_peers(&whom, &total->sum);
-		TABLE_ROW(&table, as_share(share_of(total->sum.waiting_ns, totals->wall_ns)).text,
+		TABLE_ROW(&table, as_share(share).text,
+			  page->markup ? page_bar(page, share, BAR_COLUMNS).text : NULL,
+			  page->markup ? as_duration(total->sum.waiting_ns).text : NULL,
 			  totals->process_count > 1 ? as_range(total->least, total->most).text
 						    : NULL,
 			  total->sum.site->api, total->sum.site->place, text_string(&whom));
 	}
 	table_finish(&table);
-	page_rest(page, count, MAX_SITE_ROWS);
+	page_rest(page, count, MAX_SITE_ROWS(page));
 }
 
 static int by_traffic(const void *left, const void *right)
@@ -174,7 +181,7 @@ static int by_traffic(const void *left, const void *right)
 	return COMPARE(b->sum.bytes, a->sum.bytes) ?: COMPARE(b->sum.calls, a->sum.calls);
 }
 
-static void print_counted_sites(struct page *page, const struct waiting_totals *totals)
+void print_counted_sites(struct page *page, const struct waiting_totals *totals)
 {
 	struct text_table table = { .page = page,
 				    .heading = "Calls of libfabric, by site",
@@ -182,7 +189,7 @@ static void print_counted_sites(struct page *page, const struct waiting_totals *
 						 { "sent+RMA", COLUMN_NUMBER },
 						 { "call", COLUMN_NAME },
 						 { "from", COLUMN_NAME } } };
-	const size_t most = 2 * (size_t)MAX_SITE_ROWS;
+	const size_t most = 2 * (size_t)MAX_SITE_ROWS(page);
 	size_t count = 0;
 
 	array_sort(totals->sites, totals->site_count, sizeof(*totals->sites), by_traffic);
@@ -212,22 +219,27 @@ static bool has_several_waiters(const struct waiting_totals *totals)
 	return false;
 }
 
-static void print_shares(struct page *page, const struct waiting_totals *totals)
+void print_shares(struct page *page, const struct waiting_totals *totals)
+{
+	if (has_several_waiters(totals))
+		page_paragraph(
+			page, "  ",
+			"A share is of the program's thread that waits most. A site sums all threads.");
+	if (totals->process_count > MAX_PROCESS_ROWS(page) && !page->options.all)
+		print_bands(page, totals);
+	else if (totals->process_count > 1 || page->markup)
+		print_each_process(page, totals);
+}
+
+static void print_waiting_time(struct page *page, const struct waiting_totals *totals)
 {
 	page_print(page, "\nWaiting for the fabric: %s of the time\n",
 		   as_share(share_of(totals->waiting_ns, totals->wall_ns)).text);
 	if (waiting_share(totals->processes[totals->process_count - 1]) < LEAST_SHARE &&
 	    !page->options.all)
 		return;
-	if (has_several_waiters(totals))
-		page_print(
-			page,
-			"  That is of the program's thread that waits most. A site sums all threads.\n");
 	print_stragglers(page, totals);
-	if (totals->process_count > MAX_PROCESS_ROWS && !page->options.all)
-		print_bands(page, totals);
-	else if (totals->process_count > 1)
-		print_each_process(page, totals);
+	print_shares(page, totals);
 	print_waiting_sites(page, totals);
 	print_activity(page);
 }
@@ -238,7 +250,7 @@ void print_profile(struct page *page)
 
 	page->out_of_memory |= !total_waiting(page->job, &totals);
 	if (totals.process_count)
-		print_shares(page, &totals);
+		print_waiting_time(page, &totals);
 	print_counted_sites(page, &totals);
 	waiting_totals_free(&totals);
 }

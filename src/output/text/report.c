@@ -4,23 +4,10 @@
 #include "output/text/page.h"
 #include "output/verdict/verdict.h"
 
-static void print_verdict(struct page *page)
-{
-	struct job_verdict verdict;
-
-	page->out_of_memory |= !verdict_find(&verdict, page->job);
-	/* A failure without a hang comes next, with the others. */
-	if (verdict.hangs || verdict.kind == WHY_NO_PROVIDER || verdict.kind == WHY_DIED) {
-		page_print(page, "\n");
-		verdict_print(page, &verdict);
-	}
-	verdict_free(&verdict);
-}
-
 static bool print_page(struct page *page)
 {
 	print_overview(page);
-	print_verdict(page);
+	verdict_print_if_any(page);
 	print_findings(page);
 	print_failures(page);
 	print_profile(page);

@@ -261,6 +261,18 @@ void verdict_print(struct page *page, const struct job_verdict *verdict)
 		waits_print(page, &verdict->waits, verdict->summary);
 }
 
+void verdict_print_if_any(struct page *page)
+{
+	struct job_verdict verdict;
+
+	page->out_of_memory |= !verdict_find(&verdict, page->job);
+	if (verdict.hangs || verdict.kind == WHY_NO_PROVIDER || verdict.kind == WHY_DIED) {
+		page_print(page, "\n");
+		verdict_print(page, &verdict);
+	}
+	verdict_free(&verdict);
+}
+
 bool verdict_emit_as(struct emitter *out, const char *key, const struct job_verdict *verdict)
 {
 	int32_t last_rank = -1;

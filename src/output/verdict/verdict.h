@@ -22,6 +22,8 @@ const char *verdict_name(enum verdict_kind kind);
 
 /* The summary, and the evidence under it. */
 void verdict_print(struct page *page, const struct job_verdict *verdict);
+/* That of the page's job, unless it is none, or a failure that print_failures() shows. */
+void verdict_print_if_any(struct page *page);
 
 /* The tree of `lfi why --format json`. It is an emit_fn, of a struct job_verdict. */
 bool verdict_emit(struct emitter *out, const void *subject);

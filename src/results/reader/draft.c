@@ -126,6 +126,8 @@ static bool commit_rule(struct process_draft *draft, struct draft_rule *rule)
 	added->undelivered = MIN(tickets->undelivered, added->fired);
 	memcpy(added->misses, tickets->misses, sizeof(added->misses));
 	added->signal = tickets->signal;
+	added->first_fired_ns = tickets->first_fired_ns;
+	added->last_fired_ns = tickets->last_fired_ns;
 	added->tuning = tickets->tuning;
 	added->armed = !tickets->disarmed;
 	added->offset = rule->offset;

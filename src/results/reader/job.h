@@ -89,7 +89,9 @@ struct process_rule {
 	uint64_t fired;
 	uint64_t undelivered; /* of those: receives that were to fail, and have had no message */
 	uint64_t misses[MISS_COUNT];
-	uint64_t signal; /* that its `kill` has sent to the process; 0 for none */
+	uint64_t signal;	 /* that its `kill` has sent to the process; 0 for none */
+	uint64_t first_fired_ns; /* as in struct rule_chunk */
+	uint64_t last_fired_ns;
 	struct tuning tuning;
 	bool armed;
 	uint64_t offset; /* of its chunk in the file */
@@ -315,6 +317,11 @@ static inline bool error_is_real_failure(const struct process_error *error)
 static inline bool link_is_down(const struct process_rule *share)
 {
 	return share->tuning.down && share->armed && share->link.held;
+}
+
+static inline uint64_t sending_total(const struct process_sending *sending)
+{
+	return sending->messages[MESSAGE_UNTAGGED] + sending->messages[MESSAGE_TAGGED];
 }
 
 /* -1 if it is not known. */
