@@ -92,16 +92,20 @@ void text_add_site(struct text *text, const struct site *site)
 	}
 }
 
-static void print_line(FILE *stream, const char *mark, const char *line)
+/* In a terminal, a program's line is not wrapped. */
+static void print_line(struct page *page, const char *mark, const char *line)
 {
 	char safe[4 * WATCH_TAIL_SIZE + 1];
 	struct text text = TEXT_IN(safe);
 
-	text_add_printable(&text, line, environment_is_utf8());
-	fprintf(stream, "%s%s\n", mark, text_string(&text));
+	text_add_printable(&text, line, page->markup || environment_is_utf8());
+	if (page->markup)
+		page_paragraph(page, mark, "%s", text_string(&text));
+	else
+		page_print(page, "%s%s\n", mark, text_string(&text));
 }
 
-void print_output(FILE *stream, const struct trial *trial)
+void print_output(struct page *page, const struct trial *trial)
 {
 	char copy[sizeof(trial->ending.tail)], *rest = NULL;
 	const char *lines[TAIL_LINES];
@@ -111,11 +115,11 @@ void print_output(FILE *stream, const struct trial *trial)
 	for (char *line = strtok_r(copy, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
 		lines[count++ % TAIL_LINES] = line;
 	for (size_t i = count > TAIL_LINES ? count - TAIL_LINES : 0; i < count; i++)
-		print_line(stream, "    | ", lines[i % TAIL_LINES]);
+		print_line(page, "    | ", lines[i % TAIL_LINES]);
 	if (trial->cause.kind == CAUSE_SANITIZER)
-		print_line(stream, "  ", trial->cause.report.summary);
+		print_line(page, "  ", trial->cause.report.summary);
 	if (trial->cause.kind == CAUSE_UNKNOWN)
 		print_line(
-			stream, "  ",
+			page, "  ",
 			"it did not call exit(), unlike without the fault, and lfi could not learn how it ended");
 }

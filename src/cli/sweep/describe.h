@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli/sweep/trial.h"
+#include "output/text/page.h"
 #include "output/text/units.h"
 
 /* "SIGSEGV" */
@@ -22,6 +23,6 @@ void text_add_caller(struct text *text, const struct caller *caller);
 /* "fi_send in greet at app.c:12" */
 void text_add_site(struct text *text, const struct site *site);
 /* The last lines of the command's output, and the summary of a sanitizer's report. */
-void print_output(FILE *stream, const struct trial *trial);
+void print_output(struct page *page, const struct trial *trial);
 
 #endif

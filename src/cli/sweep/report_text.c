@@ -67,7 +67,7 @@ static bool print_finding(const struct sweep *sweep, const struct finding *findi
 		print_site(&trial->sites[i]);
 	if (trial->outcome == OUTCOME_SURVIVED || trial->outcome == OUTCOME_UNDELIVERED)
 		return true;
-	print_output(stdout, trial);
+	print_output(&(struct page){ .stream = stdout }, trial);
 	if (trial->ending.diagnosis)
 		print_diagnosis(trial->ending.diagnosis);
 	command = reproducing_command(sweep, finding, true);

@@ -98,7 +98,7 @@ static bool try_at(struct sweep *sweep, uint64_t number, struct trial *trial)
 static void complain_of_failure(const struct trial *trial)
 {
 	tell("the command fails even without the fault: %s", outcome_label(trial).text);
-	print_output(stderr, trial);
+	print_output(&(struct page){ .stream = stderr }, trial);
 }
 
 static void tell_usual_reports(const struct sanitizer_reports *reports, bool has_passed)

@@ -49,12 +49,15 @@ static int take_option(struct vary_request *request, int letter, char **argv)
 	case 'f':
 		if (span_is(span_of(optarg), "text"))
 			request->report = study_report_text;
+		else if (span_is(span_of(optarg), "html"))
+			request->report = study_report_html;
 		else if (span_is(span_of(optarg), "json"))
 			request->report = study_report_json;
 		else
-			return usage_error(&vary_command,
-					   "there is no format '%s'; the formats are text, json",
-					   optarg);
+			return usage_error(
+				&vary_command,
+				"there is no format '%s'; the formats are text, json, html",
+				optarg);
 		return GO_ON;
 	default:
 		return option_error(&vary_command, letter, argv);
@@ -230,7 +233,8 @@ static int vary_main(int argc, char **argv)
 
 const struct command vary_command = {
 	.name = "vary",
-	.synopsis = "[-c FILE] -e RULE KEY=V1,V2,... [--repeat N] [--format text|json] -- CMD...",
+	.synopsis =
+		"[-c FILE] -e RULE KEY=V1,V2,... [--repeat N] [--format text|json|html] -- CMD...",
 	.summary = "time a command for each value of a rule's option",
 	.help = "Runs CMD with KEY=V1 in the last rule, then with KEY=V2, and so on, in rounds.\n"
 		"Prints the median run time of each value, its spread, its slowdown against the\n"
@@ -240,7 +244,7 @@ const struct command vary_command = {
 		"  -c, --config FILE    read more rules from FILE, in place of LFI_CONFIG\n"
 		"  -e, --rule RULE      add a one-line rule; KEY replaces any KEY of the last\n"
 		"  -r, --repeat N       run each value N times; the default is 3\n"
-		"  -f, --format FORMAT  text (the default) or json\n"
+		"  -f, --format FORMAT  text (the default), json or html\n"
 		"\n"
 		"Ends with 1 if a run failed, 2 for bad usage, and 125 if CMD could not be run.\n"
 		"\n"

@@ -6,6 +6,7 @@
 
 /* These write to stdout, and return false if memory ran out. */
 bool study_report_text(const struct study *study);
+bool study_report_html(const struct study *study);
 bool study_report_json(const struct study *study);
 
 #endif

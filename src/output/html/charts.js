@@ -254,6 +254,8 @@ const addStrips = (figure, activity, choose) => {
 		const series = activity[kind], columns = series[1].length;
 		const levels = Array.from({ length: columns }, (_, column) => levelAt(series, column));
 
+		if (!series[0])
+			return;
 		add(figure, "span", "label", name);
 		const area = addPlot(figure, {
 			name: `${name} over time`, rows: 1, columns, height: "34px",
@@ -272,10 +274,11 @@ const drawTimeline = (figure, chosen, choose) => {
 
 	figure.replaceChildren();
 	if (!activity) {
-		add(figure, "figcaption", "", "No rule with `profile` applies to this process.");
+		add(figure, "figcaption", "", "This process has no timeline.");
 		return;
 	}
-	const rows = rowsOf(chosen ? [chosen] : data.processes.filter((process) => process.activity));
+	const rows = rowsOf(chosen ? [chosen] :
+		data.processes.filter((process) => process.activity || process.marks.length));
 	const shown = rows.map((row) => row.shown), size = rows[0].members.length;
 	const kinds = new Set(shown.flatMap((process) => process.marks.map((mark) => mark[0])));
 
@@ -284,7 +287,7 @@ const drawTimeline = (figure, chosen, choose) => {
 	addAxis(figure, "left", timeTicks());
 	const legend = add(figure, "figcaption");
 
-	for (const [kind, text] of [["working", "works"], ["waiting", "waits"], ["fault", "injected fault"],
+	for (const [kind, text] of [["working", "not waiting"], ["waiting", "waiting"], ["fault", "injected fault"],
 		["failure", "failure"], ["end", "last seen, with no exit"]])
 		if (kinds.has(kind) || kind.startsWith("w"))
 			add(legend, "span", "key", text).prepend(add(legend, "i", `swatch ${kind}`));

@@ -11,7 +11,7 @@
 #include "output/waiting_totals.h"
 #include "results/reader/array.h"
 
-#define MAX_COMMANDS 8
+#define MAX_LISTED 8
 #define FREED __attribute__((cleanup(waiting_totals_free)))
 
 static struct waiting_totals waiting_of(struct page *page)
@@ -59,6 +59,42 @@ static void print_process(struct page *page, const struct process *process)
 		       process->host, states[process->state]);
 }
 
+static bool has_met_fault(const struct process *process, const struct job_rule *rule)
+{
+	for (const struct process_rule *share = process->rules;
+	     share && share < process->rules + process->rule_count; share++)
+		if (share->rule->place == rule->place && share->rule->name == rule->name)
+			return share->fired && share->first_fired_ns;
+	return false;
+}
+
+/* The reader of a page may not know that the faults were asked for. */
+static void print_faults(struct page *page)
+{
+	const struct job *job = page->job;
+	const struct process **hit =
+		(const struct process **)page_allocate(page, job->process_count, sizeof(void *));
+	size_t printed = 0;
+
+	for (size_t i = 0; hit && i < job->rule_count; i++) {
+		const struct job_rule *rule = job->rules[i];
+		char buffer[256];
+		struct text who = TEXT_IN(buffer);
+		size_t count = 0;
+
+		for (size_t j = 0; rule->fired && j < job->process_count; j++)
+			if (has_met_fault(&job->processes[j], rule))
+				hit[count++] = &job->processes[j];
+		text_add_processes(&who, hit, count);
+		if (count && page_has_room(page, &printed, MAX_LISTED, "Faults that lfi injected"))
+			page_paragraph(page, "", "Rule '%s' (%s) fired %s time%s, in %s.",
+				       rule->name, rule->actions, as_count(rule->fired).text,
+				       plural(rule->fired, "s"), text_string(&who));
+	}
+	page_rest(page, printed, MAX_LISTED);
+	heap_free((void *)hit);
+}
+
 static void print_troubles(struct page *page)
 {
 	if (!is_whole_job(page))
@@ -95,6 +131,7 @@ static void print_longest_wait(struct page *page)
 		page_paragraph(page, "", "%s waits for the fabric %s of the time.", who,
 			       share.text);
 	print_waste(page);
+	print_faults(page);
 }
 
 static void print_job_warnings(struct page *page)
@@ -178,12 +215,11 @@ static void print_traffic(struct page *page)
 	print_peers(page);
 	before = page->paragraph_count;
 	print_calls(page);
-	if (page->paragraph_count == before)
+	if (page->paragraph_count == before && !has_action(page->job, "count"))
 		name_rule(page, "* * * * count", "gives the calls and their sizes");
 	print_answers(page);
-	before = page->paragraph_count;
 	print_latencies(page);
-	if (page->paragraph_count == before)
+	if (!has_action(page->job, "track"))
 		name_rule(page, "* * * * track", "gives the time from a post to its completion");
 	print_pending(page, PENDING_BELOW);
 }
@@ -213,14 +249,14 @@ static void print_commands(struct page *page)
 
 		while (end < count && sorted[end]->command == sorted[first]->command)
 			end++;
-		if (!page_has_room(page, &printed, MAX_COMMANDS, "Command"))
+		if (!page_has_room(page, &printed, MAX_LISTED, "Command"))
 			continue;
 		text_add_processes(&who, sorted + first, end - first);
 		if (end - first < count)
 			page_paragraph(page, "  ", "%s:", text_string(&who));
 		page_paragraph(page, "    ", "%s", sorted[first]->command);
 	}
-	page_rest(page, printed, MAX_COMMANDS);
+	page_rest(page, printed, MAX_LISTED);
 	heap_free((void *)sorted);
 }
 

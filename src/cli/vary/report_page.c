@@ -1,13 +1,16 @@
-/* A study as a table with a bar for each value. */
+/* A study for people: a table with a bar for each value, and in HTML a curve too. */
 #include <inttypes.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
 #include "cli/sweep/describe.h"
+#include "cli/vary/curve.h"
 #include "cli/vary/report.h"
+#include "output/html/document.h"
 #include "output/text/table.h"
 #include "output/unicode.h"
 
+#define TITLE "Run time for each value of '%s'"
 #define LONGEST_BAR 36
 
 /* What the rows have in common. */
@@ -176,11 +179,11 @@ static void print_failed_runs(struct page *page, const struct study *study)
 		if (!point->has_failed)
 			continue;
 		page_print(page, "%s", shown ? "" : "\n");
-		page_paragraph(page, "", "%s=%s failed with %s in run %zu%s", study->key,
-			       point->value, point_failure(point).text, point->run_count + 1,
-			       is_same ? ", with the same output" : "");
+		page_paragraph(page, page->markup ? "! " : "", "%s=%s failed with %s in run %zu%s",
+			       study->key, point->value, point_failure(point).text,
+			       point->run_count + 1, is_same ? ", with the same output" : "");
 		if (!is_same)
-			print_output(page->stream, &point->last);
+			print_output(page, &point->last);
 		shown = tail;
 	}
 }
@@ -198,26 +201,47 @@ static void print_subject(struct page *page, const struct study *study)
 		text_add(&command, *word);
 		text_add(&command, quote);
 	}
-	page_paragraph(page, "", "Run time for each value of '%s'", study->key);
 	page_paragraph(page, "  command  ", "%s%s", text_string(&command),
 		       command.length == command.capacity ? "..." : "");
 	page_paragraph(page, "  rule     ", "%s", study->rule);
 }
 
+static bool print_study(struct page *page, const struct study *study)
+{
+	const struct point *baseline = study_baseline(study);
+
+	print_subject(page, study);
+	if (baseline && page->markup)
+		write_curve(page, study);
+	if (baseline)
+		print_times(page, study, baseline);
+	if (study->interruption)
+		page_paragraph(page, "", "%s cut the runs short.",
+			       signal_label(study->interruption).text);
+	print_failed_runs(page, study);
+	page_print(page, "%s", study->warnings.count ? "\n" : "");
+	for (size_t i = 0; i < study->warnings.count; i++)
+		print_with_hints(page, study->warnings.messages[i]);
+	return !page->out_of_memory && !study->warnings.out_of_memory;
+}
+
 bool study_report_text(const struct study *study)
 {
 	struct page page = { .stream = stdout, .options.utf8 = environment_is_utf8() };
-	const struct point *baseline = study_baseline(study);
 
-	print_subject(&page, study);
-	if (baseline)
-		print_times(&page, study, baseline);
-	if (study->interruption)
-		page_paragraph(&page, "", "%s cut the runs short.",
-			       signal_label(study->interruption).text);
-	print_failed_runs(&page, study);
-	page_print(&page, "%s", study->warnings.count ? "\n" : "");
-	for (size_t i = 0; i < study->warnings.count; i++)
-		print_with_hints(&page, study->warnings.messages[i]);
-	return !page.out_of_memory && !study->warnings.out_of_memory;
+	page_paragraph(&page, "", TITLE, study->key);
+	return print_study(&page, study);
+}
+
+bool study_report_html(const struct study *study)
+{
+	char title[128];
+	struct page page;
+	bool is_whole;
+
+	snprintf(title, sizeof(title), TITLE, study->key);
+	page = html_begin(stdout, "vary", title);
+	html_section(&page, "Run time");
+	is_whole = print_study(&page, study);
+	return html_end(&page) && is_whole;
 }
