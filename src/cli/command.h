@@ -19,6 +19,7 @@ int usage_error(const struct command *command, const char *format, ...) PRINTF_L
 extern const struct command arm_command;
 extern const struct command check_command;
 extern const struct command clean_command;
+extern const struct command diff_command;
 extern const struct command disarm_command;
 extern const struct command explain_command;
 extern const struct command log_command;

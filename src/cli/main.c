@@ -10,9 +10,9 @@
 #include "rules/default_file.h"
 
 static const struct command *const commands[] = {
-	&run_command,	&report_command,  &why_command, &log_command,	&top_command,
-	&check_command, &explain_command, &ops_command, &sweep_command, &vary_command,
-	&arm_command,	&disarm_command,  &set_command, &clean_command,
+	&run_command,  &report_command, &why_command,	  &diff_command, &log_command,
+	&top_command,  &check_command,	&explain_command, &ops_command,	 &sweep_command,
+	&vary_command, &arm_command,	&disarm_command,  &set_command,	 &clean_command,
 };
 
 static void print_overview(FILE *stream)

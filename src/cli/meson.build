@@ -1,3 +1,4 @@
+subdir('diff')
 subdir('sweep')
 subdir('symbols')
 subdir('vary')
@@ -7,6 +8,7 @@ cli_sources = files(
   'callers.c',
   'check.c',
   'clean.c',
+  'diff/command.c',
   'executable.c',
   'explain.c',
   'gather.c',
@@ -39,6 +41,6 @@ cli_sources = files(
 )
 ncurses = dependency('ncursesw', include_type: 'system')
 lfi_command = executable('lfi', cli_sources + sweep_sources + vary_sources,
-                         dependencies: [exports, ncurses, rules, symbols,
+                         dependencies: [comparing, exports, ncurses, rules, symbols,
                                         cc.find_library('dl', required: false)],
                          install: true)

@@ -7,3 +7,7 @@ foreach name : ['reader', 'containers', 'files', 'findings', 'formats', 'link', 
                   dependencies: [exports, cmocka]),
        suite: 'unit')
 endforeach
+
+test('diff', executable('test_diff', 'test_diff.c', link_with: report_sample,
+                        dependencies: [comparing, cmocka]),
+     suite: 'unit')
