@@ -128,11 +128,17 @@ static void tell_of_loners(struct comparison *comparison, enum side side,
 	const bool is_resized = launched_ranks(own) && launched_ranks(others) &&
 				launched_ranks(own) != launched_ranks(others);
 	struct change change = { .topic = TOPIC_PROCESSES, .side = side, .processes = loners };
+	bool are_namesakes = true;
 	struct phrase who;
 
-	for (size_t i = 0; i < comparison->pair_count; i++)
-		if (!comparison->pairs[i].processes[other])
-			loners[change.process_count++] = comparison->pairs[i].processes[side];
+	for (size_t i = 0; i < comparison->pair_count; i++) {
+		const struct process_pair *pair = &comparison->pairs[i];
+
+		if (pair->processes[other])
+			continue;
+		loners[change.process_count++] = pair->processes[side];
+		are_namesakes &= pair->ordinal && pair->processes[side]->rank >= 0;
+	}
 	if (!change.process_count)
 		return;
 	who = name_processes(loners, change.process_count);
@@ -148,6 +154,9 @@ static void tell_of_loners(struct comparison *comparison, enum side side,
 		add_change(comparison, change, "%s has %s ranks, and %s has %s", side_name(side),
 			   as_count(launched_ranks(own)).text, side_name(other),
 			   as_count(launched_ranks(others)).text);
+	else if (are_namesakes)
+		add_change(comparison, change, "%s has more processes as %s", side_name(side),
+			   who.text);
 	else
 		add_change(comparison, change, "only %s has results of %s", side_name(side),
 			   who.text);

@@ -55,7 +55,8 @@ static void compare_verdicts(struct comparison *comparison, enum side side)
 					    .weight = side,
 					    .processes = own->culprits,
 					    .process_count = own->culprit_count },
-			   "%s %s (%s): %s", side_name(side), own->hangs ? "hangs" : "failed", name,
+			   "%s %s (%s): %s", side_name(side),
+			   own->hangs && own->kind != WHY_DIED ? "hangs" : "failed", name,
 			   own->summary);
 	}
 }

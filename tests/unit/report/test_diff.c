@@ -274,6 +274,10 @@ static void test_ranks_are_missing_unless_a_rule_picked_them(void **state)
 	add(SIDE_B, MADE(.rank = 1, .ranks = 4));
 	assert_contains(diff(), "! only A has results of ranks 0, 2, 3");
 	add_job(SIDE_A, MADE(.ranks = 4), 0, 0);
+	add_job(SIDE_B, MADE(.ranks = 4), 0, 0);
+	add(SIDE_B, MADE(.rank = 1, .ranks = 4));
+	assert_contains(diff(), "! B has more processes as rank 1");
+	add_job(SIDE_A, MADE(.ranks = 4), 0, 0);
 	add(SIDE_B, MADE(.rank = 1, .ranks = 4, .flags = RESULT_PICKED));
 	assert_contains(diff(),
 			"nothing stands out; the traffic is the same note: B has no results");
