@@ -61,7 +61,7 @@ def main(program: str, library: str, command: str) -> int:
         original = real_file(program, library, Path(top, "counted"), COUNT)
         for ranks in [FEW, MANY]:
             write_job(original, Path(top, str(ranks)), ranks)
-        for name in ["text", "json", "yaml", "csv", "prometheus"]:
+        for name in ["text", "html", "json", "yaml", "csv", "prometheus"]:
             each = {}
             for ranks in [FEW, MANY]:
                 report = [command, "report", "--format", name, f"{top}/{ranks}"]

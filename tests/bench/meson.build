@@ -8,6 +8,8 @@ if open_mpi.found()
   benchmark('link', find_program('link.py'), timeout: 900,
             args: [files('link.c'), lfi_command],
             depends: [liblfi, executable('link', 'link.c', dependencies: open_mpi)])
+  benchmark('page', find_program('page.py'), timeout: 300, args: [mpi_halo, lfi_command],
+            depends: liblfi)
   benchmark('waiting', find_program('waiting.py'), timeout: 600,
             args: [files('waiting.c'), lfi_command],
             depends: [liblfi, executable('waiting', 'waiting.c', dependencies: open_mpi)])

@@ -1,4 +1,4 @@
-// The report's timeline and matrix. report.c and charts.c write the data.
+// What the charts share: their data, which report.c and charts.c write, and an area of cells.
 "use strict";
 
 /**
@@ -19,15 +19,20 @@
 
 /** @type {Data} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
-const MOST_ROWS = 200, MOST_BARS = 32, MOST_FIGURES = 8;
-const WORKING = [128, 160, 200], WAITING = [238, 138, 28], TRAFFIC = [63, 138, 224];
+const MOST_BARS = 32;
 
-/** The reverse of packer.c; it gives HTML. @type {(packed: string) => string} */
+/**
+ * The reverse of packer.c; it gives HTML.
+ * @type {(packed: string) => string}
+ */
 const unpack = (packed) => (packed.match(/[a-z]*[A-Z]/g) ?? []).map((digits) =>
 	data.pieces[[...digits].reduce((sum, digit) => sum * 26 + parseInt(digit, 36) - 10, 0)],
 ).join("");
 
-/** Rounds down, as the tables do. @type {(units: [number, string][]) => (n: number) => string} */
+/**
+ * Rounds down, as the tables do.
+ * @type {(units: [number, string][]) => (n: number) => string}
+ */
 const inUnits = (units) => (value) => {
 	const [size, name] = units.filter(([size]) => size <= value).pop() ?? units[0];
 	const steps = value / size < 100 ? 10 : 1;
@@ -48,7 +53,10 @@ const percent = (part, whole) => `${100 * part / whole}%`;
 const add = (parent, tag, className = "", text = "") => parent.appendChild(
 	Object.assign(document.createElement(tag), { className, textContent: text }));
 
-/** From 0 to 1, or NaN where no process ran. @type {(series: Series, column: number) => number} */
+/**
+ * From 0 to 1, or NaN where no process ran.
+ * @type {(series: Series, column: number) => number}
+ */
 const levelAt = ([, levels], column) =>
 	levels[column] === " " ? NaN : (levels.charCodeAt(column) - 63) / 63;
 
@@ -135,12 +143,18 @@ const paint = (area, { rows, columns }, colourAt) => {
 	area.style.setProperty("--row", percent(1, rows));
 };
 
-/** Steps from the bottom up. @type {(area: HTMLElement, levels: number[], kind: string) => void} */
+/**
+ * Steps from the bottom up.
+ * @type {(area: HTMLElement, levels: number[], kind: string) => void}
+ */
 const fill = (area, levels, kind) => area.insertAdjacentHTML("afterbegin",
 	`<svg class=${kind} viewBox="0 0 ${levels.length} 1" preserveAspectRatio=none><path d="M0 1` +
 	levels.map((level) => `V${1 - (level || 0)}h1`).join("") + 'V1z"/></svg>');
 
-/** Each is a place from 0 to 1 and a text. @type {(parent: Element, side: "left" | "top", ticks: [number, string][]) => void} */
+/**
+ * Each is a place from 0 to 1 and a text.
+ * @type {(parent: Element, side: "left" | "top", ticks: [number, string][]) => void}
+ */
 const addAxis = (parent, side, ticks) => {
 	const axis = add(parent, "div", side === "left" ? "across" : "down");
 
@@ -148,7 +162,10 @@ const addAxis = (parent, side, ticks) => {
 		add(axis, "span", "", text).style[side] = percent(place, 1);
 };
 
-/** The least of 1, 2, 5, 10 and so on that is at least @least. @type {(least: number) => number} */
+/**
+ * Rounds up to 1, 2, 5, 10 and so on.
+ * @type {(least: number) => number}
+ */
 const roundStep = (least) => {
 	const power = 10 ** Math.floor(Math.log10(least));
 
@@ -161,190 +178,4 @@ const cellTicks = (count, most, textOf) => {
 
 	return Array.from({ length: Math.ceil(count / step) },
 		(_, i) => [(i * step + 0.5) / count, textOf(i * step)]);
-};
-
-/** @type {() => [number, string][]} */
-const timeTicks = () => {
-	const unit = [36e11, 6e10].find((size) => data.lengthNs >= 4 * size) ?? 1;
-	const step = unit * roundStep(data.lengthNs / unit / 8);
-	/** @type {(ns: number) => string} */
-	const textOf = (ns) => unit === 1 && step >= 1e9 ? `${ns / 1e9} s` : asDuration(ns);
-
-	return Array.from({ length: Math.floor(data.lengthNs / step) + 1 },
-		(_, i) => [i * step / data.lengthNs, i ? textOf(i * step) : "0"]);
-};
-
-/** @type {(mark: Mark) => string} */
-const describeMark = ([, times, first, last, what]) => unpack(what) + (times === 1
-	? ` at ${asDuration(first)}`
-	: ` ${asCount(times)} times, from ${asDuration(first)} to ${asDuration(last)}`);
-
-/**
- * A row of a large job stands for several processes. Their mean would hide a straggler, so it shows
- * the one that is most unlike the job.
- * @type {(processes: Process[]) => {members: Process[], shown: Process}[]}
- */
-const rowsOf = (processes) => {
-	const size = Math.ceil(processes.length / MOST_ROWS);
-	const median = processes.map((p) => p.permille).sort((a, b) => a - b)[processes.length >> 1];
-	/** @type {(process: Process) => number} */
-	const oddness = (process) => Math.abs(process.permille - median) + 1000 * process.marks.length;
-
-	return Array.from({ length: Math.ceil(processes.length / size) }, (_, row) => {
-		const members = processes.slice(row * size, (row + 1) * size);
-
-		return { members, shown: members.reduce((a, b) => oddness(b) > oddness(a) ? b : a) };
-	});
-};
-
-/** @type {(column: number, columns: number) => string} */
-const describeColumn = (column, columns) => `around ${asDuration(data.lengthNs * (column + 0.5) / columns)}`;
-
-/** @type {(figure: Element, shown: Process[], labels: string[], choose: Choose) => void} */
-const addRanksByTime = (figure, shown, labels, choose) => {
-	const rows = shown.length, columns = data.activity?.[0][1].length ?? 1;
-	/** @type {(row: number, column: number) => number} */
-	const waitingAt = (row, column) => levelAt(shown[row].activity?.[0] ?? [1, ""], column);
-	/** @type {(mark: Mark, column: number) => boolean} */
-	const isNear = ([, , first, last], column) => first / data.lengthNs * columns < column + 2 &&
-		last / data.lengthNs * columns > column - 1;
-	/** @type {Plot} */
-	const plot = {
-		name: "Waiting of each process over time", rows, columns,
-		height: `${rows * Math.max(2, Math.min(28, Math.floor(400 / rows)))}px`,
-		processAt: (row) => shown[row],
-		describe: (row, column) => [
-			`<b>${shown[row].label}</b>, ${describeColumn(column, columns)}`,
-			isNaN(waitingAt(row, column)) ? "not running"
-				: `waits ${asShare(waitingAt(row, column))} of the time`,
-			...shown[row].marks.filter((mark) => isNear(mark, column)).map(describeMark),
-		].join("<br>"),
-	};
-
-	addAxis(figure, "top", cellTicks(rows, 20, (row) => labels[row]));
-	const area = addPlot(figure, plot, choose);
-
-	paint(area, plot, (row, column) => {
-		const level = waitingAt(row, column);
-
-		return isNaN(level) ? [0, 0, 0, 0] : [...WORKING.map(
-			(from, i) => from + (WAITING[i] - from) * Math.sqrt(level)), 90 + 165 * level];
-	});
-	area.classList.toggle("dense", shown.filter((process) => process.marks.length).length > MOST_BARS);
-	shown.forEach((process, row) => process.marks.forEach(([kind, , first, last]) =>
-		Object.assign(add(area, "i", `mark ${kind}`).style, {
-			top: percent(row + 0.5, rows), left: percent(first, data.lengthNs),
-			width: percent(last - first, data.lengthNs),
-		})));
-	const totals = add(figure, "div", "totals");
-
-	totals.innerHTML = `<svg class=waiting viewBox="0 0 1000 ${rows}" preserveAspectRatio=none>` +
-		`<path d="${shown.map((p, row) => `M0 ${row + (rows > MOST_BARS ? 0 : 0.2)}h${p.permille}` +
-			`v${rows > MOST_BARS ? 1 : 0.6}H0z`).join("")}"/></svg>`;
-	add(totals, "span", "", "in all");
-};
-
-/** @type {(figure: Element, activity: Activity, choose: Choose) => void} */
-const addStrips = (figure, activity, choose) => {
-	/** @type {[string, (value: number) => string][]} */
-	const kinds = [["waiting", asShare], ["messages", (rate) => `${asCount(rate)}/s`],
-		["bytes", (rate) => `${asBytes(Math.round(rate))}/s`]];
-
-	kinds.forEach(([name, asText], kind) => {
-		const series = activity[kind], columns = series[1].length;
-		const levels = Array.from({ length: columns }, (_, column) => levelAt(series, column));
-
-		if (!series[0])
-			return;
-		add(figure, "span", "label", name);
-		const area = addPlot(figure, {
-			name: `${name} over time`, rows: 1, columns, height: "34px",
-			describe: (_, column) => `${describeColumn(column, columns)}<br>` +
-				`${name}: about ${asText((levels[column] || 0) * series[0])}`,
-		}, choose);
-
-		fill(area, levels, kind ? "traffic" : "waiting");
-		add(figure, "span", "peak", asText(series[0]));
-	});
-};
-
-/** @type {(figure: Element, chosen: Process | undefined, choose: Choose) => void} */
-const drawTimeline = (figure, chosen, choose) => {
-	const activity = chosen ? chosen.activity : data.activity;
-
-	figure.replaceChildren();
-	if (!activity) {
-		add(figure, "figcaption", "", "This process has no timeline.");
-		return;
-	}
-	const rows = rowsOf(chosen ? [chosen] :
-		data.processes.filter((process) => process.activity || process.marks.length));
-	const shown = rows.map((row) => row.shown), size = rows[0].members.length;
-	const kinds = new Set(shown.flatMap((process) => process.marks.map((mark) => mark[0])));
-
-	addRanksByTime(figure, shown, rows.map((row) => row.members[0].label), choose);
-	addStrips(figure, activity, choose);
-	addAxis(figure, "left", timeTicks());
-	const legend = add(figure, "figcaption");
-
-	for (const [kind, text] of [["working", "not waiting"], ["waiting", "waiting"], ["fault", "injected fault"],
-		["failure", "failure"], ["end", "last seen, with no exit"]])
-		if (kinds.has(kind) || kind.startsWith("w"))
-			add(legend, "span", "key", text).prepend(add(legend, "i", `swatch ${kind}`));
-	if (size > 1)
-		add(legend, "span", "", `Of every ${size} processes, the one most unlike the job is shown.`);
-};
-
-/** @type {(figure: Element, matrix: Matrix, chosen: Process | undefined, choose: Choose) => void} */
-const drawMatrix = (figure, matrix, chosen, choose) => {
-	const { first, last, perBin, bins, hasBytes, cells } = matrix;
-	const own = chosen && chosen.rank >= 0 ? Math.floor((chosen.rank - first) / perBin) : -1;
-	const asAmount = hasBytes ? asBytes : asCount;
-	/** @type {(row: number, column: number) => number} */
-	const callsAt = (row, column) => cells[2 * (row * bins + column)];
-	/** @type {(row: number, column: number) => number} */
-	const amountAt = (row, column) => cells[2 * (row * bins + column) + Number(hasBytes)];
-	const most = cells.reduce((top, value, i) => i % 2 === Number(hasBytes) ? Math.max(top, value) : top, 1);
-	/** @type {(bin: number) => string} */
-	const ranksIn = (bin) => perBin === 1 ? `rank ${first + bin}`
-		: `ranks ${first + bin * perBin}..${Math.min(last, first + (bin + 1) * perBin - 1)}`;
-	/** @type {(count: number) => string} */
-	const asCalls = (count) =>
-		`${asCount(count)} ${hasBytes ? "call" : "message"}${count === 1 ? "" : "s"}`;
-	/** @type {Plot} */
-	const plot = {
-		name: "Traffic from each rank to each rank", rows: bins, columns: bins,
-		height: bins <= MOST_FIGURES ? `${bins * 2.5}rem` : "",
-		processAt: (row) => data.processes.find((process) => process.rank === first + row * perBin),
-		describe: (row, column) => `<b>${ranksIn(row)}</b> to <b>${ranksIn(column)}</b><br>` +
-			(hasBytes ? `${asBytes(amountAt(row, column))} in ` : "") + asCalls(callsAt(row, column)),
-	};
-	const ticks = cellTicks(bins, 12, (bin) => `${first + bin * perBin}`);
-
-	figure.replaceChildren();
-	figure.setAttribute("style", `--bins: ${bins}`);
-	add(figure, "span", "label", "from \\ to");
-	addAxis(figure, "left", ticks);
-	addAxis(figure, "top", ticks);
-	const area = addPlot(figure, plot, choose);
-
-	paint(area, plot, (row, column) => {
-		const strength = callsAt(row, column) ? 40 + 215 * Math.sqrt(amountAt(row, column) / most) : 0;
-		const isShown = own < 0 || row === own || column === own;
-
-		return [...TRAFFIC, isShown ? Math.max(strength, own < 0 ? 0 : 14) : strength / 6];
-	});
-	if (bins <= MOST_FIGURES) {
-		const figures = add(area, "div", "figures");
-
-		for (let row = 0; row < bins; row++)
-			for (let column = 0; column < bins; column++)
-				add(figures, "span", "", callsAt(row, column) ? asAmount(amountAt(row, column)) : "");
-	}
-	const legend = add(figure, "figcaption");
-
-	add(legend, "span", "key", `up to ${hasBytes ? asBytes(most) : asCalls(most)}`)
-		.prepend(add(legend, "i", "swatch traffic"));
-	if (perBin > 1)
-		add(legend, "span", "", `Each row and column sums ${perBin} ranks.`);
 };

@@ -14,7 +14,10 @@
 		location.hash = names.get(process) ?? "";
 	};
 
-	/** Makes each "rank 3" a link. @type {(root: Element) => void} */
+	/**
+	 * Makes each "rank 3" a link.
+	 * @type {(root: Element) => void}
+	 */
 	const addLinks = (root) => {
 		for (const element of root.querySelectorAll("p:not(.detail), td"))
 			for (const node of [...element.childNodes].filter((node) => node instanceof Text))

@@ -1,7 +1,6 @@
 #include "output/html/packer.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "base/heap.h"
 #include "output/emitter.h"
@@ -9,6 +8,7 @@
 #include "results/reader/set.h"
 
 #define LETTERS 26
+#define LONG_PIECE 64
 
 struct numbered_piece {
 	const char *start;
@@ -35,6 +35,17 @@ static const struct numbered_piece *find_piece(struct packer *packer, const char
 		return found;
 	key.start = *copy = strndup(start, length);
 	return *copy ? set_add(&packer->numbers, &key, sizeof(key), compare_pieces) : NULL;
+}
+
+/* Up to the next tag. A long list is cut too, since often only one item differs. */
+static size_t piece_length(const char *start, size_t rest)
+{
+	size_t length = 1;
+
+	while (length < rest && start[length] != '<' &&
+	       (length < LONG_PIECE || start[length - 1] != ','))
+		length++;
+	return length;
 }
 
 static void write_number(FILE *stream, size_t number)
@@ -66,10 +77,9 @@ void packer_flush(struct packer *packer)
 	putc_unlocked('"', stream);
 	for (size_t done = 0, length; done < size; done += length) {
 		const char *start = packer->fragment + done;
-		const char *tag = memchr(start + 1, '<', size - done - 1);
 		const struct numbered_piece *piece;
 
-		length = tag ? (size_t)(tag - start) : size - done;
+		length = piece_length(start, size - done);
 		piece = find_piece(packer, start, length);
 		packer->out->out_of_memory |= !piece;
 		if (piece)

@@ -4,6 +4,7 @@
  * there can end the script element: users' text has been through html_text().
  */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/heap.h"
@@ -12,9 +13,11 @@
 #include "output/html/sections.h"
 #include "output/waiting_totals.h"
 
-/* Of each table, for all processes together. It bounds the size of the page. */
-#define ROW_BUDGET 16000
-#define FEWEST_ROWS 4
+/* Of each table, for all processes together. */
+#define ROW_BUDGET 40000
+/* Past this, the tables of each process get fewer rows. */
+#define DATA_BUDGET 4700000
+#define FEWEST_ROWS 2
 
 static const char style[] = {
 #include "output/html/report.css.h"
@@ -23,6 +26,9 @@ static const char style[] = {
 
 static const char script[] = {
 #include "output/html/charts.js.h"
+#include "output/html/matrix.js.h"
+#include "output/html/timeline.js.h"
+/* It calls the others. */
 #include "output/html/narrow.js.h"
 	0
 };
@@ -100,7 +106,7 @@ static void write_process(struct packer *packer, struct process *process, struct
 	fputs("}", stream);
 }
 
-static void write_data(struct page *page)
+static void write_data(struct page *page, size_t most_rows)
 {
 	const struct job *job = page->job;
 	const struct time_axis axis = axis_of(job, MAX_ACTIVITY_COLUMNS);
@@ -110,11 +116,8 @@ static void write_data(struct page *page)
 	if (!packer_open(&packer, page))
 		return;
 	packer.page.options.scope = SCOPE_PROCESS;
-	if (!page->options.all)
-		packer.page.most_rows = MAX(ROW_BUDGET / job->process_count, FEWEST_ROWS);
-	fprintf(stream,
-		"<script id=data type=application/json>\n{\"lengthNs\":%" PRIu64 ",\"activity\":",
-		axis.length_ns);
+	packer.page.most_rows = most_rows;
+	fprintf(stream, "{\"lengthNs\":%" PRIu64 ",\"activity\":", axis.length_ns);
 	write_activity(stream, job->processes, job->process_count, axis);
 	fputs(",\n\"matrix\":", stream);
 	write_matrix(page);
@@ -124,7 +127,44 @@ static void write_data(struct page *page)
 	}
 	fputs("],\n\"pieces\":", stream);
 	packer_close(&packer);
-	fprintf(stream, "}\n</script>\n<script>\n%s</script>\n", script);
+	fputs("}", stream);
+}
+
+/* For free(); NULL if memory ran out. */
+static char *data_of(const struct page *page, size_t most_rows)
+{
+	struct page draft = *page;
+	char *data = NULL;
+	size_t size;
+
+	draft.stream = open_memstream(&data, &size);
+	if (!draft.stream)
+		return NULL;
+	write_data(&draft, most_rows);
+	draft.out_of_memory |= ferror(draft.stream) != 0;
+	if (fclose(draft.stream) == 0 && !draft.out_of_memory)
+		return data;
+	free(data);
+	return NULL;
+}
+
+static void write_scripts(struct page *page)
+{
+	size_t rows =
+		page->options.all ? 0 : MAX(ROW_BUDGET / page->job->process_count, FEWEST_ROWS);
+	char *data = data_of(page, rows);
+
+	while (data && strlen(data) > DATA_BUDGET && rows / 2 >= FEWEST_ROWS) {
+		free(data);
+		rows /= 2;
+		data = data_of(page, rows);
+	}
+	page->out_of_memory |= !data;
+	if (data)
+		fprintf(page->stream,
+			"<script id=data type=application/json>\n%s\n</script>\n<script>\n%s</script>\n",
+			data, script);
+	free(data);
 }
 
 bool report_html(FILE *stream, const struct job *job, const struct report_options *options)
@@ -143,7 +183,7 @@ bool report_html(FILE *stream, const struct job *job, const struct report_option
 	fprintf(stream, "<style>\n%s</style>\n", style);
 	if (job->process_count) {
 		write_job(&page);
-		write_data(&page);
+		write_scripts(&page);
 	} else {
 		print_overview(&page);
 		print_warnings(&page);

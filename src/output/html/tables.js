@@ -9,7 +9,10 @@
 	};
 	const collator = new Intl.Collator("en", { numeric: true });
 
-	/** Of a range, its upper end. @type {(text: string) => number} */
+	/**
+	 * Of a range, its upper end.
+	 * @type {(text: string) => number}
+	 */
 	const amountOf = (text) => {
 		const last = text.replace(/.*\.\. |,/g, "");
 		const found = /(<?)([+-]?(?:0x[\da-f]+|[\d.]+)) ?([a-zA-Z]*)/.exec(last);
