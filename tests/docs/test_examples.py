@@ -17,6 +17,7 @@ PROGRAMS = {
     "app": program("mpi_traffic"),
     "stuck-app": [*program("mpi_traffic"), "stuck"],
     "solver": program("mpi_straggler"),
+    "stencil": program("mpi_steps"),
     "chatty": program("mpi_exchange"),
     "sloppy": program("sloppy", provider="tcp;ofi_rxm"),
     "client": program("careless"),
@@ -52,7 +53,7 @@ class Examples(Case):
         return process
 
     def supply(self, name: str, command: list[str]) -> None:
-        script = f"#!/bin/bash\nexec -a {name} {shlex.join(command)}\n"
+        script = f"#!/bin/bash\nexec -a {name} {shlex.join(command)} \"$@\"\n"
         self.write(name, script).chmod(0o755)
 
     def move_to_two_hosts(self) -> None:

@@ -305,6 +305,11 @@ class Direct(HangCase):
         self.launch(stuck("transfer"), "* * * * track,profile", "* * * send drop completes=no")
         self.await_verdict("failure", 2, "on an fi_tsend that a rule dropped")
 
+    def test_a_link_that_is_down_is_named(self):
+        self.launch(stuck("transfer"), "* * * * track,profile",
+                    "* * * send link down=yes name=cut")
+        self.await_verdict("failure", None, "the link of rule 'cut' is down, and holds")
+
     def test_the_rule_that_is_missing_is_named(self):
         for rule, waiters, advice in [("* * * * count", 0, "`* * * * track,profile`"),
                                       ("* * * * profile", 2, "`* * * * track`")]:

@@ -72,6 +72,38 @@ static bool find_dropped(struct inquest *inquest)
 	return true;
 }
 
+static const struct process_rule *down_link_of(const struct process *process)
+{
+	for (size_t i = 0; i < process->rule_count; i++)
+		if (link_is_down(&process->rules[i]))
+			return &process->rules[i];
+	return NULL;
+}
+
+/* What it holds would look like a deadlock, or like a long transfer. */
+static bool find_down_link(struct inquest *inquest)
+{
+	const struct party *waiter = inquest->begin, *first;
+
+	while (waiter < inquest->end &&
+	       (waiter->stance != STANCE_WAITING || waiter->age_ns < PATIENCE_NS))
+		waiter++;
+	for (struct party *party = inquest->begin; waiter < inquest->end && party < inquest->end;
+	     party++)
+		if (down_link_of(party->process))
+			accuse(inquest, waiter, party);
+	first = convict(inquest, WHY_FAILURE);
+	if (!first)
+		return false;
+	inquest->verdict->is_injected = true;
+	text_add(&inquest->summary, "the link of rule '");
+	text_add(&inquest->summary, down_link_of(first->process)->rule->name);
+	text_add(&inquest->summary, "' is down, and holds transmits of ");
+	add_culprits(inquest);
+	add_wait(inquest, "; ", waiter);
+	return true;
+}
+
 static bool convict_absent(struct inquest *inquest, enum stance stance)
 {
 	const struct party *first =
@@ -422,16 +454,16 @@ bool hang_find(struct job_verdict *verdict, const struct job *job)
 	inquest.end = waits->parties + waits->count;
 	/* Whoever is absent might still have ended the other waits, so those come first. */
 	verdict->hangs = find_dropped(&inquest) || find_absent(&inquest, STANCE_DIED) ||
-			 find_absent(&inquest, STANCE_SILENT) || find_stray_message(&inquest) ||
-			 find_absent(&inquest, STANCE_EXITED) ||
+			 find_down_link(&inquest) || find_absent(&inquest, STANCE_SILENT) ||
+			 find_stray_message(&inquest) || find_absent(&inquest, STANCE_EXITED) ||
 			 find_unlike_collectives(&inquest) || find_skipped_collective(&inquest) ||
 			 find_rival_causes(&inquest) || find_deadlock(&inquest) ||
 			 find_absent_rank(&inquest, STANCE_DIED) ||
 			 find_absent_rank(&inquest, STANCE_SILENT) || find_doubt(&inquest);
-	if (verdict->hangs)
-		add_fired_rule(&inquest);
-	else
+	if (!verdict->hangs)
 		acquit(&inquest);
+	else if (!verdict->is_injected)
+		add_fired_rule(&inquest);
 	text_string(&inquest.summary);
 	return true;
 }
