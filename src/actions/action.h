@@ -27,6 +27,7 @@ enum need {
 	NEED_LINK = 1 << 14,   /* it keeps transmits, as the rest of its tuning says */
 	NEED_COPIES = 1 << 15, /* it sends copies of payloads */
 	NEED_CHECKS = 1 << 16, /* the program's calls are validated before any rule sees them */
+	NEED_RING = 1 << 17,   /* it keeps the call in the result file */
 };
 
 struct needs {

@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "cli/gather.h"
 #include "cli/interrupt.h"
 #include "cli/log_files.h"
 #include "cli/message.h"
@@ -41,21 +42,23 @@ static struct title title_of(const struct process *process)
 /* Overwrites from before the first reading are not blamed on following too slowly. */
 static void add_file(struct log *log, struct log_file *file)
 {
+	if (!file->was_followed && log->format->add)
+		log->timeline.out_of_memory |= !log->format->add(&log->writer, &file->recording);
 	timeline_add(&log->timeline, &file->recording);
 	if (!file->was_followed)
-		file->told_overwritten = file->recording.overwritten;
+		file->told_overwritten = file->recording.progress.overwritten;
 	file->was_followed = true;
 }
 
 static void tell_news(struct log *log, struct log_file *file)
 {
 	const struct recording *recording = &file->recording;
-	const uint64_t lost = recording->overwritten - file->told_overwritten;
+	const uint64_t lost = recording->progress.overwritten - file->told_overwritten;
 
 	if (log->timeline.follows && lost)
 		tell("fell behind %s: %" PRIu64 " record%s overwritten unread",
 		     title_of(recording->process).text, lost, lost == 1 ? " was" : "s were");
-	file->told_overwritten = recording->overwritten;
+	file->told_overwritten = recording->progress.overwritten;
 	if (recording->failure && !file->told_failure) {
 		tell("skipped the rest of %s: %s", file->path, recording->failure);
 		file->told_failure = log->files.incomplete = true;
@@ -121,13 +124,60 @@ static void tell_totals(const struct log_files *files)
 		rings++;
 		tell("%s, %s: %" PRIu64 " record%s read, %" PRIu64 " overwritten, %" PRIu64
 		     " unfinished",
-		     title_of(process).text, process_state_name(process->state), recording->whole,
-		     plural(recording->whole, "s"), recording->overwritten, recording->unfinished);
+		     title_of(process).text, process_state_name(process->state),
+		     recording->progress.whole, plural(recording->progress.whole, "s"),
+		     recording->progress.overwritten, recording->progress.unfinished);
 	}
 	if (rings)
 		return;
 	tell("nothing was recorded: %s", open ? "no file has a ring" : "there is no result file");
 	fputs("  hint: run the program with a rule such as '* * * * record'\n", stderr);
+}
+
+static void tell_coverage(const struct log_coverage *coverage)
+{
+	if (coverage->lacks_sites)
+		tell("the trace names waits by op, for lack of `profile`");
+	if (coverage->lacks_tracking)
+		tell("the trace has no arrows and no outstanding ops, for lack of `track`");
+	else if (coverage->sends)
+		tell("arrows for %" PRIu64 " of %" PRIu64 " send%s%s", coverage->arrows,
+		     coverage->sends, plural(coverage->sends, "s"),
+		     coverage->arrows < coverage->sends ? ": the rest have no certain receive"
+							: "");
+	if (coverage->lacks_sites || coverage->lacks_tracking)
+		fputs("  hint: run the program with the rule '* * * * record,track,profile'\n",
+		      stderr);
+	if (coverage->lacks_records)
+		fputs("  hint: a process whose records were overwritten has no arrows; raise LFI_RING\n",
+		      stderr);
+	else if (coverage->has_too_many_sends)
+		fputs("  hint: lfi matches about a million messages; give it fewer files\n",
+		      stderr);
+}
+
+/* Peers and call sites take all files together, as they are by now. */
+static void finish_format(struct log *log)
+{
+	const char **paths = calloc(log->files.count + 1, sizeof(*paths));
+	struct job job = { 0 };
+	size_t count = 0;
+
+	for (size_t i = 0; paths && i < log->files.count; i++) {
+		const struct log_file *file = log->files.items[i];
+
+		if (file->state == LOG_FILE_OPEN && !file->recording.failure)
+			paths[count++] = file->path;
+	}
+	gather_results(&job, paths, count);
+	log->files.incomplete |= job.skipped_count != 0;
+	if (!log->format->finish(&log->writer, &job) || !paths || job.out_of_memory)
+		log->timeline.out_of_memory = true;
+	job_free(&job);
+	free((void *)paths);
+	for (size_t i = 0; i < log->files.count; i++)
+		if (log->files.items[i]->state == LOG_FILE_OPEN)
+			tell_news(log, log->files.items[i]);
 }
 
 static int write_log(struct log *log)
@@ -139,9 +189,11 @@ static int write_log(struct log *log)
 	else
 		write_round(log);
 	if (log->format->finish)
-		log->format->finish(&log->writer);
-	if (fflush(stdout) == 0 && !ferror(stdout))
+		finish_format(log);
+	if (fflush(stdout) == 0 && !ferror(stdout)) {
 		tell_totals(&log->files);
+		tell_coverage(&log->writer.coverage);
+	}
 	if (log->timeline.out_of_memory)
 		tell("there is not enough memory: records are missing");
 	complete = !log->files.incomplete && !log->timeline.out_of_memory;
@@ -201,7 +253,8 @@ const struct command log_command = {
 		"\n"
 		"  -F, --follow         keep printing, until all processes have ended or Ctrl-C\n"
 		"  -f, --format FORMAT  text (the default), json (an object on each line), or\n"
-		"                       perfetto (a Trace Event file)\n"
+		"                       perfetto (a timeline for ui.perfetto.dev; it shows most\n"
+		"                       under the rule '* * * * record,track,profile')\n"
 		"\n"
 		"How many records each process lost is said on stderr. A file that cannot be read\n"
 		"is named and skipped, and the exit status is 1.\n",

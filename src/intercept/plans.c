@@ -58,6 +58,9 @@ static bool add_rule(struct plan *plan, struct live_rule *live, uint32_t hooks, 
 
 	plan->stalls |= (needs & NEED_STALLING) != 0;
 	plan->is_tracked |= is_certain && (live->needs.observations & OBSERVE_PENDING);
+	plan->is_recorded |= is_certain && (needs & NEED_RING);
+	plan->upsets_order |=
+		live->rule->reorders || ((needs & NEED_ALTERING) && (needs & NEED_WITHHOLDING));
 	plan->hooks |= hooks;
 	plan->certain_hooks |= is_certain ? hooks : 0;
 	/* A `hook` rule needs a gate only to keep some calls from its consumers. */
@@ -164,6 +167,22 @@ static bool list_withholders(struct channel_plans *plans)
 	return true;
 }
 
+/* A consumer's hook may change a message, or send one of its own. */
+static bool shows_all_messages(const struct channel_plans *plans)
+{
+	for_each_op(op) {
+		const struct plan *plan = &plans->of[op];
+		const bool is_message = op_infos[op].traits & (OP_SEND | OP_RECV);
+		const bool is_read = (op_infos[op].traits & OP_CQ_READ) || op == OP_cq_readerr;
+
+		if ((is_message || is_read) && (!plan->is_recorded || plan->hooks))
+			return false;
+		if (is_message && (!plan->is_tracked || plan->upsets_order))
+			return false;
+	}
+	return true;
+}
+
 static bool compile_channel(struct provider *provider, enum endpoint_type type, const bool *applies)
 {
 	struct channel_plans *plans = &provider->channels[type];
@@ -190,6 +209,7 @@ static bool compile_channel(struct provider *provider, enum endpoint_type type, 
 	plans->shimmed = with_all_cq_reads(&selection.selected);
 	op_mask_add_all(&plans->shimmed, &selection.shimmed);
 	compile_completions(plans, &selection);
+	plans->channel.shows_all_messages = shows_all_messages(plans);
 	choose_consumers(plans);
 	provider->selected |= provider->has_rules || plans->consumers;
 	return list_withholders(plans);

@@ -18,6 +18,8 @@ struct plan {
 	uint32_t of_use;	/* the observations that can find anything in this op */
 	bool follows;		/* posts enter the pending table */
 	bool is_tracked;	/* every one, with OBSERVE_PENDING */
+	bool is_recorded;	/* every call */
+	bool upsets_order;	/* a rule may lose the message, or let it overtake */
 	bool stalls;		/* a rule may delay the call, so its start is noted */
 	bool unbatches;		/* FI_MORE may have to be cleared */
 	bool always_acts;	/* some rule has its turn at every call */

@@ -16,6 +16,7 @@ struct channel {
 	uint32_t altered_traits;  /* of the posts whose completions a rule may alter */
 	uint32_t checks;	  /* BIT(enum check), of all `validate` rules */
 	bool fails_completions;	  /* a rule may decide how a post ends */
+	bool shows_all_messages;  /* see RECORDED_WHOLE */
 
 	/* These hold if they do for any endpoint type of the provider. */
 	bool follows_posts;

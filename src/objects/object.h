@@ -37,10 +37,12 @@ struct object {
 	uint32_t generation;
 	uint32_t peer_map_number; /* of the AV that it is bound to itself, if its peers are named */
 	uint32_t domain_number;	  /* its index in the result file, plus one; see domains.h */
+	uint32_t recorded_in;	  /* see actions/record/endpoints.h */
 	bool close_announced;
 	bool directs_receives; /* it has FI_DIRECTED_RECV */
 	bool demands_mr_local; /* these two: of a passive endpoint; see intercept/demand.h */
 	uint64_t demanded_mode;
+	uint64_t opened_ns;   /* of an endpoint, by the wall clock */
 	uint64_t name_digest; /* of the address that it last put in the result file */
 	uint64_t seen_count;  /* of a counter; see actions/profile/profile.c */
 	struct object *parent;

@@ -1,5 +1,6 @@
 #include "objects/peers.h"
 
+#include "base/clock.h"
 #include "objects/peer_map.h"
 #include "results/writer.h"
 #include "runtime/lock.h"
@@ -59,7 +60,8 @@ static void *append(enum chunk_type type, const void *fixed, size_t size, const 
 static void note_name(struct object *endpoint, const void *address, size_t length)
 {
 	KEEP_ERRNO();
-	const struct name_chunk fixed = { .channel = (uint32_t)endpoint->channel->index };
+	const struct name_chunk fixed = { .channel = (uint32_t)endpoint->channel->index,
+					  .endpoint_ns = endpoint->opened_ns };
 	const uint64_t digest = address_digest(address, length);
 
 	if (__atomic_exchange_n(&endpoint->name_digest, digest, __ATOMIC_RELAXED) != digest)
@@ -86,6 +88,8 @@ void peers_open(struct object *object, const struct adoption *adoption)
 {
 	const struct fi_info *info = adoption->info;
 
+	if (kind_is_endpoint(object->kind))
+		object->opened_ns = clock_wall();
 	object->directs_receives = info ? info->caps & FI_DIRECTED_RECV
 					: object->parent && object->parent->directs_receives;
 	if (!object->channel->names_peers || adoption->is_alias)
@@ -177,6 +181,13 @@ enum peer_standing peers_standing(const struct object *endpoint, uint64_t peer)
 	if (!found || !RELAXED_LOAD(&found->was_inserted))
 		return PEER_NEVER_INSERTED;
 	return RELAXED_LOAD(&found->insertions) ? PEER_MAY_BE_VALID : PEER_REMOVED;
+}
+
+bool peers_are_sure(const struct object *endpoint)
+{
+	const struct peers *peers = peers_of(endpoint);
+
+	return peers && !peers->is_shared && !RELAXED_LOAD(&peers->is_guessed);
 }
 
 uint32_t peers_rules_of_call(const struct call *call)

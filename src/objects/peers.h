@@ -47,6 +47,9 @@ enum peer_standing {
 /* It takes no lock. */
 enum peer_standing peers_standing(const struct object *endpoint, uint64_t peer);
 
+/* Whether lfi has seen which fi_addr_t each insertion so far has given. It takes no lock. */
+bool peers_are_sure(const struct object *endpoint);
+
 /* The handlers of the calls that show addresses. */
 int64_t peers_insert(struct call *call);
 int64_t peers_insertsvc(struct call *call);

@@ -79,6 +79,8 @@ enum chunk_type {
 	CHUNK_AWAITED = 28,
 	CHUNK_LINK = 29,
 	CHUNK_FINDING = 30,
+	CHUNK_WAITS = 31,
+	CHUNK_ENDPOINT = 32,
 };
 
 struct chunk {

@@ -75,4 +75,51 @@ static inline uint64_t record_stamp(const struct record *record, uint64_t number
 	return sum;
 }
 
+#define WAIT_IS_BLOCKED 0
+
+/* A time in which a thread waited. CHUNK_WAITS is a struct ring_chunk of these. */
+struct wait_record {
+	uint64_t stamp; /* wait_stamp(), written last */
+	uint64_t start_ns;
+	uint64_t end_ns; /* or WAIT_IS_BLOCKED. It grows in place, so the stamp leaves it out. */
+	int32_t tid;
+	uint32_t stack; /* see struct stack_chunk; 0 without `profile`, and for a short wait */
+	uint16_t op;
+	uint16_t reserved[3];
+};
+
+static inline uint64_t wait_stamp(const struct wait_record *wait, uint64_t number)
+{
+	return (number + 1) * UINT64_C(0x9e3779b97f4a7c15) + wait->start_ns + wait->op +
+	       ((uint64_t)wait->stack << 32 | (uint32_t)wait->tid);
+}
+
+enum recorded_flag {
+	/*
+	 * It is a plain RDM endpoint, all its messages and completions are recorded and tracked,
+	 * and no rule may lose or reorder one.
+	 */
+	RECORDED_WHOLE = 1 << 0,
+	RECORDED_BORROWED = 1 << 1, /* an alias, or inherited: its posts are another endpoint's */
+	RECORDED_ORDERED = 1 << 2,  /* FI_ORDER_SAS */
+	RECORDED_DIRECTED = 1 << 3, /* FI_DIRECTED_RECV */
+	RECORDED_SELECTIVE_TRANSMITS = 1 << 4,
+	RECORDED_SELECTIVE_RECEIVES = 1 << 5,
+	RECORDED_SIZES = 1 << 6, /* these two: the entries of its receives have them */
+	RECORDED_TAGS = 1 << 7,
+};
+
+/* A file that has this many may lack some. */
+#define MAX_RECORDED_ENDPOINTS 16384
+
+/* Anything that has taken a recorded post, as it was at the first. */
+struct endpoint_chunk {
+	struct chunk chunk;
+	uint64_t fid;
+	uint64_t opened_ns;			/* tells it from others that had the same fid */
+	uint64_t transmit_queue, receive_queue; /* their fids; 0 for none of its own */
+	uint32_t peer_map;			/* as in struct pending_slot */
+	uint32_t flags;				/* enum recorded_flag */
+};
+
 #endif

@@ -93,6 +93,7 @@ struct name_chunk {
 	struct chunk chunk;
 	uint32_t channel;
 	uint32_t reserved;
+	uint64_t endpoint_ns; /* when that was opened, as in struct endpoint_chunk */
 };
 
 enum counter_flag {

@@ -41,16 +41,22 @@ static void write_log(FILE *stream, const struct log_format *format, const uint8
 	struct timeline timeline = { 0 };
 	struct recording recording;
 	struct timeline_entry entry;
+	struct job job = { 0 };
 	uint64_t entries = 0;
 
 	if (recording_open_memory(&recording, bytes, length))
 		return;
+	REQUIRE(!format->add || format->add(&writer, &recording));
 	timeline_add(&timeline, &recording);
 	for (; timeline_next(&timeline, &entry); entries++)
 		REQUIRE(format->write(&writer, &entry));
 	REQUIRE(entries <= length / sizeof(struct record));
-	if (format->finish)
-		format->finish(&writer);
+	if (format->finish) {
+		job_read_memory(&job, bytes, length);
+		job_finish(&job);
+		REQUIRE(format->finish(&writer, &job));
+		job_free(&job);
+	}
 	timeline_free(&timeline);
 	recording_close(&recording);
 }

@@ -2,6 +2,7 @@
 #ifndef LFI_ACTIONS_PROFILE_STATE_H
 #define LFI_ACTIONS_PROFILE_STATE_H
 
+#include "actions/record/waits.h"
 #include "actions/stacks.h"
 #include "objects/object.h"
 #include "results/layout_profile.h"
@@ -51,6 +52,12 @@ struct waiter {
 	uint64_t unblamed_ns;	   /* sampled, in a wait that has not ended */
 	uintptr_t blocker;	   /* stands for the stack of the last blocking call */
 	bool has_slept;		   /* in that call */
+
+	/* See spans.h. */
+	struct kept_wait span;
+	uint64_t span_began_ns;	     /* the first of its wait */
+	uint64_t span_progressed_ns; /* the thread's last progress before it */
+	bool span_lacks_stack;	     /* since it was too short */
 };
 
 #endif

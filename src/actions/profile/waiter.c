@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "actions/profile/gaps.h"
+#include "actions/profile/spans.h"
 #include "actions/profile/timeline.h"
 #include "actions/stacks.h"
 #include "base/random.h"
@@ -28,6 +29,8 @@ static void end_sleep(struct waiter *waiter, uint64_t until)
 	chunk->flags &= ~THREAD_IS_BLOCKED;
 	chunk->waiting_ns += slept;
 	timeline_add_waiting(chunk, slept, chunk->called_ns + slept);
+	if (wait_ring && slept)
+		spans_add(waiter, OP_setup_trywait, chunk->called_ns, chunk->called_ns + slept);
 	chunk->called_ns += slept;
 	waiter->has_slept = slept > LOOP_NS;
 	waiter->unblamed_ns += slept;
@@ -116,6 +119,8 @@ static void confirm(struct waiter *waiter, enum op op, uint64_t now)
 	waiter->unsampled_ns += ns;
 	if (waiter->unsampled_ns >= waiter->sample_ns)
 		sample(waiter, op, now);
+	if (wait_ring && ns)
+		spans_add(waiter, op, now - ns, now);
 }
 
 static void note_retry(struct waiter *waiter, enum op op)

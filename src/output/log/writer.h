@@ -6,20 +6,30 @@
 
 #include "results/reader/timeline.h"
 
+/* What a trace could not show. */
+struct log_coverage {
+	bool lacks_sites;
+	bool lacks_tracking;
+	bool lacks_records; /* they were overwritten */
+	bool has_too_many_sends;
+	uint64_t sends, arrows;
+};
+
 /* All but the stream starts zeroed, and is the format's. */
 struct log_writer {
 	FILE *stream;
-	uint64_t origin_ns;
-	void *track_tree;
-	uint32_t track_count;
-	uint64_t run_count;
+	struct trace *trace;
+	struct log_coverage coverage; /* after finish() */
 };
 
+/* Each function returns false if memory ran out. Only write() is never NULL. */
 struct log_format {
 	const char *name;
-	/* False if memory ran out. The entry's process must last until finish(). */
+	/* Once for a recording, before its entries. It must last until finish(). */
+	bool (*add)(struct log_writer *writer, struct recording *recording);
 	bool (*write)(struct log_writer *writer, const struct timeline_entry *entry);
-	void (*finish)(struct log_writer *writer); /* may be NULL */
+	/* @job is a finished one, of the same files. */
+	bool (*finish)(struct log_writer *writer, const struct job *job);
 };
 
 extern const struct log_format log_text;

@@ -4,6 +4,7 @@
 
 #include "base/heap.h"
 #include "results/reader/array.h"
+#include "results/reader/endpoints.h"
 #include "results/reader/error_chunks.h"
 #include "results/reader/findings.h"
 #include "results/reader/profile_chunks.h"
@@ -218,6 +219,7 @@ static const struct {
 	[CHUNK_THREAD] = { add_thread, 0 },	  [CHUNK_MODULE] = { add_module, 1 },
 	[CHUNK_STACK] = { add_stack, 0 },	  [CHUNK_AWAITED] = { add_awaited, 0 },
 	[CHUNK_LINK] = { add_link, 0 },		  [CHUNK_FINDING] = { add_finding, 3 },
+	[CHUNK_ENDPOINT] = { add_endpoint, 0 },
 };
 
 bool chunk_is_known(uint16_t type)

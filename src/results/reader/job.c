@@ -168,6 +168,8 @@ void process_free(struct process *process)
 	heap_free(process->latencies);
 	heap_free(process->peers);
 	heap_free(process->names);
+	heap_free(process->endpoints);
+	heap_free(process->routes);
 	heap_free(process->sendings);
 	heap_free(process->counters);
 	heap_free(process->registrations);

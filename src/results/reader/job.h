@@ -13,6 +13,7 @@
 
 #include "ops/ops.h"
 #include "results/layout_errors.h"
+#include "results/layout_record.h"
 #include "results/layout_track.h"
 #include "results/reader/finding.h"
 #include "results/reader/link.h"
@@ -182,6 +183,16 @@ struct process_counter {
 struct process_name {
 	const char *provider;
 	const char *address;
+	uint64_t endpoint_ns; /* 0 in the file of an older lfi */
+};
+
+/* Who an fi_addr_t of one peer map is. */
+struct process_route {
+	uint32_t peer_map;
+	struct job_channel channel;
+	struct remote remote;
+	/* Set by job_finish(): of remote.process, if just one can have the address. */
+	const struct endpoint_chunk *endpoint;
 };
 
 enum process_state {
@@ -246,6 +257,13 @@ struct process {
 	size_t counter_count;
 	struct registration_slot *registrations; /* the much repeated ones, slowest first */
 	size_t registration_count;
+
+	/* From `record`. */
+	struct endpoint_chunk *endpoints; /* by fid, and then by time */
+	size_t endpoint_count;
+	struct process_route *routes; /* by peer map and fi_addr_t; they need `track` too */
+	size_t route_count;
+	bool has_reused_routes; /* so a post may have gone elsewhere than its route says */
 
 	struct process_profile profile;
 };

@@ -112,6 +112,49 @@ static void join(const struct owners *owners, const struct process *caller,
 		remote->process = find_process(owners, caller, channel->provider, remote->address);
 }
 
+static bool is_name_of(const struct process_name *name, const struct process_route *route)
+{
+	const char *address = route->remote.address, *port = strrchr(address, ':');
+
+	return name->provider == route->channel.provider &&
+	       (name->address == address ||
+		(port && is_wildcard(name->address) && !strcmp(strrchr(name->address, ':'), port)));
+}
+
+static const struct endpoint_chunk *find_endpoint(const struct process_route *route)
+{
+	const struct process *owner = route->remote.process;
+	const struct endpoint_chunk *found = NULL;
+	uint64_t opened_ns = 0;
+
+	for (size_t i = 0; i < owner->name_count; i++) {
+		if (!is_name_of(&owner->names[i], route))
+			continue;
+		if (opened_ns && opened_ns != owner->names[i].endpoint_ns)
+			return NULL;
+		opened_ns = owner->names[i].endpoint_ns;
+	}
+	for (size_t i = 0; i < owner->endpoint_count; i++) {
+		if (owner->endpoints[i].opened_ns != opened_ns)
+			continue;
+		if (found)
+			return NULL;
+		found = &owner->endpoints[i];
+	}
+	return found;
+}
+
+static void join_routes(const struct owners *owners, struct process *process)
+{
+	for (size_t i = 0; i < process->route_count; i++) {
+		struct process_route *route = &process->routes[i];
+
+		join(owners, process, &route->channel, &route->remote);
+		if (route->remote.process && route->remote.process->run_id == process->run_id)
+			route->endpoint = find_endpoint(route);
+	}
+}
+
 static void join_profile(const struct owners *owners, struct process *process)
 {
 	const struct process_profile *profile = &process->profile;
@@ -169,6 +212,7 @@ void job_join_peers(struct job *job)
 		for (size_t j = 0; j < process->error_count; j++)
 			join(&owners, process, &process->errors[j].channel,
 			     &process->errors[j].peer);
+		join_routes(&owners, process);
 		join_profile(&owners, process);
 	}
 	heap_free(owners.items);

@@ -77,5 +77,6 @@ void profile_free(struct process_profile *profile)
 		heap_free(profile->sites[i].awaited);
 	heap_free(profile->sites);
 	heap_free(profile->timeline);
+	heap_free((void *)profile->stack_sites);
 	*profile = (struct process_profile){ 0 };
 }

@@ -63,6 +63,9 @@ struct process_profile {
 	struct timeline_bucket *timeline; /* from the process's opened_ns on */
 	size_t bucket_count;
 	uint64_t bucket_ns;
+	/* The site of each stack in file order, or NULL. */
+	const struct call_site **stack_sites;
+	size_t stack_count;
 };
 
 int compare_sites(const struct call_site *a, const struct call_site *b);

@@ -143,11 +143,14 @@ static bool sum_profile(struct job *job, struct process *process, uint64_t now)
 	const uint64_t last = last_moment(process, now);
 
 	for (size_t i = 0; i < profile->site_count; i++) {
-		profile->sites[i].site = stack_site(job, profile->sites[i].stack, process);
-		if (!profile->sites[i].site) {
+		struct process_site *site = &profile->sites[i];
+
+		site->site = stack_site(job, site->stack, process);
+		if (!site->site || !ARRAY_APPEND(profile->stack_sites, profile->stack_count)) {
 			profile_free(profile);
 			return false;
 		}
+		profile->stack_sites[i] = site->stack->frame_count ? site->site : NULL;
 	}
 	if (profile->thread_count && !sum_timeline(process, sum_threads(process, last), last))
 		return false;

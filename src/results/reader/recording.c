@@ -93,18 +93,20 @@ static const char *add_shape(struct recording *recording, const struct chunk *ch
 
 static const char *add_ring(struct recording *recording, const struct chunk *chunk)
 {
+	const bool has_calls = chunk->type == CHUNK_RING;
+	uint64_t *offset = has_calls ? &recording->ring_offset : &recording->waits_offset;
 	struct ring_chunk ring = { 0 };
 
-	if (recording->ring_offset)
+	if (*offset)
 		return "it is damaged: it has two rings";
 	if (!read_fixed_part(recording, chunk, &ring, sizeof(ring)))
 		return CAUSE_CUT;
 	if (chunk->fixed_size < offsetof(struct ring_chunk, reserved) || !ring.capacity ||
-	    ring.record_size < SHORTEST_RECORD ||
+	    ring.record_size < (has_calls ? SHORTEST_RECORD : sizeof(struct wait_record)) ||
 	    (uint64_t)ring.capacity * ring.record_size > chunk->size - chunk->fixed_size)
 		return CAUSE_RING;
-	recording->ring = ring;
-	recording->ring_offset = recording->walked;
+	*(has_calls ? &recording->ring : &recording->wait_ring) = ring;
+	*offset = recording->walked;
 	return NULL;
 }
 
@@ -119,23 +121,24 @@ static bool walk_new_chunks(struct recording *recording)
 		recording->walked = header.header_size;
 	while (!recording->failure && recording->walked < header.used &&
 	       read_at(recording, recording->walked, &chunk, sizeof(chunk))) {
-		const bool is_ours = chunk.type == CHUNK_SHAPE || chunk.type == CHUNK_RING;
+		const bool is_ring = chunk.type == CHUNK_RING || chunk.type == CHUNK_WAITS;
+		const bool is_ours = is_ring || chunk.type == CHUNK_SHAPE;
 
 		if (chunk.size < sizeof(chunk) || chunk.size > header.used - recording->walked ||
 		    (is_ours && chunk.fixed_size > chunk.size))
 			recording->failure = "it is damaged: the sizes of a chunk make no sense";
 		else if (chunk.type == CHUNK_SHAPE)
 			recording->failure = add_shape(recording, &chunk);
-		else if (chunk.type == CHUNK_RING)
+		else if (is_ring)
 			recording->failure = add_ring(recording, &chunk);
 		recording->walked += chunk.size;
 	}
 	return !recording->failure;
 }
 
-static bool read_head(struct recording *recording, uint64_t *head)
+static bool read_head(struct recording *recording, uint64_t ring_offset, uint64_t *head)
 {
-	return read_at(recording, recording->ring_offset + offsetof(struct ring_chunk, head), head,
+	return read_at(recording, ring_offset + offsetof(struct ring_chunk, head), head,
 		       sizeof(*head));
 }
 
@@ -163,7 +166,8 @@ bool recording_refresh(struct recording *recording)
 	if (!recording->ring_offset && !walk_new_chunks(recording))
 		return false;
 	return !recording->ring_offset ||
-	       (read_head(recording, &recording->ring.head) && walk_new_chunks(recording));
+	       (read_head(recording, recording->ring_offset, &recording->ring.head) &&
+		walk_new_chunks(recording));
 }
 
 /* An older writer's records are shorter. */
@@ -207,7 +211,7 @@ bool recording_read(struct recording *recording, uint64_t first, size_t count,
 
 	/* The head is read after the records, so that it shows any write that overwrote them. */
 	if (recording->failure || !read_records(recording, first, count, block->records) ||
-	    !read_head(recording, &head))
+	    !read_head(recording, recording->ring_offset, &head))
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		if (block->records[i].stamp == record_stamp(&block->records[i], first + i))
@@ -216,6 +220,53 @@ bool recording_read(struct recording *recording, uint64_t first, size_t count,
 			block->states[i] = RECORD_OVERWRITTEN;
 		else
 			block->states[i] = RECORD_UNFINISHED;
+	}
+	return true;
+}
+
+/* Reads from number @first on, and returns how many it has read: at most up to the ring's end. */
+static size_t read_some_waits(struct recording *recording, uint64_t first, uint64_t most,
+			      struct wait_record waits[RECORDING_BLOCK])
+{
+	const struct ring_chunk *ring = &recording->wait_ring;
+	const uint64_t place = first % ring->capacity;
+	/* A newer writer's records are longer. */
+	const size_t count = ring->record_size > sizeof(*waits)
+				     ? 1
+				     : MIN(MIN(most, RECORDING_BLOCK), ring->capacity - place);
+
+	return read_at(recording,
+		       recording->waits_offset + ring->chunk.fixed_size + place * ring->record_size,
+		       waits, count * sizeof(*waits))
+		       ? count
+		       : 0;
+}
+
+bool recording_read_waits(struct recording *recording, struct wait_record **waits, size_t *count,
+			  bool *is_cut)
+{
+	const uint32_t capacity = recording->wait_ring.capacity;
+	struct wait_record block[RECORDING_BLOCK];
+	uint64_t end = 0, head;
+
+	if (recording->waits_offset && !read_head(recording, recording->waits_offset, &end))
+		return false;
+	*is_cut = end > capacity;
+	for (uint64_t first = less_or_zero(end, capacity), got; first < end; first += got) {
+		got = read_some_waits(recording, first, end - first, block);
+		if (!got || !read_head(recording, recording->waits_offset, &head))
+			return false;
+		for (size_t i = 0; i < got; i++) {
+			/* The end of one that is being overwritten may be the next one's. */
+			if (first + i < less_or_zero(head, capacity) ||
+			    block[i].stamp != wait_stamp(&block[i], first + i))
+				continue;
+			if (!ARRAY_APPEND(*waits, *count)) {
+				recording->failure = CAUSE_NO_MEMORY;
+				return false;
+			}
+			(*waits)[*count - 1] = block[i];
+		}
 	}
 	return true;
 }

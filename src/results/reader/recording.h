@@ -11,6 +11,15 @@
 /* The most that recording_read() takes at once. */
 #define RECORDING_BLOCK 256
 
+/* Each record before `next` is in one of the three counts. */
+struct ring_progress {
+	uint64_t next;
+	uint64_t whole;
+	uint64_t overwritten;
+	uint64_t unfinished;
+	unsigned int waits; /* how often record `next` was found unfinished */
+};
+
 struct recording {
 	FILE *stream;
 	struct job job; /* owns `process` */
@@ -22,13 +31,10 @@ struct recording {
 	size_t shape_count;
 	uint64_t ring_offset; /* 0 if there is no ring */
 	struct ring_chunk ring;
+	uint64_t waits_offset; /* likewise, of the ring of waits */
+	struct ring_chunk wait_ring;
 
-	/* Each record before `next` is in one of the three counts. */
-	uint64_t next;
-	uint64_t whole;
-	uint64_t overwritten;
-	uint64_t unfinished;
-	unsigned int waits; /* how often record `next` was found unfinished */
+	struct ring_progress progress;
 };
 
 enum record_state {
@@ -53,6 +59,12 @@ bool recording_refresh(struct recording *recording);
 /* Reads @count records from number @first on. False on failure. */
 bool recording_read(struct recording *recording, uint64_t first, size_t count,
 		    struct record_block *block);
+/*
+ * Adds the whole waits to *@waits, which is for heap_free(), in the order in which they began.
+ * Sets *@is_cut if earlier ones were overwritten. False on failure.
+ */
+bool recording_read_waits(struct recording *recording, struct wait_record **waits, size_t *count,
+			  bool *is_cut);
 /* Never NULL. Its name and labels are printable ASCII without spaces. */
 const struct event_shape *recording_shape(const struct recording *recording, uint16_t op);
 

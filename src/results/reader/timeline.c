@@ -151,9 +151,9 @@ static bool load(struct timeline *timeline, struct timeline_run *run,
 static void count_records(const struct timeline_run *run, const struct record_block *block)
 {
 	uint64_t *const counts[] = {
-		[RECORD_WHOLE] = &run->recording->whole,
-		[RECORD_OVERWRITTEN] = &run->recording->overwritten,
-		[RECORD_UNFINISHED] = &run->recording->unfinished,
+		[RECORD_WHOLE] = &run->recording->progress.whole,
+		[RECORD_OVERWRITTEN] = &run->recording->progress.overwritten,
+		[RECORD_UNFINISHED] = &run->recording->progress.unfinished,
 	};
 
 	for (size_t i = 0; i < run->record_count; i++)
@@ -165,8 +165,8 @@ static bool must_wait(struct timeline_run *run, const struct record_block *block
 {
 	for (uint32_t i = 0; i < run->record_count; i++) {
 		if (block->states[i] != RECORD_UNFINISHED)
-			run->recording->waits = 0;
-		else if (run->recording->waits++ < MAX_WAITS)
+			run->recording->progress.waits = 0;
+		else if (run->recording->progress.waits++ < MAX_WAITS)
 			run->record_count = i;
 		if (run->record_count == i)
 			return true;
@@ -204,16 +204,16 @@ void timeline_add(struct timeline *timeline, struct recording *recording)
 	if (!recording_refresh(recording))
 		return;
 	oldest = less_or_zero(recording->ring.head, recording->ring.capacity);
-	if (recording->next < oldest) {
-		recording->overwritten += oldest - recording->next;
-		recording->next = oldest;
+	if (recording->progress.next < oldest) {
+		recording->progress.overwritten += oldest - recording->progress.next;
+		recording->progress.next = oldest;
 	}
-	while (!waits && recording->next < recording->ring.head) {
-		const uint64_t left = recording->ring.head - recording->next;
+	while (!waits && recording->progress.next < recording->ring.head) {
+		const uint64_t left = recording->ring.head - recording->progress.next;
 		struct timeline_run run = {
 			.order = timeline->runs_made++,
 			.recording = recording,
-			.first = recording->next,
+			.first = recording->progress.next,
 			.record_count = left < RECORDING_BLOCK ? (uint32_t)left : RECORDING_BLOCK,
 		};
 
@@ -221,7 +221,7 @@ void timeline_add(struct timeline *timeline, struct recording *recording)
 			return;
 		waits = timeline->follows && recording->process->state == PROCESS_RUNNING &&
 			must_wait(&run, &block);
-		recording->next += run.record_count;
+		recording->progress.next += run.record_count;
 		add_run(timeline, &run, &block);
 	}
 }
@@ -250,6 +250,7 @@ bool timeline_next(struct timeline *timeline, struct timeline_entry *entry)
 	if (!timeline->run_count)
 		return false;
 	entry->process = run->recording->process;
+	entry->number = run->first + run->events[run->taken].number / 2;
 	entry->event = run->events[run->taken++].event;
 	entry->shape = recording_shape(run->recording, entry->event.op);
 	if (run->taken == run->event_count) {

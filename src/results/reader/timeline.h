@@ -7,6 +7,7 @@
 struct timeline_entry {
 	const struct process *process;
 	const struct event_shape *shape;
+	uint64_t number;    /* of its record */
 	struct event event; /* its op is RECORD_COMPLETION for a completion */
 };
 

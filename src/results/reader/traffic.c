@@ -12,6 +12,7 @@
 
 #include "base/heap.h"
 #include "results/reader/array.h"
+#include "results/reader/endpoints.h"
 #include "results/reader/view.h"
 
 #define CAUSE_TABLE "it is damaged: a table is longer than its chunk"
@@ -186,6 +187,7 @@ const char *add_name(struct process_draft *draft, const struct chunk_view *view)
 	if (!name)
 		return CAUSE_NO_MEMORY;
 	name->provider = draft->channels[view->name.channel].provider;
+	name->endpoint_ns = view->name.endpoint_ns;
 	name->address = job_string(draft->job, view->strings[0]);
 	return name->address ? NULL : CAUSE_NO_MEMORY;
 }
@@ -234,6 +236,8 @@ static bool commit_peers(struct process_draft *draft)
 
 		if (kept && compare_entries(&traffic->peers[kept - 1], &entry) == 0)
 			kept--;
+		/* A chunk that is used again gets a new serial. */
+		draft->process.has_reused_routes |= kept != i || entry.serial > traffic->peer_count;
 		traffic->peers[kept++] = entry;
 		if (!entry.peer.calls)
 			continue;
@@ -243,6 +247,23 @@ static bool commit_peers(struct process_draft *draft)
 		*added = entry.peer;
 	}
 	traffic->peer_count = kept;
+	return true;
+}
+
+static bool commit_routes(struct process_draft *draft)
+{
+	struct process *process = &draft->process;
+
+	endpoints_commit(process);
+	for (size_t i = 0; process->endpoint_count && i < draft->traffic.peer_count; i++) {
+		const struct draft_peer *entry = &draft->traffic.peers[i];
+		struct process_route *added = ARRAY_APPEND(process->routes, process->route_count);
+
+		if (!added)
+			return false;
+		*added = (struct process_route){ entry->peer_map, entry->peer.channel,
+						 entry->peer.remote, NULL };
+	}
 	return true;
 }
 
@@ -349,7 +370,8 @@ bool draft_commit_traffic(struct process_draft *draft)
 {
 	array_sort(draft->traffic.shapes, draft->traffic.shape_count, sizeof(struct draft_shape),
 		   compare_shapes);
-	return commit_peers(draft) && commit_pending(draft) && commit_latencies(draft);
+	return commit_peers(draft) && commit_routes(draft) && commit_pending(draft) &&
+	       commit_latencies(draft);
 }
 
 void draft_free_traffic(struct draft_traffic *traffic)

@@ -30,6 +30,7 @@ struct chunk_view {
 		struct latencies_chunk latencies;
 		struct peer_chunk peer;
 		struct name_chunk name;
+		struct endpoint_chunk endpoint;
 		struct lineage_chunk lineage;
 		struct library_chunk library;
 		struct domain_chunk domain;

@@ -48,6 +48,7 @@ if open_mpi.found()
   executable('mpi_spawn', 'mpi_spawn.c', dependencies: open_mpi)
   executable('mpi_steps', 'mpi_steps.c', dependencies: open_mpi)
   executable('mpi_straggler', 'mpi_straggler.c', dependencies: open_mpi)
+  executable('mpi_timeline', 'mpi_timeline.c', dependencies: open_mpi)
   executable('mpi_traffic', 'mpi_traffic.c', dependencies: open_mpi)
   executable('mpi_exchange', 'mpi_exchange.c', dependencies: open_mpi)
 endif

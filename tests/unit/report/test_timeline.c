@@ -94,8 +94,8 @@ static void test_records_half_written_or_only_claimed_are_unfinished(void **stat
 	open_made(&recording, made);
 	timeline_add(&timeline, &recording);
 	assert_int_equal(drain(&timeline), 8);
-	assert_int_equal(recording.overwritten, 16);
-	assert_int_equal(recording.unfinished, 2);
+	assert_int_equal(recording.progress.overwritten, 16);
+	assert_int_equal(recording.progress.unfinished, 2);
 	timeline_free(&timeline);
 	recording_close(&recording);
 	free(made);
@@ -118,8 +118,8 @@ static void test_records_overwritten_before_their_turn_are_counted(void **state)
 	assert_int_equal(drain(&timeline), 6);
 	timeline_add(&timeline, &recording);
 	assert_int_equal(drain(&timeline), 4);
-	assert_int_equal(recording.overwritten, 4);
-	assert_int_equal(recording.unfinished, 0);
+	assert_int_equal(recording.progress.overwritten, 4);
+	assert_int_equal(recording.progress.unfinished, 0);
 	timeline_free(&timeline);
 	recording_close(&recording);
 	free(made);

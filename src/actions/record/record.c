@@ -6,6 +6,8 @@
 
 #include "actions/action.h"
 #include "actions/log/completions.h"
+#include "actions/record/endpoints.h"
+#include "actions/record/polls.h"
 #include "actions/shapes.h"
 #include "results/layout_record.h"
 #include "results/store.h"
@@ -28,17 +30,23 @@ struct record_runs {
 		struct record *record;
 		uint64_t stamp;
 	} runs[RECORD_RUN_COUNT];
+	struct poll_run polls;
 };
 
 static struct thread_area runs_area = { .size = sizeof(struct record_runs) };
 static struct ring_chunk *ring;
 static uint64_t capacity;
 
+static const char *reserve_both(uint64_t bytes)
+{
+	return store_reserve(bytes + bytes / WAIT_RING_SHARE);
+}
+
 /* Returns the size for which the file now has room, or 0. */
 static uint64_t reserve_ring(uint64_t asked)
 {
 	static bool said;
-	const char *why = store_reserve(asked);
+	const char *why = reserve_both(asked);
 	uint64_t bytes = MIN(asked / 4, LARGEST_SHRUNK_RING);
 
 	if (!why)
@@ -49,7 +57,7 @@ static uint64_t reserve_ring(uint64_t asked)
 		return 0;
 	}
 	for (; bytes >= SMALLEST_SHRUNK_RING; bytes /= 4) {
-		if (store_reserve(bytes))
+		if (reserve_both(bytes))
 			continue;
 		complain_once(&said,
 			      "no room for a ring of %" PRIu64 " KiB: %s; it has %" PRIu64
@@ -74,6 +82,8 @@ static void record_publish(void)
 	ring = capacity ? writer_append(CHUNK_RING, &fixed, sizeof(fixed), NULL,
 					capacity * sizeof(struct record))
 			: NULL;
+	waits_publish(ring ? capacity * sizeof(struct record) / WAIT_RING_SHARE : 0);
+	endpoints_publish();
 }
 
 /* The ring is shared by threads, and readers tell a whole record by its stamp. */
@@ -107,8 +117,10 @@ __attribute__((no_sanitize("thread"))) static bool repeat(const struct record_ru
 
 static void fold(struct record_runs *runs, const struct record *record)
 {
-	if (runs->tid != record->tid)
-		*runs = (struct record_runs){ .tid = record->tid };
+	if (runs->tid != record->tid) {
+		runs->tid = record->tid;
+		runs->count = 0;
+	}
 	for (uint32_t i = 0; i < runs->count && i < RECORD_RUN_COUNT; i++) {
 		if (repeat(&runs->runs[i], record))
 			return;
@@ -172,10 +184,14 @@ static ALWAYS_INLINE void describe_call(struct record *record, const struct call
 
 static __attribute__((noinline)) void record_any(const struct call *call, struct record_runs *runs)
 {
+	const bool is_empty = is_empty_poll(call);
 	struct record record;
 
-	if (is_empty_poll(call))
+	polls_note(&runs->polls, call, is_empty || is_waiting(call));
+	if (is_empty)
 		return;
+	if (op_infos[call->op].traits & (OP_POST | OP_COLLECTIVE))
+		endpoints_note(call->object);
 	describe_call(&record, call);
 	record.marks = call_marks(call);
 	fields_resolve(call->op, record.values, call->result);
@@ -189,6 +205,20 @@ static __attribute__((noinline)) void record_any(const struct call *call, struct
 		append_completion(&record, call, 0);
 }
 
+static ALWAYS_INLINE void end_runs(struct record_runs *runs, const struct call *call)
+{
+	runs->count = 0;
+	if (unlikely(runs->polls.calls))
+		polls_note(&runs->polls, call, false);
+}
+
+static void record_before_blocking(struct call *call)
+{
+	struct record_runs *runs = thread_area_of(call->thread, &runs_area);
+
+	polls_note_blocking(&runs->polls, call);
+}
+
 static void record_observe(struct call *call)
 {
 	struct record_runs *runs = thread_area_of(call->thread, &runs_area);
@@ -199,11 +229,12 @@ static void record_observe(struct call *call)
 		return;
 	if ((traits & OP_POST) && !call->result && !(call->hot.post_flags & FI_PEEK)) {
 		describe_call(&record, call);
-		runs->count = 0;
+		end_runs(runs, call);
+		endpoints_note(call->object);
 		append(&record);
 	} else if ((traits & OP_CQ_READ) && completion_count(call)) {
 		describe_call(&record, call);
-		runs->count = 0;
+		end_runs(runs, call);
 		record.marks |= MARK_HAS_COMPLETION |
 				completion_describe(call, 0, &record.values[RECORD_COMPLETION_AT],
 						    &record.values[RECORD_DATA_AT]);
@@ -218,7 +249,8 @@ static void record_observe(struct call *call)
 static struct needs record_needs(const struct rule *rule)
 {
 	(void)rule;
-	return (struct needs){ NEED_SHIMS, OBSERVE_COUNT | OBSERVE_DETAILS | OBSERVE_END };
+	return (struct needs){ NEED_SHIMS | NEED_RING,
+			       OBSERVE_COUNT | OBSERVE_DETAILS | OBSERVE_END };
 }
 
 static void record_start(void)
@@ -231,5 +263,6 @@ const struct action record_action = {
 	.needs = record_needs,
 	.start = record_start,
 	.publish = record_publish,
+	.before_blocking = record_before_blocking,
 	.observe = record_observe,
 };
