@@ -122,3 +122,6 @@ class Details(PuppetCase):
         self.assertEqual([(event["name"], ends[event["id"]] - event["ts"])
                           for event in trace if event["ph"] == "b"],
                          [(run["op"], run["span_ns"]) for run in runs])
+        self.assertEqual([event["dur"] for event in trace
+                          if event["ph"] == "X" and event["name"] == runs[0]["op"]],
+                         [runs[0]["span_ns"]])

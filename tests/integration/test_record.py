@@ -167,11 +167,14 @@ class Contents(RecordCase):
         names = {event["pid"]: event["args"]["name"] for event in trace["traceEvents"]
                  if event["name"] == "process_name"}
         origin = int(trace["otherData"]["origin_ns"])
-        self.assertEqual([(names[event["pid"]].split(":")[0], event["name"], origin + event["ts"],
-                           event.get("dur", 0))
-                          for event in trace["traceEvents"] if event["ph"] in "Xi"],
-                         [(f"rank {entry['rank']}", entry["op"], entry["time_ns"],
-                           entry["duration_ns"]) for entry in entries])
+        calls = [event for event in trace["traceEvents"]
+                 if event["ph"] in "Xi" and "cat" not in event]
+        self.assertEqual([(names[event["pid"]].split(":")[0], event["name"], origin + event["ts"])
+                          for event in calls],
+                         [(f"rank {entry['rank']}", entry["op"], entry["time_ns"])
+                          for entry in entries])
+        for event, entry in zip(calls, entries):
+            self.assertIn(event.get("dur", 0), [entry["duration_ns"], entry["span_ns"]])
 
 
 class Files(RecordCase):

@@ -24,6 +24,7 @@ MPICH = optional_folder("LFI_TEST_MPICH")
 IMPI = optional_folder("LFI_TEST_IMPI")
 GUEST = optional_folder("LFI_TEST_GUEST")
 SLURM = optional_folder("LFI_TEST_SLURM")
+VIZTRACER = optional_folder("LFI_TEST_VIZTRACER")
 PROMTOOL = os.environ.get("LFI_TEST_PROMTOOL") or shutil.which("promtool")
 # A sanitizer's runtime refuses to start unless it is the first library.
 RUNTIME = os.environ.get("LFI_TEST_PRELOAD", "").split()

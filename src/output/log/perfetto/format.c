@@ -43,7 +43,10 @@ static void write_call(struct trace *trace, struct trace_group *group, struct tr
 		       const struct timeline_entry *entry)
 {
 	const struct event *event = &entry->event;
-	const uint64_t end_ns = event->time_ns + event->duration_ns;
+	/* Only the first run of a loop can have its length here. */
+	const bool is_outer_run = event->span_ns && event->time_ns >= thread->busy_until_ns;
+	const uint64_t end_ns =
+		event->time_ns + (is_outer_run ? event->span_ns : event->duration_ns);
 	struct trace_event slice = { .phase = event->op == RECORD_COMPLETION ? PHASE_INSTANT
 									     : PHASE_SLICE,
 				     .name = entry->shape->name,
@@ -62,6 +65,8 @@ static void write_call(struct trace *trace, struct trace_group *group, struct tr
 	fputs("}}", trace->stream);
 	if (event->span_ns)
 		write_run(trace, group, entry, slice.tid);
+	else
+		thread->progressed_ns = end_ns;
 	group->last_ns = MAX(group->last_ns, MAX(end_ns, event->time_ns + event->span_ns));
 }
 

@@ -116,21 +116,34 @@ static void name_group(struct trace *trace, struct trace_group *group)
 	group->is_named = trace->has_events = true;
 }
 
+/* A track that is pinned shows without its process. */
+static struct trace_name track_name(const struct process *process, int32_t tid,
+				    enum track_kind kind)
+{
+	struct trace_name name;
+	char thread[32] = "";
+
+	if (tid != process->pid)
+		snprintf(thread, sizeof(thread), ", thread %" PRId32, tid);
+	if (kind == TRACK_CALLS)
+		snprintf(name.text, sizeof(name.text), "thread %" PRId32, tid);
+	else
+		snprintf(name.text, sizeof(name.text), "%.32s%s: %s",
+			 trace_short_name(process).text, thread,
+			 kind == TRACK_WAITS ? "waits" : "messages");
+	return name;
+}
+
 uint32_t trace_track(struct trace *trace, struct trace_group *group, struct trace_thread *thread,
 		     enum track_kind kind)
 {
-	static const char *const suffixes[] = {
-		[TRACK_WAITS] = " waits",
-		[TRACK_CALLS] = "",
-		[TRACK_MESSAGES] = " messages",
-	};
-
 	name_group(trace, group);
 	if (!thread->is_named[kind])
 		fprintf(trace->stream,
 			",\n{\"ph\": \"M\", \"name\": \"thread_name\", \"pid\": %" PRIu32
-			", \"tid\": %" PRIu32 ", \"args\": {\"name\": \"thread %" PRId32 "%s\"}}",
-			group->pid, thread->first_track + kind, thread->tid, suffixes[kind]);
+			", \"tid\": %" PRIu32 ", \"args\": {\"name\": \"%s\"}}",
+			group->pid, thread->first_track + kind,
+			track_name(group->key, thread->tid, kind).text);
 	thread->is_named[kind] = true;
 	return thread->first_track + kind;
 }

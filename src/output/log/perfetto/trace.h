@@ -37,6 +37,7 @@ struct trace_thread {
 	uint32_t first_track;
 	bool is_named[TRACK_KIND_COUNT];
 	uint64_t busy_until_ns; /* the end of its latest call */
+	uint64_t progressed_ns; /* and of the latest that was not repeated */
 };
 
 struct trace {

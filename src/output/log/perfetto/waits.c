@@ -88,7 +88,7 @@ static bool is_still_polling(const struct wait_track *track, uint64_t polled_ns)
 	if (group->process->state == PROCESS_EXITED || polled_ns + LATELY_NS < group->end_ns)
 		return false;
 	if (!track->profiled)
-		return track->thread->busy_until_ns <= polled_ns;
+		return track->thread->progressed_ns <= polled_ns;
 	return track->profiled->state.waiting_since_ns && !track->profiled->state.ended_ns &&
 	       !(track->profiled->state.flags & THREAD_IS_BLOCKED);
 }
