@@ -173,17 +173,16 @@ class Arrows(TraceCase, PuppetCase):
                 self.take(4)
                 self.assertCountEqual(self.pairs(), [(1, 102), (0, 103), (2, 101), (3, 104)])
 
-    def test_none_after_a_receive_that_failed(self):
+    def test_none_with_the_tag_of_a_receive_that_failed(self):
         self.open(provider="shm")
-        self.exchange(1)
-        for context, size in [(102, 4), (103, 8)]:
-            self.receive(context, size=size)
-            self.send(context - 100)
+        for context, tag, size in [(101, 1, 4), (102, 1, 8), (103, 2, 8)]:
+            self.receive(context, tag, size)
+            self.send(context - 100, tag)
             self.take(1)
-        self.assertEqual(self.pairs(), [(1, 101)])
+        self.assertEqual(self.pairs(), [(3, 103)])
 
     def test_a_probe_takes_no_message_unless_it_discards_one(self):
-        for call, expected in [("probe", [(1, 101)]), ("discard", [])]:
+        for call, left, expected in [("probe", 2, [(1, 101), (2, 102)]), ("discard", 1, [])]:
             with self.subTest(call=call):
                 self.open()
                 for context in [1, 2]:
@@ -191,8 +190,9 @@ class Arrows(TraceCase, PuppetCase):
                 self.own.leftovers(RECEIVER, ms=20)
                 self.own.receive(call, 0, 101, tag=1 << 32)
                 self.take(1)
-                self.receive(101)
-                self.take(1)
+                for context in range(101, 101 + left):
+                    self.receive(context)
+                    self.take(1)
                 self.assertEqual(self.pairs(), expected)
 
     def test_none_for_receives_with_one_context(self):
@@ -228,6 +228,17 @@ class Arrows(TraceCase, PuppetCase):
                 self.exchange(12)
                 self.assertEqual(self.pairs(), [(n, 100 + n) for n in range(1, count + 1)])
                 self.assertEqual("raise LFI_RING" in self.trace().notes, bool(env))
+
+    def test_threads_that_race_get_no_wrong_one(self):
+        for tags in [1, 4]:
+            with self.subTest(tags=tags):
+                self.new_output()
+                known = self.preloaded(program("racers", provider="tcp;ofi_rxm", tags=tags),
+                                       RULE).records
+                pairs = self.pairs()
+                self.assertLessEqual(set(pairs), {tuple(pair) for pair in known})
+                if tags == 4:
+                    self.assertEqual(len(pairs), len(known))
 
     def test_without_order_only_a_lone_message_has_one(self):
         self.open()
@@ -296,8 +307,8 @@ class Waits(TraceCase, PuppetCase):
         self.assertGreater(trace.waited(), 100 * MS)
 
     def test_an_op_that_has_no_completion_to_come_is_not_outstanding(self):
-        self.preloaded(program("waits", provider="tcp;ofi_rxm", steps="inject,receive,idle", count=2),
-                       RULE, status=-signal.SIGKILL)
+        command = program("waits", provider="tcp;ofi_rxm", steps="inject,receive,idle", count=2)
+        self.preloaded(command, RULE, status=-signal.SIGKILL)
         ops = self.trace().of("op")
         self.assertEqual([(op["name"], op["args"]["tag"], op["args"]["unfinished"]) for op in ops],
                          [("posted fi_trecv", hex(42), True)] * 2)

@@ -49,21 +49,26 @@ static uint32_t flags_of(const struct object *endpoint)
 	       (endpoint->directs_receives ? RECORDED_DIRECTED : 0);
 }
 
-void endpoints_add(struct object *endpoint)
+static void add_endpoint(const struct object *endpoint)
 {
 	struct endpoint_chunk chunk = { .fid = (uintptr_t)endpoint->fid,
 					.opened_ns = endpoint->opened_ns,
 					.peer_map = peers_map_number(endpoint),
 					.flags = flags_of(endpoint) };
 
-	if (__atomic_exchange_n(&endpoint->recorded_in, endpoints_file, __ATOMIC_RELAXED) ==
-		    endpoints_file ||
-	    RELAXED_ADD(&count, 1) >= MAX_RECORDED_ENDPOINTS)
-		return;
 	for (const struct object_binding *binding = ACQUIRE(&endpoint->bindings); binding;
 	     binding = binding->next) {
 		if (binding->object->kind == KIND_CQ)
 			describe_queue(&chunk, binding);
 	}
 	writer_append(CHUNK_ENDPOINT, &chunk, sizeof(chunk), NULL, 0);
+}
+
+void endpoints_note(struct object *endpoint)
+{
+	if (!endpoints_has(endpoint) &&
+	    __atomic_exchange_n(&endpoint->recorded_in, endpoints_file, __ATOMIC_RELAXED) !=
+		    endpoints_file &&
+	    RELAXED_ADD(&count, 1) < MAX_RECORDED_ENDPOINTS)
+		add_endpoint(endpoint);
 }

@@ -8,13 +8,12 @@
 extern uint32_t endpoints_file;
 
 void endpoints_publish(void);
-void endpoints_add(struct object *endpoint);
+/* At a post: only by the first are its bindings sure to be made. */
+void endpoints_note(struct object *endpoint);
 
-/* At each post: only by the first are its bindings sure to be made. */
-static ALWAYS_INLINE void endpoints_note(struct object *endpoint)
+static ALWAYS_INLINE bool endpoints_has(const struct object *endpoint)
 {
-	if (unlikely(RELAXED_LOAD(&endpoint->recorded_in) != endpoints_file))
-		endpoints_add(endpoint);
+	return RELAXED_LOAD(&endpoint->recorded_in) == endpoints_file;
 }
 
 #endif

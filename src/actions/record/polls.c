@@ -51,9 +51,9 @@ void polls_note_blocking(struct poll_run *run, const struct call *call)
 
 void polls_note(struct poll_run *run, const struct call *call, bool was_in_vain)
 {
-	if (!is_ours(call))
-		return;
-	if (run->is_blocked && run->tid == call->thread->tid) {
+	if (!is_ours(call)) {
+		run->calls = 1;
+	} else if (run->is_blocked && run->tid == call->thread->tid) {
 		run->last_ns = stopwatch_read(&call->thread->stopwatch);
 		keep(run, run->last_ns);
 	} else if (was_in_vain || run->calls) {

@@ -8,7 +8,7 @@
 #include "actions/record/waits.h"
 #include "ops/call.h"
 
-/* One thread's. Setting `calls` to 0 ends it. */
+/* One thread's. `calls` is 0 unless the latest call was in vain, also under `profile`. */
 struct poll_run {
 	uint64_t calls;
 	uint64_t first_ns, last_ns;

@@ -30,7 +30,7 @@ struct record_runs {
 		struct record *record;
 		uint64_t stamp;
 	} runs[RECORD_RUN_COUNT];
-	struct poll_run polls;
+	struct poll_run polls; /* it has calls whenever there are runs */
 };
 
 static struct thread_area runs_area = { .size = sizeof(struct record_runs) };
@@ -205,13 +205,6 @@ static __attribute__((noinline)) void record_any(const struct call *call, struct
 		append_completion(&record, call, 0);
 }
 
-static ALWAYS_INLINE void end_runs(struct record_runs *runs, const struct call *call)
-{
-	runs->count = 0;
-	if (unlikely(runs->polls.calls))
-		polls_note(&runs->polls, call, false);
-}
-
 static void record_before_blocking(struct call *call)
 {
 	struct record_runs *runs = thread_area_of(call->thread, &runs_area);
@@ -219,28 +212,57 @@ static void record_before_blocking(struct call *call)
 	polls_note_blocking(&runs->polls, call);
 }
 
+static ALWAYS_INLINE void append_post(const struct call *call)
+{
+	struct record record;
+
+	describe_call(&record, call);
+	append(&record);
+}
+
+static ALWAYS_INLINE void append_read(const struct call *call)
+{
+	struct record record;
+
+	describe_call(&record, call);
+	record.marks |= MARK_HAS_COMPLETION |
+			completion_describe(call, 0, &record.values[RECORD_COMPLETION_AT],
+					    &record.values[RECORD_DATA_AT]);
+	append(&record);
+	for (int64_t i = 1; i < call->result; i++)
+		append_completion(&record, call, (size_t)i);
+}
+
+/* For a post or a read that ends a wait, and for an endpoint's first post. */
+static __attribute__((noinline)) void record_gain(const struct call *call, struct record_runs *runs)
+{
+	if (op_infos[call->op].traits & OP_POST) {
+		endpoints_note(call->object);
+		append_post(call);
+	} else {
+		append_read(call);
+	}
+	polls_note(&runs->polls, call, false);
+	runs->count = 0;
+}
+
 static void record_observe(struct call *call)
 {
 	struct record_runs *runs = thread_area_of(call->thread, &runs_area);
 	const uint32_t traits = op_infos[call->op].traits;
-	struct record record;
 
 	if (unlikely(!ring))
 		return;
 	if ((traits & OP_POST) && !call->result && !(call->hot.post_flags & FI_PEEK)) {
-		describe_call(&record, call);
-		end_runs(runs, call);
-		endpoints_note(call->object);
-		append(&record);
+		if (unlikely(runs->polls.calls || !endpoints_has(call->object)))
+			record_gain(call, runs);
+		else
+			append_post(call);
 	} else if ((traits & OP_CQ_READ) && completion_count(call)) {
-		describe_call(&record, call);
-		end_runs(runs, call);
-		record.marks |= MARK_HAS_COMPLETION |
-				completion_describe(call, 0, &record.values[RECORD_COMPLETION_AT],
-						    &record.values[RECORD_DATA_AT]);
-		append(&record);
-		for (int64_t i = 1; i < call->result; i++)
-			append_completion(&record, call, (size_t)i);
+		if (unlikely(runs->polls.calls))
+			record_gain(call, runs);
+		else
+			append_read(call);
 	} else {
 		record_any(call, runs);
 	}

@@ -21,6 +21,7 @@ foreach name : [
   'old_abi',
   'picky',
   'privileged',
+  'racers',
   'ranked',
   'receives',
   'sanitized',

@@ -116,8 +116,8 @@ int main(int argc, char **argv)
 	compute(rank ? 20 : 200);
 	at_barrier = checkpoint();
 	count = rank ? contribute() : gather();
-	printf("{\"rank\": %d, \"residual\": %f, \"checkpoint\": %f, \"gathered\": [", rank, reducing,
-	       at_barrier);
+	printf("{\"rank\": %d, \"residual\": %f, \"checkpoint\": %f, \"gathered\": [", rank,
+	       reducing, at_barrier);
 	for (int i = 0; i < count; i++)
 		printf("%s[%d, %d, %d]", i ? ", " : "", FIRST_ROOM + i, gathered[i][0],
 		       gathered[i][1]);
