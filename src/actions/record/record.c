@@ -246,6 +246,13 @@ static __attribute__((noinline)) void record_gain(const struct call *call, struc
 	runs->count = 0;
 }
 
+/* Unlike a look at its traits, this lets the compiler drop what only an error entry needs. */
+static ALWAYS_INLINE bool is_read(enum op op)
+{
+	return op == OP_cq_read || op == OP_cq_readfrom || op == OP_cq_sread ||
+	       op == OP_cq_sreadfrom;
+}
+
 static void record_observe(struct call *call)
 {
 	struct record_runs *runs = thread_area_of(call->thread, &runs_area);
@@ -258,7 +265,7 @@ static void record_observe(struct call *call)
 			record_gain(call, runs);
 		else
 			append_post(call);
-	} else if ((traits & OP_CQ_READ) && completion_count(call)) {
+	} else if (is_read(call->op) && completion_count(call)) {
 		if (unlikely(runs->polls.calls))
 			record_gain(call, runs);
 		else
