@@ -34,8 +34,13 @@ struct record_runs {
 };
 
 static struct thread_area runs_area = { .size = sizeof(struct record_runs) };
-static struct ring_chunk *ring;
-static uint64_t capacity;
+/* Without a ring the records go here, which spares each call a test. */
+static struct {
+	struct ring_chunk fixed;
+	struct record only;
+} nowhere;
+static struct ring_chunk *ring = &nowhere.fixed;
+static uint64_t capacity = 1;
 
 static const char *reserve_both(uint64_t bytes)
 {
@@ -74,15 +79,17 @@ static uint64_t reserve_ring(uint64_t asked)
 
 static void record_publish(void)
 {
-	struct ring_chunk fixed = { .record_size = sizeof(struct record) };
+	struct ring_chunk fixed = { .record_size = sizeof(struct record) }, *added = NULL;
+	uint64_t bytes;
 
 	shapes_publish();
-	capacity = fixed.capacity =
-		(uint32_t)(reserve_ring(this_process.ring_bytes) / sizeof(struct record));
-	ring = capacity ? writer_append(CHUNK_RING, &fixed, sizeof(fixed), NULL,
-					capacity * sizeof(struct record))
-			: NULL;
-	waits_publish(ring ? capacity * sizeof(struct record) / WAIT_RING_SHARE : 0);
+	fixed.capacity = (uint32_t)(reserve_ring(this_process.ring_bytes) / sizeof(struct record));
+	bytes = fixed.capacity * sizeof(struct record);
+	if (bytes)
+		added = writer_append(CHUNK_RING, &fixed, sizeof(fixed), NULL, bytes);
+	ring = added ?: &nowhere.fixed;
+	capacity = added ? fixed.capacity : 1;
+	waits_publish(added ? bytes / WAIT_RING_SHARE : 0);
 	endpoints_publish();
 }
 
@@ -258,8 +265,6 @@ static void record_observe(struct call *call)
 	struct record_runs *runs = thread_area_of(call->thread, &runs_area);
 	const uint32_t traits = op_infos[call->op].traits;
 
-	if (unlikely(!ring))
-		return;
 	if ((traits & OP_POST) && !call->result && !(call->hot.post_flags & FI_PEEK)) {
 		if (unlikely(runs->polls.calls || !endpoints_has(call->object)))
 			record_gain(call, runs);
