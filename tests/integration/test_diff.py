@@ -80,6 +80,8 @@ class OpenMpi(DiffCase):
         self.assertEqual([change["topic"] for change in document["changes"]], ["verdict"])
         self.assertRegex(document["changes"][0]["summary"], r"^B hangs \(mismatch\): ")
         self.assertIsNone(document["traffic"])
+        self.wait_until(lambda: "RUNNING" not in self.lfi("report", self.output).stdout, "its end")
+        self.assertRegex(self.changes(self.diff(good, self.output))[0][2], r"^B failed \(")
 
     def test_a_site_is_matched_after_its_line_has_moved(self):
         def run(name, blank_lines):
@@ -145,9 +147,9 @@ class Direct(DiffCase):
         ((topic, run, summary),) = self.changes(self.diff(killed, good))
         self.assertEqual((topic, run), ("state", "a"))
         self.assertRegex(summary, "only in A, transfer .* NO EXIT")
-        changes = self.changes(self.diff(
-            self.made(program("picky", provider="shm")),
-            self.made(program("picky", provider="shm"), env={"FI_PROVIDER": "udp"}, status=1)))
+        failed = self.made(program("picky", provider="shm"), env={"FI_PROVIDER": "udp"}, status=1)
+        self.assertNotIn("did not count", self.lfi("diff", good, failed, status=1).stdout)
+        changes = self.changes(self.diff(self.made(program("picky", provider="shm")), failed))
         self.assertRegex(changes[0][2], r"^B failed \(no-provider\): ")
         self.assertEqual(changes[1:],
                          [("setting", "b", "FI_PROVIDER is udp in B, and not set in A")])
@@ -173,6 +175,7 @@ class Direct(DiffCase):
                 self.assertEqual((self.changes(document), document["traffic"]), ([], traffic))
                 self.assert_note(document, note)
                 self.assertEqual(self.changes(self.diff(part, whole)), [])
+        self.assertRegex(self.lfi("diff", part, part).stdout, r"must differ by [1-9][.\d]* s,")
 
     def test_a_released_file(self):
         old = self.folder / "format1.lfi"

@@ -22,6 +22,7 @@
 #define UNKNOWN_START_UP_NS NS_PER_S
 #define TRAFFIC_SHARE 0.05
 #define PROCESS_TRAFFIC_SHARE 0.25
+#define PEER_SHARE 0.25	 /* of the messages go between other ranks */
 #define MIX_SHARE 0.1	 /* of the messages have another size or op */
 #define REPEAT_SHARE 1.0 /* for errors, faults and control calls that both runs have */
 #define REPEAT_LEAST 10
@@ -110,7 +111,7 @@ struct comparison {
 	uint64_t noise_ns; /* a smaller difference of times says nothing */
 
 	bool is_cut_short; /* a run has not come to its end, so its sums are of a part */
-	bool is_excerpt;   /* rules or unreadable files explain why a process has no partner */
+	bool is_excerpt;   /* rules or lost files explain why a process has no partner */
 	bool out_of_memory;
 };
 

@@ -125,10 +125,10 @@ static void tell_of_loners(struct comparison *comparison, enum side side,
 {
 	const enum side other = other_side(side);
 	const struct job *own = comparison->runs[side].job, *others = comparison->runs[other].job;
-	const bool is_resized = launched_ranks(own) && launched_ranks(others) &&
-				launched_ranks(own) != launched_ranks(others);
+	const bool has_sizes = launched_ranks(own) && launched_ranks(others);
+	const bool is_resized = has_sizes && launched_ranks(own) != launched_ranks(others);
 	struct change change = { .topic = TOPIC_PROCESSES, .side = side, .processes = loners };
-	bool are_namesakes = true;
+	bool are_namesakes = true, lacks_rank = false;
 	struct phrase who;
 
 	for (size_t i = 0; i < comparison->pair_count; i++) {
@@ -138,10 +138,13 @@ static void tell_of_loners(struct comparison *comparison, enum side side,
 			continue;
 		loners[change.process_count++] = pair->processes[side];
 		are_namesakes &= pair->ordinal && pair->processes[side]->rank >= 0;
+		lacks_rank |= !pair->ordinal && pair->processes[side]->rank >= 0;
 	}
 	if (!change.process_count)
 		return;
 	who = name_processes(loners, change.process_count);
+	/* The rank ran, so it is its file that is missing, and not its traffic. */
+	comparison->is_excerpt |= lacks_rank && has_sizes && !is_resized;
 	if (is_picked(others) || others->skipped_count) {
 		comparison->is_excerpt = true;
 		warn(&comparison->notes, "%s has no results of %s%s", side_name(other), who.text,

@@ -331,7 +331,7 @@ bool comparison_print(struct page *page, const struct comparison *comparison)
 		page_print(page, "\n");
 		page_paragraph(
 			page, "  ",
-			"Here a difference stands out from %s after start-up, and from %s of the traffic.",
+			"To stand out here, a time must differ by %s, not counting start-up, and the traffic by %s.",
 			as_duration(comparison->noise_ns).text, as_share(TRAFFIC_SHARE).text);
 	}
 	if (comparison->change_count || page->markup)

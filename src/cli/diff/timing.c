@@ -6,7 +6,8 @@
 
 struct timing {
 	struct comparison *comparison;
-	uint64_t typical_ns[SIDE_COUNT];  /* the median of the later waiting */
+	uint64_t medians_ns[SIDE_COUNT]; /* of the later waiting */
+	uint64_t longest_ns[SIDE_COUNT];
 	uint64_t start_up_ns[SIDE_COUNT]; /* the mean of the waiting before that */
 	const struct process **processes; /* room for a list of any */
 };
@@ -61,7 +62,8 @@ static uint64_t noise_of(const struct diff_run *a, const struct diff_run *b)
 	const uint64_t of_start_up =
 		(uint64_t)(START_UP_SHARE * (double)MAX(a->start_up_ns, b->start_up_ns));
 
-	return MAX(MAX(of_wall, TIME_LEAST_NS), MIN(of_start_up, START_UP_SHARE_MOST_NS));
+	return MAX(MAX(of_wall, TIME_LEAST_NS), MIN(of_start_up, START_UP_SHARE_MOST_NS)) +
+	       (a->work_ns && b->work_ns ? 0 : UNKNOWN_START_UP_NS);
 }
 
 /* For a difference that does not stand out, but that the reader will see in the table. */
@@ -98,12 +100,13 @@ static void compare_walls(struct comparison *comparison)
 		     "not every process of %s exited, so its time is not known; the rule "
 		     "`* * * * profile` would give it",
 		     gap_of(walls) ? side_name(other_side(larger_side(walls))) : "either run");
-	else if (gap_of(judged) < comparison->noise_ns + (has_start_ups ? 0 : UNKNOWN_START_UP_NS))
+	else if (gap_of(judged) < comparison->noise_ns)
 		note_walls(comparison, walls, is_start_up);
 	else if (walls[side] < walls[other_side(side)] + comparison->noise_ns)
-		add_change(comparison, (struct change){ .topic = TOPIC_TIME, .side = side },
-			   "%s takes %s longer after the first message, but gets there sooner",
-			   side_name(side), as_duration(gap_of(judged)).text);
+		add_change(
+			comparison, (struct change){ .topic = TOPIC_TIME, .side = side },
+			"%s takes %s longer after the first message, which its quicker start-up hides",
+			side_name(side), as_duration(gap_of(judged)).text);
 	else
 		add_change(comparison, (struct change){ .topic = TOPIC_TIME, .side = side },
 			   "%s takes %s longer: %s, against %s in %s%s", side_name(side),
@@ -150,7 +153,8 @@ static void sum_waiting(struct timing *timing, enum side side)
 	}
 	array_sort(times, count, sizeof(*times), by_value);
 	/* Of two in the middle the larger, which is not the slow one. */
-	timing->typical_ns[side] = times[count / 2];
+	timing->medians_ns[side] = times[count / 2];
+	timing->longest_ns[side] = times[count - 1];
 	heap_free(times);
 }
 
@@ -163,13 +167,6 @@ static uint64_t busy_time(const struct diff_run *run, const struct process *proc
 			MIN(less_or_zero(run->work_ns, process->opened_ns), START_UP_NS));
 }
 
-/* How much longer the others wait than it does. */
-static uint64_t lag_of(const struct timing *timing, const struct process_pair *pair, enum side side)
-{
-	return less_or_zero(timing->typical_ns[side],
-			    later_waiting(&timing->comparison->runs[side], pair->processes[side]));
-}
-
 static bool is_straggler(const struct waiting_totals *totals, const struct process *process)
 {
 	for (size_t i = 0; i < totals->straggler_count; i++)
@@ -178,27 +175,37 @@ static bool is_straggler(const struct waiting_totals *totals, const struct proce
 	return false;
 }
 
-/* A rank that merely waits less, as on a better link, is not slow: it has to be busy for longer. */
-static bool is_slow(const struct timing *timing, const struct process_pair *pair, enum side side)
+/*
+ * @others_ns is what the others wait. A rank that merely waits less, as on a better link, is not
+ * slow: it has to be busy for longer.
+ */
+static bool is_slow(const struct comparison *comparison, const struct process_pair *pair,
+		    enum side side, const uint64_t others_ns[SIDE_COUNT])
 {
-	const struct diff_run *runs = timing->comparison->runs;
 	const enum side other = other_side(side);
+	uint64_t lags[SIDE_COUNT] = { 0 }, busy[SIDE_COUNT] = { 0 };
 
-	if (!is_profiled(pair->processes[side]))
+	for_each_side(each) {
+		const struct diff_run *run = &comparison->runs[each];
+
+		if (!is_profiled(pair->processes[each]))
+			continue;
+		lags[each] =
+			less_or_zero(others_ns[each], later_waiting(run, pair->processes[each]));
+		busy[each] = busy_time(run, pair->processes[each]);
+	}
+	if (lags[side] < lags[other] + comparison->noise_ns)
 		return false;
 	if (!pair->processes[other])
-		return !timing->comparison->is_excerpt &&
-		       lag_of(timing, pair, side) >= timing->comparison->noise_ns &&
-		       is_straggler(&runs[side].waiting, pair->processes[side]);
+		return !comparison->is_excerpt &&
+		       is_straggler(&comparison->runs[side].waiting, pair->processes[side]);
 	return is_profiled(pair->processes[other]) &&
-	       lag_of(timing, pair, side) >=
-		       lag_of(timing, pair, other) + timing->comparison->noise_ns &&
-	       busy_time(&runs[side], pair->processes[side]) >=
-		       busy_time(&runs[other], pair->processes[other]) +
-			       timing->comparison->noise_ns;
+	       busy[side] >= busy[other] + comparison->noise_ns;
 }
 
-static void find_slow_ranks(const struct timing *timing, enum side side)
+/* Returns whether there are any. */
+static bool find_slow_ranks(const struct timing *timing, enum side side,
+			    const uint64_t others_ns[SIDE_COUNT])
 {
 	struct comparison *comparison = timing->comparison;
 	const struct waiting_totals *totals = &comparison->runs[side].waiting;
@@ -209,7 +216,7 @@ static void find_slow_ranks(const struct timing *timing, enum side side)
 	for (size_t i = 0; i < comparison->pair_count; i++) {
 		struct process_pair *pair = &comparison->pairs[i];
 
-		pair->is_slow[side] = is_slow(timing, pair, side);
+		pair->is_slow[side] = is_slow(comparison, pair, side, others_ns);
 		if (pair->is_slow[side]) {
 			timing->processes[count++] = pair->processes[side];
 			own += pair->processes[side]->profile.waiting_ns;
@@ -219,8 +226,8 @@ static void find_slow_ranks(const struct timing *timing, enum side side)
 		}
 	}
 	rest = totals->process_count - count;
-	if (!count || !rest || !rest_before)
-		return;
+	if (!count || !rest)
+		return false;
 	add_change(comparison,
 		   (struct change){ .topic = TOPIC_SLOW_RANK,
 				    .side = side,
@@ -232,7 +239,9 @@ static void find_slow_ranks(const struct timing *timing, enum side side)
 		   side_name(side), count == 1 ? "it waits" : "they wait",
 		   as_duration(own / count).text, rest == 1 ? " waits" : "s wait",
 		   as_duration((totals->waiting_ns - own) / rest).text,
-		   as_duration(before / rest_before).text, side_name(other));
+		   rest_before ? as_duration(before / rest_before).text : "not known",
+		   side_name(other));
+	return true;
 }
 
 static void find_waiters(const struct timing *timing, enum side side)
@@ -293,16 +302,17 @@ static void compare_waiting(struct timing *timing)
 		if (pair_is_whole(&comparison->pairs[i]))
 			has_same_processes &= is_profiled(comparison->pairs[i].processes[SIDE_A]) ==
 					      is_profiled(comparison->pairs[i].processes[SIDE_B]);
+	/* If most ranks are slow, the median is one of them. */
+	for_each_side(side)
+		if (!find_slow_ranks(timing, side, timing->medians_ns))
+			find_slow_ranks(timing, side, timing->longest_ns);
 	if (has_same_processes) {
-		for_each_side(side)
-			find_slow_ranks(timing, side);
 		for (size_t i = 0; i < comparison->site_count; i++)
 			compare_site(timing, &comparison->sites[i]);
 	} else {
 		comparison->site_count = 0;
 		warn(&comparison->notes,
-		     "the runs profiled different processes, so sites are not compared; the rule "
-		     "`* * * * profile` takes in all");
+		     "sites are not compared, since the runs have profiles of different processes");
 	}
 	if (!has_change(comparison, TOPIC_SLOW_RANK))
 		for_each_side(side)

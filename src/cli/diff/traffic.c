@@ -5,6 +5,9 @@
 #include "cli/diff/selection.h"
 #include "output/text/units.h"
 #include "output/totals.h"
+#include "output/traffic_totals.h"
+
+#define MAX_BINS 512
 
 /* Receives are left out: their size is the buffer's, and a probe is repeated as a poll is. */
 static bool is_transmit(const struct op_info *op)
@@ -200,6 +203,41 @@ static bool compare_senders(struct comparison *comparison, enum side side, bool 
 	return any_differs;
 }
 
+/* Whether the matrices are of the same ranks, and of about as many messages. */
+static bool are_comparable(const struct traffic_totals totals[SIDE_COUNT],
+			   uint64_t sums[SIDE_COUNT])
+{
+	const struct traffic_totals *a = &totals[SIDE_A], *b = &totals[SIDE_B];
+
+	for_each_side(side)
+		for (uint32_t i = 0; i < totals[side].bins * totals[side].bins; i++)
+			sums[side] += totals[side].cells[i].calls;
+	return a->bins && a->bins == b->bins && a->first_rank == b->first_rank &&
+	       a->last_rank == b->last_rank && !are_apart(sums, TRAFFIC_SHARE, 1);
+}
+
+/* Returns whether any message went to another rank. */
+static bool compare_peers(struct comparison *comparison, bool may_stand_out)
+{
+	struct traffic_totals totals[SIDE_COUNT];
+	uint64_t sums[SIDE_COUNT] = { 0 }, moved = 0;
+
+	for_each_side(side)
+		comparison->out_of_memory |=
+			!total_traffic(comparison->runs[side].job, MAX_BINS, &totals[side]);
+	if (are_comparable(totals, sums))
+		for (uint32_t i = 0; i < totals->bins * totals->bins; i++)
+			moved += less_or_zero(totals[SIDE_B].cells[i].calls,
+					      totals[SIDE_A].cells[i].calls);
+	if (may_stand_out && share_of(moved, sums[SIDE_B]) >= PEER_SHARE)
+		add_change(comparison, (struct change){ .topic = TOPIC_TRAFFIC, .side = SIDE_B },
+			   "%s of the messages of B go between other ranks than in A",
+			   as_share(share_of(moved, sums[SIDE_B])).text);
+	for_each_side(side)
+		heap_free(totals[side].cells);
+	return moved;
+}
+
 static double share_in(const struct comparison *comparison, const struct tally_row *row,
 		       enum side side)
 {
@@ -269,16 +307,22 @@ void compare_traffic(struct comparison *comparison)
 		comparison->out_of_memory = true;
 		return;
 	}
+	if (comparison->is_cut_short)
+		return;
 	for_each_side(side)
 		is_all_seen &= note_unseen(comparison, side);
-	if (comparison->is_cut_short || (!is_all_seen && !comparison->sizes.count))
+	if (!is_all_seen && !comparison->sizes.count)
 		return;
 	compare_volumes(comparison);
 	has_same_volume = comparison->change_count == changes_before;
 	is_equal = are_equal(&comparison->ops) && are_equal(&comparison->sizes);
-	if (is_all_seen && !has_change(comparison, TOPIC_PROCESSES))
+	if (is_all_seen && !has_change(comparison, TOPIC_PROCESSES)) {
 		for_each_side(side)
 			is_equal &= !compare_senders(comparison, side, has_same_volume);
+		if (!comparison->is_excerpt)
+			is_equal &=
+				!compare_peers(comparison, !has_change(comparison, TOPIC_TRAFFIC));
+	}
 	compare_mixes(comparison, &comparison->sizes, TOPIC_SIZES);
 	comparison->traffic = comparison->change_count > changes_before ? TRAFFIC_DIFFERENT
 			      : is_equal				? TRAFFIC_SAME

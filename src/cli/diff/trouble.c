@@ -22,12 +22,17 @@ static bool are_same_verdict(const struct job_verdict *a, const struct job_verdi
 	return true;
 }
 
-static bool has_all_exited(const struct job *job)
+static bool has_any(const struct job *job, enum process_state state)
 {
 	for (size_t i = 0; i < job->process_count; i++)
-		if (job->processes[i].state != PROCESS_EXITED)
-			return false;
-	return true;
+		if (job->processes[i].state == state)
+			return true;
+	return false;
+}
+
+static bool has_all_exited(const struct job *job)
+{
+	return !has_any(job, PROCESS_RUNNING) && !has_any(job, PROCESS_DIED);
 }
 
 static void compare_verdicts(struct comparison *comparison, enum side side)
@@ -35,6 +40,9 @@ static void compare_verdicts(struct comparison *comparison, enum side side)
 	const struct job_verdict *own = &comparison->runs[side].verdict;
 	const struct diff_run *other = &comparison->runs[other_side(side)];
 	const char *name = verdict_name(own->kind);
+	/* Once it has ended, a rank that crashed looks like one that stalled. */
+	const bool hangs = own->hangs && own->kind != WHY_DIED &&
+			   has_any(comparison->runs[side].job, PROCESS_RUNNING);
 
 	if (!went_wrong(own))
 		return;
@@ -55,8 +63,7 @@ static void compare_verdicts(struct comparison *comparison, enum side side)
 					    .weight = side,
 					    .processes = own->culprits,
 					    .process_count = own->culprit_count },
-			   "%s %s (%s): %s", side_name(side),
-			   own->hangs && own->kind != WHY_DIED ? "hangs" : "failed", name,
+			   "%s %s (%s): %s", side_name(side), hangs ? "hangs" : "failed", name,
 			   own->summary);
 	}
 }

@@ -1,5 +1,6 @@
 /* The thresholds and the matching of `lfi diff`, on made-up jobs. */
 #include <rdma/fi_errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/diff/compare.h"
@@ -28,6 +29,7 @@ struct made_process {
 	bool waits_at_start;
 	uint64_t sends;
 	uint64_t size;
+	uint32_t stride; /* it sends to the rank that far on */
 	uint64_t polls;
 	uint64_t errors;
 	uint8_t build;
@@ -73,6 +75,19 @@ static void add_profile(const struct made_process *made)
 	}
 }
 
+static void add_peer(const struct made_process *made)
+{
+	const struct peer_chunk peer = { .peer_map = 1, .messages = { made->sends } };
+	char address[16];
+
+	snprintf(address, sizeof(address), "at %d", made->rank);
+	sample_chunk(&sample, CHUNK_NAME, &(struct name_chunk){ 0 }, sizeof(struct name_chunk),
+		     address, strlen(address) + 1);
+	snprintf(address, sizeof(address), "at %u",
+		 ((uint32_t)made->rank + made->stride) % made->ranks);
+	sample_chunk(&sample, CHUNK_PEER, &peer, sizeof(peer), address, strlen(address) + 1);
+}
+
 static void add(enum side side, struct made_process made)
 {
 	static int32_t pid;
@@ -101,6 +116,8 @@ static void add(enum side side, struct made_process made)
 						    .error = FI_EIO,
 						    .count = made.errors },
 			     sizeof(struct error_chunk), "", 0);
+	if (made.stride)
+		add_peer(&made);
 	add_profile(&made);
 	sample_read(&jobs[side], &sample);
 }
@@ -220,6 +237,53 @@ static void test_a_rank_is_not_slow_if_it_was_so_before_or_only_waits_less(void 
 	assert_contains(text, "ranks 0..3 wait longer in B: 2.1 s on average, against 100 ms in A");
 }
 
+static void test_most_ranks_may_be_slow(void **state)
+{
+	(void)state;
+	add_job(SIDE_A, MADE(.ranks = 4, .waiting_ms = 100), 0, 0);
+	add_job(SIDE_B, MADE(.ranks = 4, .wall_ms = 12000, .waiting_ms = 2100), 1, 3);
+	assert_contains(
+		diff(),
+		"! ranks 1..3 are slow in B: they wait 100 ms, while the other waits 2.1 s");
+}
+
+static void test_a_lost_file_hides_no_slow_rank_and_is_no_traffic(void **state)
+{
+	(void)state;
+	for (int is_damaged = 0; is_damaged <= 1; is_damaged++) {
+		add_job(SIDE_A, MADE(.ranks = 4, .waiting_ms = 100), 0, 0);
+		for (int32_t rank = 1; rank < 4; rank++)
+			add(SIDE_B, MADE(.rank = rank, .ranks = 4, .wall_ms = 12000,
+					 .waiting_ms = rank == 2 ? 100 : 2100));
+		if (is_damaged)
+			job_skip(&jobs[SIDE_B], "0.lfi", "it is truncated");
+		assert_contains(
+			diff(),
+			is_damaged
+				? "the traffic is the same ! rank 2 is slow in B"
+				: "the traffic is the same ! only A has results of rank 0 ! rank 2 is slow in B");
+	}
+}
+
+static void test_as_much_traffic_to_other_ranks_is_not_the_same(void **state)
+{
+	const struct made_process ring = { .ranks = 5, .sends = 100, .stride = 1 };
+	static const char *const expected[] = {
+		"nothing stands out; the traffic is the same",
+		"nothing stands out; the traffic is about the same",
+		"1 change stands out ! 40% of the messages of B go between other ranks than in A",
+	};
+
+	(void)state;
+	for (int32_t strays = 0; strays < 3; strays++) {
+		add_job(SIDE_A, ring, 0, 0);
+		for (int32_t rank = 0; rank < 5; rank++)
+			add(SIDE_B, MADE(.rank = rank, .ranks = 5, .sends = 100,
+					 .stride = rank < strays ? 2 : 1));
+		assert_contains(diff(), expected[strays]);
+	}
+}
+
 static void test_2000_ranks_take_a_few_lines(void **state)
 {
 	const char *text;
@@ -320,6 +384,9 @@ int main(void)
 		cmocka_unit_test(test_start_up_is_noise_only_up_to_a_point),
 		cmocka_unit_test(test_the_slow_rank_is_named_in_either_run),
 		cmocka_unit_test(test_a_rank_is_not_slow_if_it_was_so_before_or_only_waits_less),
+		cmocka_unit_test(test_most_ranks_may_be_slow),
+		cmocka_unit_test(test_a_lost_file_hides_no_slow_rank_and_is_no_traffic),
+		cmocka_unit_test(test_as_much_traffic_to_other_ranks_is_not_the_same),
 		cmocka_unit_test(test_2000_ranks_take_a_few_lines),
 		cmocka_unit_test(test_traffic_needs_5_percent_and_sizes_a_tenth),
 		cmocka_unit_test(test_processes_without_ranks_match_by_program_and_start),
