@@ -1,12 +1,6 @@
 #include "cli/diff/compare.h"
 
-#include "cli/diff/faults.h"
-#include "cli/diff/pairs.h"
-#include "cli/diff/settings.h"
-#include "cli/diff/sites.h"
-#include "cli/diff/timing.h"
-#include "cli/diff/traffic.h"
-#include "cli/diff/trouble.h"
+#include "cli/diff/steps.h"
 #include "output/mixture.h"
 #include "output/verdict/verdict.h"
 

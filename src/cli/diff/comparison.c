@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "output/text/who.h"
+#include "output/totals.h"
 #include "output/verdict/verdict.h"
 
 void *comparison_allocate(struct comparison *comparison, size_t count, size_t size)
@@ -157,4 +158,27 @@ bool job_is_old(const struct job *job)
 		if (job->processes[i].setup.lineage.job_name)
 			return false;
 	return true;
+}
+
+/* Rules that take in the opening of a domain select every op; those that take in both ends of a
+ * transfer, its whole family. */
+bool job_would_count(const struct job *job, const struct op_info *op)
+{
+	bool has_receive = false, has_transmit = false;
+
+	for (size_t i = 0; i < job->process_count; i++) {
+		const struct process *process = &job->processes[i];
+
+		for (const struct process_op *own = process->ops;
+		     own < process->ops + process->op_count; own++) {
+			if (!own->info)
+				continue;
+			if (own->info == op ||
+			    (own->info->traits & OP_OPENS && own->info->family == FAMILY_setup))
+				return true;
+			if (op && own->info->family == op->family)
+				*(op_is_receive(own) ? &has_receive : &has_transmit) = true;
+		}
+	}
+	return has_receive && has_transmit;
 }

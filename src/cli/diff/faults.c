@@ -1,4 +1,4 @@
-#include "cli/diff/faults.h"
+#include "cli/diff/steps.h"
 
 #include "output/text/who.h"
 #include "results/layout.h"

@@ -5,7 +5,6 @@ diff_sources = files(
   'pairs.c',
   'report_json.c',
   'report_text.c',
-  'selection.c',
   'settings.c',
   'sites.c',
   'tally.c',

@@ -1,4 +1,4 @@
-#include "cli/diff/pairs.h"
+#include "cli/diff/steps.h"
 
 #include <sys/param.h>
 

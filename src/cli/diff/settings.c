@@ -1,4 +1,4 @@
-#include "cli/diff/settings.h"
+#include "cli/diff/steps.h"
 
 #include "output/spell.h"
 #include "output/text/who.h"

@@ -1,4 +1,4 @@
-#include "cli/diff/sites.h"
+#include "cli/diff/steps.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "cli/diff/timing.h"
+#include "cli/diff/steps.h"
 
 #include <sys/param.h>
 

@@ -1,8 +1,7 @@
-#include "cli/diff/traffic.h"
+#include "cli/diff/steps.h"
 
 #include <stdio.h>
 
-#include "cli/diff/selection.h"
 #include "output/text/units.h"
 #include "output/totals.h"
 #include "output/traffic_totals.h"

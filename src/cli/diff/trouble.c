@@ -1,8 +1,7 @@
-#include "cli/diff/trouble.h"
+#include "cli/diff/steps.h"
 
 #include <stdio.h>
 
-#include "cli/diff/selection.h"
 #include "output/decode.h"
 #include "output/verdict/verdict.h"
 
