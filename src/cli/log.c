@@ -137,7 +137,7 @@ static void tell_totals(const struct log_files *files)
 static void tell_coverage(const struct log_coverage *coverage)
 {
 	if (coverage->lacks_sites)
-		tell("the trace names waits by op, for lack of `profile`");
+		tell("the trace has no call sites, for lack of `profile`");
 	if (coverage->lacks_tracking)
 		tell("the trace has no arrows and no outstanding ops, for lack of `track`");
 	else if (coverage->sends)

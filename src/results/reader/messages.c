@@ -86,15 +86,19 @@ static void add_receive(struct messages *messages, const struct process *process
 {
 	const struct operation_completion *completion = &receive->completion;
 	const struct process_route *route = operation_route(process, receive);
+	const bool names_source =
+		(receive->endpoint->flags & RECORDED_DIRECTED) && receive->peer != NO_FI_ADDR;
 
 	if (takes_nothing(receive))
 		return;
-	end->role = has_taken_message(receive) ? ROLE_RECEIVE : ROLE_UNKNOWN;
+	end->from = route ? route->endpoint : NULL;
+	/* A source that is not known must not be guessed, as that of a wildcard is. */
+	end->role = has_taken_message(receive) && (end->from || !names_source) ? ROLE_RECEIVE
+									       : ROLE_UNKNOWN;
 	if (end->role == ROLE_UNKNOWN && receive->ignore) {
 		add_vague(party_of(messages, process), receive);
 		return;
 	}
-	end->from = route ? route->endpoint : NULL;
 	end->to = receive->endpoint;
 	end->tag = receive->ignore ? completion->tag : receive->tag;
 	end->completed_ns = completion->time_ns;

@@ -122,6 +122,18 @@ static struct trace_group **join_groups(struct trace *trace, const struct job *j
 	return groups;
 }
 
+static void note_coverage(struct log_coverage *coverage, const struct trace_group *group)
+{
+	const struct recording *recording = group->recording;
+	const struct process *process = group->process;
+
+	/* One that has made no post has no thread to show for `profile`. */
+	coverage->lacks_sites |= !recording->waits_offset ||
+				 (!process->profile.thread_count && process->endpoint_count);
+	coverage->lacks_tracking |= !process->is_tracked;
+	coverage->lacks_records |= recording->ring.head > recording->ring.capacity;
+}
+
 static void draw_layers(struct trace *trace, struct trace_group *const *groups,
 			struct messages *messages, struct log_coverage *coverage)
 {
@@ -131,13 +143,8 @@ static void draw_layers(struct trace *trace, struct trace_group *const *groups,
 		if (!groups[i])
 			continue;
 		draw_waits(trace, groups[i], now);
-		coverage->lacks_records |=
-			!draw_operations(trace, groups[i], messages) &&
-			groups[i]->recording->ring.head > groups[i]->recording->ring.capacity;
-		/* One that has made no post or poll has no thread to show for `profile`. */
-		coverage->lacks_sites |= !groups[i]->process->profile.thread_count &&
-					 groups[i]->process->endpoint_count;
-		coverage->lacks_tracking |= !groups[i]->process->is_tracked;
+		draw_operations(trace, groups[i], messages);
+		note_coverage(coverage, groups[i]);
 	}
 	coverage->arrows = draw_arrows(trace, groups, messages);
 	coverage->sends = messages->send_count;

@@ -8,8 +8,8 @@
 /* It sets the group's end_ns, and so comes first. */
 void draw_waits(struct trace *trace, struct trace_group *group, uint64_t now);
 
-/* With the counters. Returns whether the ring was whole. */
-bool draw_operations(struct trace *trace, struct trace_group *group, struct messages *messages);
+/* With the counters. */
+void draw_operations(struct trace *trace, struct trace_group *group, struct messages *messages);
 
 /* @groups has one, or NULL, for each process of the job. Returns how many it has drawn. */
 uint64_t draw_arrows(struct trace *trace, struct trace_group *const *groups,

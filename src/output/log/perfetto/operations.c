@@ -206,7 +206,7 @@ static void write_counter(struct operation_layer *layer, enum trace_counter coun
 	free(steps->items);
 }
 
-bool draw_operations(struct trace *trace, struct trace_group *group, struct messages *messages)
+void draw_operations(struct trace *trace, struct trace_group *group, struct messages *messages)
 {
 	struct operation_layer layer = { .trace = trace, .group = group, .messages = messages };
 	bool is_whole;
@@ -217,5 +217,4 @@ bool draw_operations(struct trace *trace, struct trace_group *group, struct mess
 	write_outstanding(&layer);
 	for (enum trace_counter counter = 0; counter < TRACE_COUNTER_COUNT; counter++)
 		write_counter(&layer, counter);
-	return is_whole;
 }
