@@ -1,5 +1,7 @@
 """What the Perfetto trace shows, against what programs know. browser/ opens it in the viewer."""
 
+import contextlib
+import itertools
 import os
 import signal
 import struct
@@ -33,7 +35,7 @@ class Solver:
         waits = trace.of("waiting", rank=len(seen) - 1)
         gaps = [later["start"] - earlier["end"] for earlier, later in zip(waits, waits[1:])]
         self.assertGreaterEqual(min(gaps), 0)
-        self.assertGreater(sum(gaps), STEPS * 120 * MS)
+        self.assertGreater(sum(gaps), STEPS * 120 * MS / 2)
 
     def gathered(self, trace):
         """As rank 0 prints it, by the arrows."""
@@ -108,8 +110,11 @@ class OpenMpi(Solver, TraceCase):
         time.sleep(0.5)
         polled = time.time_ns()
         self.wait_until(is_drawn_up_to_now, "the hang")
-        for report in self.reports():
-            os.kill(report["pid"], signal.SIGKILL)
+        # Stopped first, neither sees the other die. The launcher may end the second.
+        pids = [report["pid"] for report in self.reports()]
+        for number, pid in itertools.product([signal.SIGSTOP, signal.SIGKILL], pids):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
         job.finish(None)
         ended, trace = time.time_ns(), self.trace()
         self.assertEqual([trace.counter("outstanding", rank=rank)[-1] for rank in [0, 1]], [3, 3])

@@ -143,7 +143,7 @@ static void add_operation(void *data, const struct operation *operation)
 			 completion->result ? 0 : operation->bytes);
 	else if ((completion->flags & FI_RECV) && !completion->result)
 		add_step(layer, TRACE_RECEIVED, completion->time_ns, completion->bytes);
-	if (operation->end == OPERATION_COMPLETED &&
+	if (operation->info && operation->end == OPERATION_COMPLETED &&
 	    !was_outstanding(layer->group->process, operation))
 		write_completed(layer, operation);
 }
