@@ -189,7 +189,8 @@ class Arrows(TraceCase, PuppetCase):
     def test_a_probe_takes_no_message_unless_it_discards_one(self):
         for call, left, expected in [("probe", 2, [(1, 101), (2, 102)]), ("discard", 1, [])]:
             with self.subTest(call=call):
-                self.open()
+                # The rxm of libfabric 2.6 crashes on a discard.
+                self.open(provider="sockets")
                 for context in [1, 2]:
                     self.send(context)
                 self.own.leftovers(RECEIVER, ms=20)
