@@ -70,6 +70,7 @@ static void choose_grid(struct curve *curve)
 
 	for (size_t i = 0; i < curve->study->point_count; i++)
 		longest_ns = MAX(longest_ns, point_times(&curve->study->points[i]).max_ns);
+	curve->step_ns = 1;
 	for (size_t i = 0; curve->step_ns * MOST_GRID_LINES < longest_ns; i++) {
 		curve->step_ns = power * factors[i % ARRAY_SIZE(factors)];
 		power *= (i + 1) % ARRAY_SIZE(factors) ? 1 : 10;
