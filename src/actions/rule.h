@@ -48,6 +48,7 @@ struct rule {
 	uint32_t index; /* in the config */
 	char *name;
 	char *place; /* FILE:LINE */
+	char *keys;  /* for people: "ops=send action=delay time=1ms", cut short if long */
 	struct selectors *selectors;
 	/* Less the ops that lack a filtered field, and those that an action cannot work on. */
 	struct op_mask ops;

@@ -42,6 +42,12 @@ static uint32_t judge_address(const char *address)
 	return rules_taking_address(&process.config, address);
 }
 
+/* Under Open MPI a rank starts as `lfi run`, which a `mem` rule would take for a rank that died. */
+static const char *rejection_of(const struct rule *rule, const struct identity *identity)
+{
+	return strcmp(identity->program, "lfi") ? rule_rejects_process(rule, identity) : "program";
+}
+
 static bool match_rules(bool *applies)
 {
 	const struct config *config = &process.config;
@@ -58,7 +64,7 @@ static bool match_rules(bool *applies)
 		proc_read_cmdline(cmdline, CMDLINE_MATCHED_BYTES);
 	for (size_t i = 0; i < config->rule_count; i++) {
 		const struct rule *rule = &config->rules[i];
-		const char *selector = rule_rejects_process(rule, &identity);
+		const char *selector = rejection_of(rule, &identity);
 
 		applies[i] = !selector;
 		process.confined |= rule_has_need(rule, NEED_HOOKS);

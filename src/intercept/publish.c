@@ -95,7 +95,8 @@ static void publish_rule(size_t index)
 	};
 	char buffer[128];
 	struct text names = TEXT_IN(buffer);
-	const char *const strings[] = { rule->name, rule->place, buffer };
+	const char *const strings[] = { rule->name, rule->place, buffer,
+					process.applies[index] ? rule->keys : "" };
 
 	text_add_actions(&names, rule->actions);
 	text_string(&names);

@@ -132,7 +132,8 @@ struct tuning {
 };
 
 /*
- * One for every rule of the config, in order. Strings: name, place (FILE:LINE), actions.
+ * One for every rule of the config, in order. Strings: name, place (FILE:LINE), actions and, if
+ * it applies, its keys as in struct rule.
  *
  * Each matching call takes a numbered ticket, and gives it back if it ends in -FI_EAGAIN:
  *   matched = issued - spare_quiet - spare_firing    fired = issued_firing - spare_firing

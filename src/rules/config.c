@@ -37,6 +37,7 @@ static void free_rules(struct config *config)
 		free(rule->selectors);
 		free(rule->name);
 		free(rule->place);
+		free(rule->keys);
 		free(rule->log_path);
 		free(rule->plugin);
 	}

@@ -98,6 +98,7 @@ bool draft_begin(struct load *load)
 	draft->is_one_line = false;
 	draft->errors_before = config->error_count;
 	draft->given = 0;
+	draft->keys_text = TEXT_IN(draft->keys);
 	return true;
 }
 
@@ -148,6 +149,24 @@ static uint32_t key_line(const struct draft *draft, const struct key *key)
 	return draft->given & BIT(key - keys) ? draft->key_lines[key - keys] : 0;
 }
 
+static void note_key(struct text *text, const char *name, struct span value)
+{
+	const char *quote = span_has_any(value, " \t") ? "\"" : "";
+
+	if (span_is(value, "*") || strcmp(name, "name") == 0)
+		return;
+	text_add(text, text->length ? " " : "");
+	text_add(text, name);
+	text_add(text, "=");
+	text_add(text, quote);
+	text_add_bytes(text, value.start, value.length);
+	text_add(text, quote);
+	if (text->length == text->capacity) {
+		text->length -= strlen("...");
+		text_add(text, "...");
+	}
+}
+
 void draft_set(struct load *load, struct span name, struct span value)
 {
 	struct draft *draft = &load->draft;
@@ -162,6 +181,7 @@ void draft_set(struct load *load, struct span name, struct span value)
 	draft->given |= BIT(key - keys);
 	draft->key_lines[key - keys] = load->line;
 	draft->rule->conditions |= key->condition;
+	note_key(&draft->keys_text, key->name, value);
 	report_bad_value(load, key->name, value, key->parse(load, draft->rule, value), key->help);
 }
 
@@ -382,6 +402,7 @@ void draft_end(struct load *load)
 		check_memory_ops(load, rule);
 	load->line = load->draft.line;
 	claim_name(load, rule);
+	rule->keys = load_check_memory(load, strdup(text_string(&load->draft.keys_text)));
 	load->line = line;
 	load->draft.rule = NULL;
 }

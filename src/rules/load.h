@@ -18,6 +18,8 @@ struct draft {
 	uint64_t given;		      /* BIT(index in the key table) */
 	uint32_t key_lines[MAX_KEYS]; /* of the given keys */
 	uint32_t rules_on_line;
+	char keys[256];
+	struct text keys_text;
 };
 
 struct load {

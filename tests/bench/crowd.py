@@ -45,7 +45,7 @@ def write_crowd(command: Path, real: Path, folder: Path, models: list[int]) -> N
     folder.mkdir()
     for rank, model in enumerate(models):
         contents = bytearray(files[model][:struct.unpack_from("Q", files[model], USED_AT)[0]])
-        struct.pack_into("ii", contents, PID_AT, 1000 + rank, rank)
+        struct.pack_into("i", contents, PID_AT + 4, rank)
         struct.pack_into("I", contents, JOB_SIZE_AT, len(models))
         for found in ADDRESS.finditer(bytes(contents)):
             distance = (owners[found[0]] - model + half) % len(files) - half

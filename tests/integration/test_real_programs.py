@@ -100,6 +100,11 @@ class OpenMpi(MpiCase):
         self.assert_exchange_was_counted()
         self.assertEqual([rank["state"] for rank in self.ranks()], ["died", "died"])
 
+    def test_a_rule_on_memory_does_not_take_lfi_itself_for_a_rank(self):
+        self.lfi_run(open_mpi(program("mpi_exchange")), "* * * *,mem count")
+        self.assertEqual([(report["program"], report["state"]) for report in self.reports()
+                          if report["rank"] is not None], [("mpi_exchange", "exited")] * 2)
+
     def test_a_fault_reaches_only_the_chosen_rank(self):
         result = self.lfi_run(open_mpi(program("mpi_exchange")), "* * * send",
                               "* * * send fail size=3000 when=10 rank=1",

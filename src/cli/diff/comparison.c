@@ -144,14 +144,6 @@ bool process_has_action(const struct process *process, const char *action)
 	return false;
 }
 
-bool job_has_action(const struct job *job, const char *action)
-{
-	for (size_t i = 0; i < job->rule_count; i++)
-		if (job->rules[i]->process_count && strstr(job->rules[i]->actions, action))
-			return true;
-	return false;
-}
-
 bool job_is_old(const struct job *job)
 {
 	for (size_t i = 0; i < job->process_count; i++)

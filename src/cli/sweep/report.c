@@ -33,7 +33,7 @@ static void print_escaped(FILE *stream, const char *word)
 	fputc('\'', stream);
 }
 
-static void print_quoted(FILE *stream, const char *word, bool for_terminal)
+void print_quoted(FILE *stream, const char *word, bool for_terminal)
 {
 	bool is_plain = *word;
 

@@ -11,6 +11,9 @@
 char *reproducing_command(const struct sweep *sweep, const struct finding *finding,
 			  bool for_terminal);
 
+/* One word of such a command. */
+void print_quoted(FILE *stream, const char *word, bool for_terminal);
+
 /* These write to stdout, and return false if memory ran out. */
 bool sweep_report_text(const struct sweep *sweep);
 bool sweep_report_json(const struct sweep *sweep);

@@ -14,7 +14,8 @@
 #define TOP 20
 #define BOTTOM 270
 #define INSET 20
-#define LABEL_WIDTH 50
+#define LABEL_WIDTH 56
+#define DOT_WIDTH 5
 #define MOST_GRID_LINES 6
 
 struct curve {
@@ -25,7 +26,7 @@ struct curve {
 	uint64_t top_ns;
 };
 
-/* Whether the values ascend, and lie far enough apart for their labels. */
+/* Whether the values ascend, and lie far enough apart for their dots. */
 static bool fits_scale(const struct study *study, number_parser *parse)
 {
 	uint64_t first = 0, previous = 0, least_gap = UINT64_MAX, value = 0;
@@ -37,7 +38,7 @@ static bool fits_scale(const struct study *study, number_parser *parse)
 		least_gap = i ? MIN(least_gap, value - previous) : least_gap;
 	}
 	return study->point_count > 1 &&
-	       least_gap >= (value - first) / ((RIGHT - LEFT - 2 * INSET) / LABEL_WIDTH);
+	       least_gap >= (value - first) / ((RIGHT - LEFT - 2 * INSET) / DOT_WIDTH);
 }
 
 static double place_of(const struct curve *curve, size_t index)
@@ -87,16 +88,20 @@ static void write_label(const struct curve *curve, int32_t x, int32_t y, const c
 
 static void write_axes(const struct curve *curve)
 {
-	const size_t count = curve->study->point_count;
 	FILE *stream = curve->page->stream;
+	int32_t free_x = 0;
 
 	for (uint64_t ns = 0; ns <= curve->top_ns; ns += curve->step_ns) {
 		fprintf(stream, "<path class=grid d=\"M%d %" PRId32 "H%d\"/>", LEFT,
 			y_of(curve, ns), RIGHT);
 		write_label(curve, LEFT / 2, y_of(curve, ns) + 4, ns ? as_duration(ns).text : "0");
 	}
-	for (size_t i = 0; i < count; i += count * LABEL_WIDTH / (RIGHT - LEFT + 1) + 1)
+	for (size_t i = 0; i < curve->study->point_count; i++) {
+		if (x_of(curve, i) < free_x)
+			continue;
 		write_label(curve, x_of(curve, i), BOTTOM + 20, curve->study->points[i].value);
+		free_x = x_of(curve, i) + LABEL_WIDTH;
+	}
 	write_label(curve, (LEFT + RIGHT) / 2, HEIGHT - 8, curve->study->key);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "cli/sweep/describe.h"
+#include "cli/sweep/report.h"
 #include "cli/vary/curve.h"
 #include "cli/vary/report.h"
 #include "output/html/document.h"
@@ -141,15 +142,16 @@ static bool is_all_noise(const struct study *study, const struct point *baseline
 static void print_times(struct page *page, const struct study *study, const struct point *baseline)
 {
 	const struct scale scale = scale_of(study, baseline);
-	struct text_table table = { .page = page,
-				    .columns = { { study->key, COLUMN_NAME },
-						 { "run time", COLUMN_NUMBER },
-						 { "spread", COLUMN_NUMBER },
-						 { "slowdown", COLUMN_NUMBER },
-						 { "runs", COLUMN_NUMBER },
-						 { study->only_transmits ? "reached" : "fired",
-						   COLUMN_NUMBER },
-						 { "", COLUMN_BAR } } };
+	struct text_table table = {
+		.page = page,
+		.columns = { { study->key, page->markup ? COLUMN_NUMBER : COLUMN_NAME },
+			     { "run time", COLUMN_NUMBER },
+			     { "spread", COLUMN_NUMBER },
+			     { "slowdown", COLUMN_NUMBER },
+			     { "runs", COLUMN_NUMBER },
+			     { study->only_transmits ? "reached" : "fired", COLUMN_NUMBER },
+			     { "", COLUMN_BAR } }
+	};
 
 	for (size_t i = 0; i < study->point_count; i++)
 		add_row(&table, study, &study->points[i], &scale);
@@ -190,19 +192,19 @@ static void print_failed_runs(struct page *page, const struct study *study)
 
 static void print_subject(struct page *page, const struct study *study)
 {
-	char buffer[1024];
-	struct text command = TEXT_IN(buffer);
+	char command[1024] = "";
+	FILE *stream = fmemopen(command, sizeof(command), "w");
 
-	for (char **word = study->command; *word; word++) {
-		const char *quote = !**word || strpbrk(*word, " \t") ? "'" : "";
-
-		text_add(&command, word == study->command ? "" : " ");
-		text_add(&command, quote);
-		text_add(&command, *word);
-		text_add(&command, quote);
+	page->out_of_memory |= !stream;
+	for (char **word = study->command; stream && *word; word++) {
+		fputs(word == study->command ? "" : " ", stream);
+		print_quoted(stream, *word, true);
 	}
-	page_paragraph(page, "  command  ", "%s%s", text_string(&command),
-		       command.length == command.capacity ? "..." : "");
+	if (stream)
+		fclose(stream);
+	command[sizeof(command) - 1] = '\0';
+	page_paragraph(page, "  command  ", "%s%s", command,
+		       strlen(command) == sizeof(command) - 1 ? "..." : "");
 	page_paragraph(page, "  rule     ", "%s", study->rule);
 }
 

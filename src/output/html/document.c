@@ -17,9 +17,9 @@ static const char script[] = {
 	0
 };
 
-void html_text(struct page *page, const char *string)
+static void write_text(struct page *page, const char *string, const char *end)
 {
-	while (*string) {
+	while (string < end) {
 		uint32_t code;
 		const size_t length = utf8_decode(string, &code);
 		const bool is_plain = length && !is_control(code);
@@ -32,6 +32,11 @@ void html_text(struct page *page, const char *string)
 			fwrite_unlocked(string, 1, length, page->stream);
 		string += is_plain ? length : 1;
 	}
+}
+
+void html_text(struct page *page, const char *string)
+{
+	write_text(page, string, string + strlen(string));
 }
 
 static void write_element(struct page *page, const char *start, const char *text, const char *end)
@@ -57,6 +62,21 @@ static const char *class_of(size_t indent, const char *word)
 	return *word == '!' || strchr(word, ':') ? " class=alert" : "";
 }
 
+/* lfi's messages quote its commands in backticks. Other backticks stay. */
+static void write_sentence(struct page *page, const char *text)
+{
+	const char *start, *end;
+
+	while ((start = strstr(text, "`lfi ")) && (end = strchr(start + 1, '`'))) {
+		write_text(page, text, start);
+		fputs("<code>", page->stream);
+		write_text(page, start + 1, end);
+		fputs("</code>", page->stream);
+		text = end + 1;
+	}
+	html_text(page, text);
+}
+
 static void write_paragraph(struct page *page, const char *lead, const char *text)
 {
 	const size_t indent = strspn(lead, " ");
@@ -65,7 +85,8 @@ static void write_paragraph(struct page *page, const char *lead, const char *tex
 	fprintf(page->stream, "<p%s>", class_of(indent, word));
 	if (*word && *word != '!')
 		write_element(page, "<b>", word, "</b>");
-	write_element(page, "", text, "</p>\n");
+	(indent >= DETAIL_INDENT ? html_text : write_sentence)(page, text);
+	fputs("</p>\n", page->stream);
 }
 
 static void write_cell(struct page *page, const char *tag, enum column_kind kind, const char *text)

@@ -1,6 +1,7 @@
 html_sources = files(
   'charts.c',
   'document.c',
+  'matters.c',
   'packer.c',
   'report.c',
   'sections.c',

@@ -34,6 +34,7 @@
 		const timeline = document.getElementById("timeline");
 		const matrix = document.getElementById("matrix");
 		const section = document.activeElement?.closest("section");
+		const figure = document.activeElement?.closest("figure");
 		const top = section?.getBoundingClientRect().top ?? 0;
 
 		parts.forEach((part, i) => {
@@ -48,7 +49,8 @@
 		bar.classList.toggle("narrowed", Boolean(chosen));
 		document.dispatchEvent(new Event("narrowed"));
 		// What had the focus is gone, and what lies above it has another height.
-		section?.focus({ preventScroll: true });
+		(/** @type {?HTMLElement} */ (figure?.querySelector(".plot")) ?? section)?.focus(
+			{ preventScroll: true });
 		scrollBy(0, (section?.getBoundingClientRect().top ?? 0) - top);
 	};
 
@@ -61,9 +63,10 @@
 			name += "+";
 		byName.set(name, process);
 		names.set(process, name);
-		menu.add(new Option(process.label, name));
+		menu.add(new Option(name.replace("-", " "), name));
 	}
-	menu.onchange = () => choose(byName.get(menu.value));
+	// The arrow keys pass through many, which the history need not keep.
+	menu.onchange = () => location.replace(`#${menu.value}`);
 	add(bar, "label", "", "Showing ").append(menu);
 	Object.assign(add(bar, "a", "widen", "show all"), { href: "#all" });
 	for (const heading of document.querySelectorAll("h2")) {

@@ -2,145 +2,11 @@
 
 #include "base/heap.h"
 #include "output/activity_totals.h"
-#include "output/finding_totals.h"
-#include "output/html/document.h"
+#include "output/html/matters.h"
+#include "output/html/parts.h"
 #include "output/text/table.h"
-#include "output/totals.h"
 #include "output/traffic_totals.h"
-#include "output/verdict/verdict.h"
-#include "output/waiting_totals.h"
 #include "results/reader/array.h"
-
-#define MAX_LISTED 8
-#define FREED __attribute__((cleanup(waiting_totals_free)))
-
-static struct waiting_totals waiting_of(struct page *page)
-{
-	struct waiting_totals waiting;
-
-	page->out_of_memory |= !total_waiting(page->job, &waiting);
-	return waiting;
-}
-
-static bool is_whole_job(const struct page *page)
-{
-	return page->options.scope == SCOPE_JOB;
-}
-
-static void name_rule(struct page *page, const char *rule, const char *gives)
-{
-	fprintf(page->stream, "<p class=note>The rule <code>%s</code> %s.</p>\n", rule, gives);
-}
-
-static bool has_action(const struct job *job, const char *action)
-{
-	for (size_t i = 0; i < job->rule_count; i++)
-		if (job->rules[i]->process_count && strstr(job->rules[i]->actions, action))
-			return true;
-	return false;
-}
-
-static void print_job_verdict(struct page *page)
-{
-	verdict_print_if_any(page);
-	print_states(page);
-}
-
-static void print_process(struct page *page, const struct process *process)
-{
-	static const char *const states[PROCESS_STATE_COUNT] = {
-		[PROCESS_EXITED] = "has exited",
-		[PROCESS_RUNNING] = "is still running",
-		[PROCESS_DIED] = "ended with no exit handlers run",
-	};
-
-	page_heading(page, process_label(process).text);
-	page_paragraph(page, "", "%s, process %d on %s, %s.", process->program, process->pid,
-		       process->host, states[process->state]);
-}
-
-static bool has_met_fault(const struct process *process, const struct job_rule *rule)
-{
-	for (const struct process_rule *share = process->rules;
-	     share && share < process->rules + process->rule_count; share++)
-		if (share->rule->place == rule->place && share->rule->name == rule->name)
-			return share->fired && share->first_fired_ns;
-	return false;
-}
-
-/* The reader of a page may not know that the faults were asked for. */
-static void print_faults(struct page *page)
-{
-	const struct job *job = page->job;
-	const struct process **hit =
-		(const struct process **)page_allocate(page, job->process_count, sizeof(void *));
-	size_t printed = 0;
-
-	for (size_t i = 0; hit && i < job->rule_count; i++) {
-		const struct job_rule *rule = job->rules[i];
-		char buffer[256];
-		struct text who = TEXT_IN(buffer);
-		size_t count = 0;
-
-		for (size_t j = 0; rule->fired && j < job->process_count; j++)
-			if (has_met_fault(&job->processes[j], rule))
-				hit[count++] = &job->processes[j];
-		text_add_processes(&who, hit, count);
-		if (count && page_has_room(page, &printed, MAX_LISTED, "Faults that lfi injected"))
-			page_paragraph(page, "", "Rule '%s' (%s) fired %s time%s, in %s.",
-				       rule->name, rule->actions, as_count(rule->fired).text,
-				       plural(rule->fired, "s"), text_string(&who));
-	}
-	page_rest(page, printed, MAX_LISTED);
-	heap_free((void *)hit);
-}
-
-static void print_troubles(struct page *page)
-{
-	if (!is_whole_job(page))
-		print_process(page, page->job->processes);
-	print_failures(page);
-	if (!page->paragraph_count && !count_findings(page->job))
-		fputs("<p class=good>Every process has exited, and lfi saw no call fail.</p>\n",
-		      page->stream);
-	print_findings(page);
-}
-
-static void print_job_stragglers(struct page *page)
-{
-	FREED struct waiting_totals waiting = waiting_of(page);
-
-	print_stragglers(page, &waiting);
-}
-
-static void print_longest_wait(struct page *page)
-{
-	FREED struct waiting_totals waiting = waiting_of(page);
-	const struct process_site *top = NULL;
-	const char *who = is_whole_job(page) ? "The job" : "This process";
-	const struct label share = as_share(share_of(waiting.waiting_ns, waiting.wall_ns));
-
-	for (size_t i = 0; !top && i < waiting.site_count; i++)
-		if (waiting.sites[i].sum.waiting_ns && !waiting.sites[i].sum.site->is_background)
-			top = &waiting.sites[i].sum;
-	if (top)
-		page_paragraph(page, "",
-			       "%s waits for the fabric %s of the time, most in %s from %s.", who,
-			       share.text, top->site->api, top->site->place);
-	else if (waiting.process_count)
-		page_paragraph(page, "", "%s waits for the fabric %s of the time.", who,
-			       share.text);
-	print_waste(page);
-	print_faults(page);
-}
-
-static void print_job_warnings(struct page *page)
-{
-	print_warnings(page);
-	if (!has_action(page->job, "validate"))
-		name_rule(page, "* * * *,mem validate",
-			  "would also check the program against libfabric's manual");
-}
 
 static void print_waiting_shares(struct page *page)
 {
@@ -208,18 +74,52 @@ static void place_matrix(struct page *page)
 	heap_free(traffic.cells);
 }
 
+static int by_messages(const void *left, const void *right)
+{
+	return COMPARE(sending_total(right), sending_total(left));
+}
+
+/* In place of print_peers(), for a process that only `track` has watched. */
+static void print_sendings(struct page *page, const struct process *process)
+{
+	struct text_table table = { .page = page,
+				    .heading = "Messages sent",
+				    .columns = { { "to", COLUMN_NAME },
+						 { "provider", COLUMN_NAME },
+						 { "messages", COLUMN_NUMBER } } };
+	const size_t count = process->sending_count;
+	struct process_sending *sorted = page_allocate(page, count, sizeof(*sorted));
+
+	for (size_t i = 0; sorted && i < count; i++)
+		sorted[i] = process->sendings[i];
+	if (sorted)
+		array_sort(sorted, count, sizeof(*sorted), by_messages);
+	for (size_t i = 0; sorted && i < count && sending_total(&sorted[i]); i++) {
+		char buffer[256];
+		struct text to = TEXT_IN(buffer);
+
+		text_add_remote(&to, &sorted[i].remote, "its peer");
+		TABLE_ROW(&table, text_string(&to), sorted[i].channel.provider,
+			  as_count(sending_total(&sorted[i])).text);
+	}
+	table_finish(&table);
+	heap_free(sorted);
+}
+
 static void print_traffic(struct page *page)
 {
 	size_t before;
 
+	if (!is_whole_job(page) && !page->job->processes->peer_count)
+		print_sendings(page, page->job->processes);
 	print_peers(page);
 	before = page->paragraph_count;
 	print_calls(page);
-	if (page->paragraph_count == before && !has_action(page->job, "count"))
+	if (page->paragraph_count == before && !job_has_action(page->job, "count"))
 		name_rule(page, "* * * * count", "gives the calls and their sizes");
 	print_answers(page);
 	print_latencies(page);
-	if (!has_action(page->job, "track"))
+	if (!job_has_action(page->job, "track"))
 		name_rule(page, "* * * * track", "gives the time from a post to its completion");
 	print_pending(page, PENDING_BELOW);
 }

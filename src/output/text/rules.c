@@ -41,7 +41,8 @@ void print_rules(struct page *page)
 						 { "actions", COLUMN_NAME },
 						 { "processes", COLUMN_NUMBER },
 						 { "matched", COLUMN_NUMBER },
-						 { "fired", COLUMN_NUMBER } } };
+						 { "fired", COLUMN_NUMBER },
+						 { "as written", COLUMN_NAME } } };
 
 	for (size_t i = 0; i < job->rule_count; i++) {
 		const struct job_rule *rule = job->rules[i];
@@ -53,7 +54,8 @@ void print_rules(struct page *page)
 		TABLE_ROW(&table, rule->name, rule->actions,
 			  job->process_count > 1 ? as_count(rule->process_count).text : NULL,
 			  is_counted ? as_count(rule->matched).text : "-",
-			  is_counted ? as_count(rule->fired).text : "-");
+			  is_counted ? as_count(rule->fired).text : "-",
+			  page->markup ? rule->keys : NULL);
 	}
 	table_finish(&table);
 	print_delays(page);

@@ -35,7 +35,7 @@ static const char *add_process(struct process_draft *draft, const struct chunk_v
 static const char *add_rule(struct process_draft *draft, const struct chunk_view *view)
 {
 	const size_t name = strlen(view->strings[0]) + 1, place = strlen(view->strings[1]) + 1;
-	const size_t actions = strlen(view->strings[2]) + 1;
+	const size_t actions = strlen(view->strings[2]) + 1, keys = strlen(view->strings[3]) + 1;
 	struct draft_rule *rule;
 
 	if (view->rule.index != draft->rule_count)
@@ -45,12 +45,13 @@ static const char *add_rule(struct process_draft *draft, const struct chunk_view
 		return CAUSE_NO_MEMORY;
 	rule->chunk = view->rule;
 	rule->offset = draft->offset;
-	rule->name = heap_resize(NULL, 1, name + place + actions);
+	rule->name = heap_resize(NULL, 1, name + place + actions + keys);
 	if (!rule->name)
 		return CAUSE_NO_MEMORY;
 	memcpy(rule->name, view->strings[0], name);
 	rule->place = memcpy(rule->name + name, view->strings[1], place);
 	rule->actions = memcpy(rule->name + name + place, view->strings[2], actions);
+	rule->keys = memcpy(rule->name + name + place + actions, view->strings[3], keys);
 	return NULL;
 }
 
@@ -205,7 +206,7 @@ static const struct {
 	add_chunk_fn *add;
 	size_t string_count;
 } chunk_types[] = {
-	[CHUNK_PROCESS] = { add_process, 5 },	  [CHUNK_RULE] = { add_rule, 3 },
+	[CHUNK_PROCESS] = { add_process, 5 },	  [CHUNK_RULE] = { add_rule, 4 },
 	[CHUNK_CHANNEL] = { add_channel, 2 },	  [CHUNK_COUNTS] = { add_counts, 0 },
 	[CHUNK_COVERAGE] = { add_coverage, 0 },	  [CHUNK_OBJECTS] = { add_objects, 1 },
 	[CHUNK_WARNING] = { add_warning, 1 },	  [CHUNK_DELAYS] = { add_delays, 0 },

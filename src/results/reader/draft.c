@@ -113,6 +113,8 @@ static bool commit_rule(struct process_draft *draft, struct draft_rule *rule)
 		tickets->flags & (RULE_PICKS_PROVIDER | RULE_PICKS_DOMAIN | RULE_ONLY_MEMORY);
 	if (!(tickets->flags & RULE_APPLIES))
 		return true;
+	if (!total->keys && *rule->keys && !(total->keys = job_string(draft->job, rule->keys)))
+		return false;
 	total->flags |= tickets->flags;
 	total->reached |= tickets->issued || covered || rule->covered.again;
 	total->was_armed |= !tickets->disarmed || tickets->switched;

@@ -19,9 +19,10 @@ struct draft_op {
 
 struct draft_rule {
 	struct rule_chunk chunk;
-	char *name; /* one allocation, with the place and the actions */
+	char *name; /* one allocation, with the other strings */
 	const char *place;
 	const char *actions;
+	const char *keys;
 	struct outcomes covered;
 	uint64_t offset;
 	struct delays delays;

@@ -50,6 +50,14 @@ struct job_rule *job_rule(struct job *job, const char *name, const char *place, 
 	return *rule;
 }
 
+bool job_has_action(const struct job *job, const char *action)
+{
+	for (size_t i = 0; i < job->rule_count; i++)
+		if (job->rules[i]->process_count && strstr(job->rules[i]->actions, action))
+			return true;
+	return false;
+}
+
 int compare_channels(const struct job_channel *a, const struct job_channel *b)
 {
 	if (a->provider == b->provider && a->endpoint == b->endpoint)

@@ -71,9 +71,10 @@ struct job_rule {
 	const char *name;
 	const char *place;
 	const char *actions;
-	uint32_t flags; /* enum rule_flag, of any process */
-	bool reached;	/* by a call, if only by one that ended in -FI_EAGAIN */
-	bool was_armed; /* in any process, at any time */
+	const char *keys; /* "ops=send action=delay time=1ms"; NULL if no file has them */
+	uint32_t flags;	  /* enum rule_flag, of any process */
+	bool reached;	  /* by a call, if only by one that ended in -FI_EAGAIN */
+	bool was_armed;	  /* in any process, at any time */
 	size_t process_count;
 	uint64_t matched;
 	uint64_t fired;
@@ -303,6 +304,8 @@ const char *job_string(struct job *job, const char *string);
 /* Finds or adds a rule; NULL if memory ran out. */
 struct job_rule *job_rule(struct job *job, const char *name, const char *place,
 			  const char *actions);
+/* In a rule that applies to some process. */
+bool job_has_action(const struct job *job, const char *action);
 /* Notes that @channel, whose strings are the job's, is in use. False if memory ran out. */
 bool job_note_channel(struct job *job, struct job_channel channel);
 void job_skip(struct job *job, const char *path, const char *cause);

@@ -5,6 +5,7 @@ import gzip
 import importlib
 import json
 import re
+import shlex
 import sys
 
 from rig import COMMAND, SOURCE, Case, lengthy, open_mpi, program
@@ -79,7 +80,9 @@ class SmallJob(PageCase):
                           for row in self.rows(browser, "Waiting")], shares)
         matters = self.section(browser, "What matters")
         self.assertEqual("rank 2 is probably the straggler" in matters, "straggler" in text)
-        self.assertIn("Rule 'hiccup' (delay) fired 1 time, in rank 1.", matters)
+        self.assertIn("Rule 'hiccup' (ops=tagged.send action=delay time=1ms rank=1 when=30) "
+                      "fired 1 time, in rank 1.", matters)
+        self.assertEqual(browser.texts(".good"), [])
         self.assertIn(("MPI_Waitall", "exchange_halos"),
                       [(row["call"], row["from"].partition(" ")[0])
                        for row in self.rows(browser, "Where it waits")])
@@ -135,6 +138,7 @@ class SmallJob(PageCase):
         self.assertRegex(self.tip(browser), "^rank 2, around ")
         browser.press("Enter")
         browser.wait_for("document.querySelector('select').value == 'rank-2'")
+        self.assertRegex(self.tip(browser), "^rank 2, around ")
         browser.press("Escape")
         browser.wait_for("document.querySelector('select').value == 'all'")
 
@@ -193,7 +197,7 @@ class LargeJob(PageCase):
         self.assertRegex(self.tip(browser), "^rank 1234, ")
         browser.point("#timeline .picks", down=1235 / 2000, click=True)
         browser.wait_for("document.querySelector('select').value == 'rank-1234'")
-        self.assertIn("process 2234 on", self.section(browser, "What matters"))
+        self.assertIn(f"process {self.reports()[2]['pid']} on", self.section(browser, "What matters"))
         self.assertEqual(self.rows(browser, "Peers")[0]["to"], "rank 1235")
 
 
@@ -208,6 +212,9 @@ class Troubles(PageCase, PuppetCase):
                                 self.rows(browser, "Outstanding operations, oldest first")])
         self.assertEqual(browser.texts(".good"), [])
         self.assertIn("Messages from rank to rank", browser.texts("h3"))
+        browser.point(".alert a[href='#rank-1']", click=True)
+        browser.wait_for("document.querySelector('select').value == 'rank-1'")
+        self.assertEqual([row["to"] for row in self.rows(browser, "Messages sent")], ["rank 0"])
 
     def test_a_failure_is_named_and_marked(self):
         puppet = self.puppet("* * * * count,track,profile")
@@ -241,6 +248,19 @@ class Oddities(PageCase):
         browser = self.show_report()
         self.assertEqual(browser.texts(".note"), [])
         self.assertEqual(len(browser.texts("#timeline canvas, #matrix canvas")), 2)
+
+    def test_only_a_job_that_was_watched_whole_gets_a_clean_bill(self):
+        def is_green(*rules, lose_a_file=False):
+            self.new_output()
+            self.lfi_run(open_mpi(program("mpi_traffic")), *rules)
+            if lose_a_file:
+                self.result_files()[0].unlink()
+            return "<p class=good>" in self.lfi("report", "-f", "html", self.output).stdout
+
+        self.assertTrue(is_green())
+        self.assertFalse(is_green(lose_a_file=True))
+        self.assertFalse(is_green("* * * send count"))
+        self.assertFalse(is_green("* * * * count,track rank=1"))
 
     def test_users_text_stays_text(self):
         name = "<b>&lt;\x1b<!--"
@@ -295,3 +315,4 @@ class Vary(PageCase):
             "sh", "-c", 'echo "$0"; exit 3', HOSTILE, status=1).stdout)
         self.assertIn("time=0 failed with status 3", browser.texts(".alert")[0])
         self.assertEqual(browser.texts(".detail"), [f"| {HOSTILE}"])
+        self.assertEqual(shlex.split(browser.texts("p")[0])[-1], HOSTILE)
