@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <stdint.h>
 
+/* An empty array may be NULL, to which C lets nothing be added. */
+#define ARRAY_END(array, count) ((count) ? (array) + (count) : (array))
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT(n) (UINT64_C(1) << (n))
 #define likely(condition) __builtin_expect(!!(condition), 1)

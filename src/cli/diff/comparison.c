@@ -162,7 +162,7 @@ bool job_would_count(const struct job *job, const struct op_info *op)
 		const struct process *process = &job->processes[i];
 
 		for (const struct process_op *own = process->ops;
-		     own < process->ops + process->op_count; own++) {
+		     own < ARRAY_END(process->ops, process->op_count); own++) {
 			if (!own->info)
 				continue;
 			if (own->info == op ||

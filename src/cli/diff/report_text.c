@@ -54,7 +54,7 @@ static void print_changes(struct page *page, const struct comparison *comparison
 				 : "",
 		       count > 1 ? "" : "s", traffic[comparison->traffic]);
 	for (const struct change *change = comparison->changes;
-	     change < comparison->changes + count && shown < MAX_CHANGES; change++) {
+	     change < ARRAY_END(comparison->changes, count) && shown < MAX_CHANGES; change++) {
 		if (of_topic[change->topic]++ >= MAX_OF_A_TOPIC)
 			continue;
 		page_paragraph(page, "  ! ", "%s", change->sentence);
@@ -213,7 +213,7 @@ static void print_sites(struct page *page, const struct comparison *comparison)
 						 { "", COLUMN_BAR },
 						 { "B", COLUMN_NUMBER },
 						 { "", COLUMN_BAR } } };
-	const struct site_pair *const end = comparison->sites + comparison->site_count;
+	const struct site_pair *const end = ARRAY_END(comparison->sites, comparison->site_count);
 	uint64_t most = 0;
 	size_t count = 0;
 
@@ -262,7 +262,8 @@ static void print_tally(struct page *page, const struct diff_tally *tally, struc
 						 { "bytes in B", COLUMN_NUMBER } } };
 	size_t count = 0;
 
-	for (const struct tally_row *row = tally->rows; row < tally->rows + tally->count; row++) {
+	for (const struct tally_row *row = tally->rows; row < ARRAY_END(tally->rows, tally->count);
+	     row++) {
 		const bool has_bytes =
 			look.has_bytes && (row->amounts[SIDE_A] || row->amounts[SIDE_B]);
 		const bool differs =

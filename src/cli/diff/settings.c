@@ -273,7 +273,8 @@ void compare_settings(struct comparison *comparison)
 	for_each_side(side)
 		list_facts(&list, side);
 	array_sort(list.items, list.count, sizeof(*list.items), by_value);
-	for (struct fact_span rest = { list.items, list.items + list.count }; !is_empty(rest);) {
+	for (struct fact_span rest = { list.items, ARRAY_END(list.items, list.count) };
+	     !is_empty(rest);) {
 		const enum setting_kind kind = rest.start->kind;
 
 		if (compare_setting(comparison, take_alike(&rest, by_setting),

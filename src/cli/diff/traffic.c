@@ -57,8 +57,8 @@ static bool add_ops(struct comparison *comparison, enum side side, const struct 
 {
 	const enum side other = other_side(side);
 
-	for (const struct op_total *total = totals->items; total < totals->items + totals->count;
-	     total++) {
+	for (const struct op_total *total = totals->items;
+	     total < ARRAY_END(totals->items, totals->count); total++) {
 		const struct op_info *op = total->op->info;
 		struct tally_row *row;
 
@@ -250,7 +250,8 @@ static void compare_mixes(struct comparison *comparison, const struct diff_tally
 	const struct tally_row *winner = NULL;
 	double moved = 0, most = 0;
 
-	for (const struct tally_row *row = tally->rows; row < tally->rows + tally->count; row++) {
+	for (const struct tally_row *row = tally->rows; row < ARRAY_END(tally->rows, tally->count);
+	     row++) {
 		const double gain =
 			share_in(comparison, row, SIDE_B) - share_in(comparison, row, SIDE_A);
 
@@ -290,7 +291,8 @@ static void compare_control_calls(struct comparison *comparison)
 
 static bool are_equal(const struct diff_tally *tally)
 {
-	for (const struct tally_row *row = tally->rows; row < tally->rows + tally->count; row++)
+	for (const struct tally_row *row = tally->rows; row < ARRAY_END(tally->rows, tally->count);
+	     row++)
 		if (row_is_comparable(row) && (!op_of(row) || is_transmit(op_of(row))) &&
 		    (gap_of(row->counts) || gap_of(row->amounts)))
 			return false;

@@ -27,7 +27,7 @@ static void print_process(struct page *page, const struct process *process)
 static bool has_met_fault(const struct process *process, const struct job_rule *rule)
 {
 	for (const struct process_rule *share = process->rules;
-	     share && share < process->rules + process->rule_count; share++)
+	     share < ARRAY_END(process->rules, process->rule_count); share++)
 		if (share->rule->place == rule->place && share->rule->name == rule->name)
 			return share->fired && share->first_fired_ns;
 	return false;

@@ -170,7 +170,8 @@ static void print_table(const struct text_table *table)
 	for (size_t i = 0; i < TABLE_MAX_COLUMNS; i++)
 		titles[i] = table->columns[i].title;
 	print_cells(table, &layout, titles);
-	for (const struct text_row *row = table->rows; row < table->rows + table->row_count; row++)
+	for (const struct text_row *row = table->rows;
+	     row < ARRAY_END(table->rows, table->row_count); row++)
 		if (row->caption)
 			page_paragraph(table->page, "  ", "%s", row->caption);
 		else

@@ -62,8 +62,8 @@ static bool find_dropped(struct inquest *inquest)
 {
 	const struct waits *waits = &inquest->verdict->waits;
 
-	for (const struct party_need *need = waits->needs; need < waits->needs + waits->need_count;
-	     need++)
+	for (const struct party_need *need = waits->needs;
+	     need < ARRAY_END(waits->needs, waits->need_count); need++)
 		if (need_is_dropped(need) && is_held_up(need->waiter))
 			accuse(inquest, need->waiter, need->waiter);
 	if (!convict(inquest, WHY_FAILURE))
@@ -139,8 +139,8 @@ static bool find_absent(struct inquest *inquest, enum stance stance)
 {
 	const struct waits *waits = &inquest->verdict->waits;
 
-	for (const struct party_need *need = waits->needs; need < waits->needs + waits->need_count;
-	     need++)
+	for (const struct party_need *need = waits->needs;
+	     need < ARRAY_END(waits->needs, waits->need_count); need++)
 		if (!need->is_standing && need->peer && need->peer->stance == stance &&
 		    !rivals_a_cycle(need) &&
 		    (can_accuse(need->waiter) ||
@@ -154,8 +154,8 @@ static bool find_rival_causes(struct inquest *inquest)
 {
 	const struct waits *waits = &inquest->verdict->waits;
 
-	for (const struct party_need *need = waits->needs; need < waits->needs + waits->need_count;
-	     need++) {
+	for (const struct party_need *need = waits->needs;
+	     need < ARRAY_END(waits->needs, waits->need_count); need++) {
 		if (!rivals_a_cycle(need))
 			continue;
 		inquest->verdict->kind = WHY_UNKNOWN;
@@ -252,8 +252,8 @@ static bool find_unlike_collectives(struct inquest *inquest)
 	const struct waits *waits = &inquest->verdict->waits;
 	const struct party *partner = NULL;
 
-	for (const struct party_need *need = waits->needs; need < waits->needs + waits->need_count;
-	     need++) {
+	for (const struct party_need *need = waits->needs;
+	     need < ARRAY_END(waits->needs, waits->need_count); need++) {
 		struct party *waiter = need->waiter, *peer = need->peer;
 
 		if (need->is_standing || !peer || !waiter->cycle || waiter->cycle != peer->cycle ||
@@ -326,8 +326,8 @@ static const char *what_is_missing(const struct party *party, bool any_moves)
 	if (party_waits_on_counter(party) && !any_moves &&
 	    (party_awaits_own_posts(party) || (party->thread->state.flags & THREAD_HAS_THRESHOLD)))
 		return "lfi cannot follow a post that completes only on a counter";
-	for (const struct party_need *need = party->needs; need < party->needs + party->need_count;
-	     need++) {
+	for (const struct party_need *need = party->needs;
+	     need < ARRAY_END(party->needs, party->need_count); need++) {
 		if (need->is_standing || need_is_from_any(need))
 			continue;
 		if (!need->peer)

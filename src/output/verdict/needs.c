@@ -51,8 +51,8 @@ static void mark_standing(struct party *party)
 	const struct party_need *newest = NULL;
 	uint64_t latest_ns = party->progressed_ns;
 
-	for (struct party_need *need = party->needs; need < party->needs + party->need_count;
-	     need++) {
+	for (struct party_need *need = party->needs;
+	     need < ARRAY_END(party->needs, party->need_count); need++) {
 		const struct process_pending *pending = need->pending;
 
 		if (pending && pending_is_idle(pending)) {
@@ -84,7 +84,7 @@ static void list_needs(const struct need_search *search, struct party *party)
 	const struct process *process = party->process;
 	const struct process_thread *thread = party->thread;
 
-	party->needs = search->waits->needs + search->waits->need_count;
+	party->needs = ARRAY_END(search->waits->needs, search->waits->need_count);
 	if (thread && thread->state.retried.first_ns && thread->retried_op &&
 	    less_or_zero(thread->state.called_ns, thread->state.retried.latest_ns) < PATIENCE_NS)
 		add_need(search, party, &thread->retried_peer, NULL);
@@ -263,8 +263,8 @@ static enum outlook own_outlook(struct party *party)
 		return OUTLOOK_OPEN;
 	if (party->stance != STANCE_WAITING)
 		return party->stance == STANCE_ACTIVE ? OUTLOOK_MOVES : OUTLOOK_STUCK;
-	for (const struct party_need *need = party->needs; need < party->needs + party->need_count;
-	     need++) {
+	for (const struct party_need *need = party->needs;
+	     need < ARRAY_END(party->needs, party->need_count); need++) {
 		if (need->is_standing)
 			continue;
 		takes_any |= need_is_from_any(need);

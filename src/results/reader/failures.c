@@ -32,8 +32,8 @@ static void infer_op(const struct process *process, struct process_error *error)
 {
 	const struct process_op *likeliest = NULL;
 
-	for (const struct process_op *op = process->ops; op < process->ops + process->op_count;
-	     op++) {
+	for (const struct process_op *op = process->ops;
+	     op < ARRAY_END(process->ops, process->op_count); op++) {
 		if (!may_have_posted(op, error))
 			continue;
 		error->is_op_guessed = likeliest;
@@ -155,7 +155,8 @@ static void add_to_op(struct process *process, const struct process_error *error
 {
 	const struct error_chunk *first = &error->first;
 
-	for (struct process_op *op = process->ops; op < process->ops + process->op_count; op++) {
+	for (struct process_op *op = process->ops; op < ARRAY_END(process->ops, process->op_count);
+	     op++) {
 		struct outcomes *sum = &op->outcomes;
 
 		if (!error_is_of(error, op))
