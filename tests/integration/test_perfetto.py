@@ -13,12 +13,21 @@ from rig.trace import RULE, TraceCase
 
 SECOND = 1000 * MS
 GATHERED_SIZE, HALO_SIZE, STEPS = 776, 20000, 6
+CHUNK_ENDPOINT = 32
 
 
 def place(name, comment):
     lines = (PROGRAM_SOURCES / f"{name}.c").read_text().splitlines()
     (number,) = [number for number, line in enumerate(lines, 1) if f"/* {comment} */" in line]
     return f"{comment} ({name}.c:{number})"
+
+
+def chunk_offsets(data, kind):
+    at = struct.unpack_from("I", data, 16)[0]
+    while at < struct.unpack_from("Q", data, 24)[0]:
+        if struct.unpack_from("H", data, at)[0] == kind:
+            yield at
+        at += struct.unpack_from("I", data, at + 4)[0]
 
 
 class Solver:
@@ -255,12 +264,9 @@ class Arrows(TraceCase, PuppetCase):
         self.own.ask("exit")
         # Every provider here grants the order, so it is taken out of the endpoints' chunks.
         (path,) = self.result_files()
-        data, head = bytearray(path.read_bytes()), struct.pack("HH", 32, 48)
-        at = struct.unpack_from("I", data, 16)[0]
-        while at < struct.unpack_from("Q", data, 24)[0]:
-            if data.startswith(head, at):
-                data[at + 44] &= ~4
-            at += struct.unpack_from("I", data, at + 4)[0]
+        data = bytearray(path.read_bytes())
+        for at in chunk_offsets(data, CHUNK_ENDPOINT):
+            data[at + 44] &= ~4
         self.assertEqual(len(self.pairs()), 3)
         path.write_bytes(data)
         self.assertEqual(self.pairs(), [(3, 103)])
@@ -288,14 +294,41 @@ class Waits(TraceCase, PuppetCase):
         self.assertEqual(trace.of("message"), [])
         self.assertIn(f"'{RULE}'", trace.notes)
 
+    def test_record_alone_takes_no_computing_before_a_post_for_waiting(self):
+        puppet = self.puppet("* * * * record")
+        moments = []
+        with puppet.opened("tcp;ofi_rxm"):
+            for _ in range(5):
+                puppet.leftovers()
+                time.sleep(0.002)
+                moments.append(time.time_ns())
+                time.sleep(0.002)
+                puppet.receive("fi_recv", 8)
+        self.assertEqual([wait for wait in self.trace().of("waiting") for moment in moments
+                          if wait["start"] < moment < wait["end"]], [])
+
+    def test_a_process_that_was_killed_while_blocked_shows_where(self):
+        for rule in [RULE, "* * * * record"]:
+            with self.subTest(rule=rule):
+                puppet = self.blocked_puppet(rule)
+                os.kill(puppet.process.pid, signal.SIGKILL)
+                puppet.process.finish(None)
+                wait = self.trace().of("waiting")[-1]
+                self.assertIn("fi_cq_sread", wait["name"])
+                self.assertEqual(wait["args"], {"unfinished": True})
+
+    def blocked_puppet(self, rule):
+        puppet = self.puppet(rule)
+        puppet.ask("open", provider="tcp;ofi_rxm", wait="unspec")
+        puppet.ask("block", timeout=-1)
+        self.wait_until(lambda: any(wait["args"] for wait in self.trace().of("waiting")),
+                        "the read")
+        return puppet
+
     def test_a_blocked_thread_is_drawn_up_to_now(self):
         for rule, name in [(RULE, "fi_cq_sread in "), ("* * * * record", "waiting in fi_cq_sread")]:
             with self.subTest(rule=rule):
-                puppet = self.puppet(rule)
-                puppet.ask("open", provider="tcp;ofi_rxm", wait="unspec")
-                puppet.ask("block", timeout=-1)
-                self.wait_until(lambda: any(wait["args"] for wait in self.trace().of("waiting")),
-                                "the read")
+                self.blocked_puppet(rule)
                 now, wait = time.time_ns(), self.trace().of("waiting")[-1]
                 self.assertTrue(wait["start"] < now < wait["end"], wait)
                 self.assertIn(name, wait["name"])

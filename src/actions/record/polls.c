@@ -35,6 +35,12 @@ static void keep(struct poll_run *run, uint64_t end_ns)
 	run->is_kept = true;
 }
 
+/* Any other call shows that the program had stopped waiting, and has computed since. */
+static bool ends_run(const struct poll_run *run, enum op op)
+{
+	return run->calls && (op == run->op || op_infos[op].family == FAMILY_cq);
+}
+
 static bool is_ours(const struct call *call)
 {
 	return wait_ring && !(call->observations & OBSERVE_WAITING);
@@ -56,7 +62,7 @@ void polls_note(struct poll_run *run, const struct call *call, bool was_in_vain)
 	} else if (run->is_blocked && run->tid == call->thread->tid) {
 		run->last_ns = stopwatch_read(&call->thread->stopwatch);
 		keep(run, run->last_ns);
-	} else if (was_in_vain || run->calls) {
+	} else if (was_in_vain || ends_run(run, call->op)) {
 		add_call(run, call);
 		if (run->is_kept || ns_between(run->first_ns, run->last_ns) >= SHORTEST_RUN_NS)
 			keep(run, run->last_ns);

@@ -101,9 +101,9 @@ int main(int argc, char **argv)
 	double reducing = 0, at_barrier;
 	int count;
 
-	/* So that the ranks' lines do not mix. */
-	setvbuf(stdout, line, _IOFBF, sizeof(line));
 	MPI_Init(&argc, &argv);
+	/* So that the ranks' lines do not mix. MPICH's MPI_Init() turns buffering off. */
+	setvbuf(stdout, line, _IOFBF, sizeof(line));
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	MPI_Comm_size(MPI_COMM_WORLD, &size);
 	if (size < 2 || size > MAX_RANKS)

@@ -23,7 +23,7 @@ struct wait_track {
 	struct trace_group *group;
 	struct trace_thread *thread;
 	const struct process_thread *profiled; /* NULL without `profile` */
-	struct wait_slice latest;	       /* not yet written, if it has a length */
+	struct wait_slice latest;	       /* not yet written, unless it is empty */
 };
 
 static void write_slice(const struct wait_track *track, const char *name, const char *category,
@@ -36,12 +36,18 @@ static void write_slice(const struct wait_track *track, const char *name, const 
 			    start_ns, end_ns - start_ns });
 }
 
+/* Nobody knows when a blocked process was killed, but a mark still shows where it was. */
+static bool is_empty(const struct wait_slice *wait)
+{
+	return wait->end_ns + wait->is_unfinished <= wait->start_ns;
+}
+
 static void write_latest(const struct wait_track *track)
 {
 	const struct wait_slice *wait = &track->latest;
 	char name[2048] = "short wait";
 
-	if (wait->end_ns <= wait->start_ns)
+	if (is_empty(wait))
 		return;
 	if (wait->site)
 		snprintf(name, sizeof(name), "%.400s in %.1600s", wait->site->api,
@@ -60,7 +66,7 @@ static void add_slice(struct wait_track *track, struct wait_slice wait)
 
 	wait.end_ns = MIN(wait.end_ns, track->group->end_ns);
 	wait.start_ns = MAX(wait.start_ns, latest->end_ns);
-	if (wait.end_ns <= wait.start_ns)
+	if (is_empty(&wait))
 		return;
 	if (wait.start_ns - latest->end_ns <= SEAM_NS && wait.site && wait.site == latest->site)
 		wait.start_ns = latest->start_ns;
