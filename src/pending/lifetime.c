@@ -245,7 +245,7 @@ static void leave_parent(void)
 	for (const struct pending_table *table = tables; table; table = table->next) {
 		for (struct cq_state *cq = table->cqs; cq && table->is_locked_for_fork;
 		     cq = cq->next)
-			cq->sleepers = cq->fetchers = 0;
+			cq->sleepers = cq->early_sleepers = cq->fetchers = 0;
 	}
 	after_fork();
 }

@@ -26,7 +26,7 @@ struct read {
 	bool was_interrupted; /* by a signal handler */
 	bool was_signalled;   /* by the program */
 	/* What the thread has added to the CQ's counts. */
-	bool is_sleeper, is_fetcher;
+	bool is_sleeper, is_early_sleeper, is_fetcher;
 };
 
 /* Providers differ in how a wait says that it timed out or was signalled. */
@@ -85,8 +85,16 @@ static void become_fetcher(struct read *read)
 	}
 }
 
+static void stop_being_early(struct read *read)
+{
+	if (read->is_early_sleeper)
+		ORDERED_ADD(&read->cq->early_sleepers, -1);
+	read->is_early_sleeper = false;
+}
+
 static void stop_sleeping(struct read *read)
 {
+	stop_being_early(read);
 	if (read->is_sleeper)
 		ORDERED_ADD(&read->cq->sleepers, -1);
 	read->is_sleeper = false;
@@ -116,10 +124,12 @@ static int start_sleeping(struct read *read, int timeout)
 	struct cq_state *cq = read->cq;
 	uint64_t due_ns, now, most;
 
-	read->is_sleeper = true;
+	read->is_sleeper = read->is_early_sleeper = true;
 	ORDERED_ADD(&cq->sleepers, 1);
+	ORDERED_ADD(&cq->early_sleepers, 1);
 	if (!ORDERED_LOAD(&cq->is_altered))
 		return timeout;
+	stop_being_early(read);
 	if (cq->waits_by_yielding) {
 		stop_sleeping(read);
 		sched_yield();
@@ -131,10 +141,8 @@ static int start_sleeping(struct read *read, int timeout)
 	if (waking_is_impossible(cq)) {
 		stop_sleeping(read);
 		most = most < UNWAKEABLE_WAIT_MS ? most : UNWAKEABLE_WAIT_MS;
-	} else if (due_ns == NEVER) {
-		return timeout;
 	}
-	most = most < INT_MAX ? most : INT_MAX;
+	most = most < LOST_SIGNAL_WAIT_MS ? most : LOST_SIGNAL_WAIT_MS;
 	return timeout >= 0 && timeout < (int)most ? timeout : (int)most;
 }
 

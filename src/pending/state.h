@@ -172,10 +172,11 @@ struct cq_state {
 	bool wants_sources;	/* as the program's last read did */
 	bool signalled;		/* by the program, and not by lfi */
 	enum signal_support signal_support;
-	const void *poller;	/* the thread that fi_trywait() has let sleep on the descriptor */
-	uint32_t sleepers;	/* threads in a blocking read that only a signal will end in time */
-	uint32_t fetchers;	/* threads that read the provider, with is_fetched_aside */
-	int32_t injected_error; /* of the last error entry, if lfi made it */
+	const void *poller; /* the thread that fi_trywait() has let sleep on the descriptor */
+	uint32_t sleepers;  /* threads in a blocking read that only a signal will end in time */
+	uint32_t early_sleepers; /* of those: they began before is_altered, so may sleep for ever */
+	uint32_t fetchers;	 /* threads that read the provider, with is_fetched_aside */
+	int32_t injected_error;	 /* of the last error entry, if lfi made it */
 	uint32_t held_count;
 	struct held_list ready;	  /* by due time */
 	struct held_list made_up; /* waiting for the real completions of earlier posts */

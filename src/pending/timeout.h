@@ -8,6 +8,11 @@
 
 /* The longest sleep of a thread that lfi has no way to wake. */
 #define UNWAKEABLE_WAIT_MS 1
+/*
+ * That of any other, once lfi may have to wake it. libfabric's CQs lose a signal that comes between
+ * their last look at it and their sleep.
+ */
+#define LOST_SIGNAL_WAIT_MS 1000
 
 static inline uint64_t timeout_deadline(int timeout)
 {

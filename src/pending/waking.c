@@ -1,5 +1,10 @@
 #include "pending/waking.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "pending/timeout.h"
+
 void waking_signal(struct cq_state *cq)
 {
 	KEEP_ERRNO();
@@ -19,12 +24,29 @@ void waking_signal_sleepers(struct cq_state *cq)
 		waking_signal(cq);
 }
 
+/* Until those who sleep without a limit have come round, since a signal can be lost. */
+static void signal_first_time(struct cq_state *cq)
+{
+	KEEP_ERRNO();
+	const uint64_t deadline_ns = timeout_deadline(LOST_SIGNAL_WAIT_MS);
+
+	waking_signal(cq);
+	while (ORDERED_LOAD(&cq->early_sleepers) &&
+	       ORDERED_LOAD(&cq->signal_support) == SIGNAL_WORKS &&
+	       clock_monotonic() < deadline_ns) {
+		/* Unlike nanosleep(), this is no cancellation point. */
+		syscall(SYS_nanosleep, &(struct timespec){ .tv_nsec = NS_PER_MS }, NULL);
+		if (ORDERED_LOAD(&cq->early_sleepers))
+			waking_signal(cq);
+	}
+}
+
 bool waking_prepare(struct cq_state *cq)
 {
 	const void *poller;
 
 	if (RELAXED_LOAD(&cq->signal_support) == SIGNAL_UNTRIED)
-		waking_signal(cq);
+		signal_first_time(cq);
 	if (likely(!waking_is_impossible(cq)))
 		return true;
 	poller = ORDERED_LOAD(&cq->poller);

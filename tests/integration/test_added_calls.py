@@ -164,6 +164,25 @@ class Efa(MockCase):
         self.assertEqual(entry["err_data"], "")
 
 
+class LostSignals(MockCase):
+    """libfabric's own CQs lose a signal that comes just as a thread falls asleep."""
+
+    def check_woken(self, earlier_drops):
+        puppet = self.on_mock("* * * send drop", quirks="loses-signals,journal")
+        for _ in range(earlier_drops):
+            puppet.post("fi_send", FAULTY, 1)
+            puppet.collect(1)
+        self.block(puppet, "cq.sread")
+        puppet.post("fi_send", FAULTY, 2)
+        self.assertEqual(outcomes(puppet.ask("join")[:-1]), [(2, 0)])
+
+    def test_a_thread_that_slept_before_the_first_fault_is_woken(self):
+        self.check_woken(0)
+
+    def test_a_later_sleeper_is_woken(self):
+        self.check_woken(1)
+
+
 class Cxi(MockCase):
     RULE = f"* * * send fail via=completion size={FAULTY} times=1"
 

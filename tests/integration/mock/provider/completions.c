@@ -115,7 +115,8 @@ static int64_t act(enum op op, const uint64_t *arguments)
 	case OP_cq_readerr:
 		return -FI_EAGAIN;
 	case OP_cq_signal:
-		state->is_signalled = !has(QUIRK_CXI);
+		state->is_signalled =
+			!has(QUIRK_CXI) && (!has(QUIRK_LOSES_SIGNALS) || ++state->signal_count > 4);
 		return has(QUIRK_CXI) ? -FI_ENOSYS : 0;
 	case OP_cq_strerror:
 		return has(QUIRK_EFA) && arguments[2] ? (int64_t)arguments[2]

@@ -24,6 +24,7 @@ enum quirk {
 	QUIRK_EFA,
 	QUIRK_CXI,
 	QUIRK_OPX,
+	QUIRK_LOSES_SIGNALS,
 	QUIRK_COUNT
 };
 
@@ -45,6 +46,7 @@ struct state {
 	size_t written, taken;
 	uint64_t successes, errors;
 	bool is_signalled;
+	unsigned int signal_count;
 };
 
 static inline struct state *state_of(void *fid)

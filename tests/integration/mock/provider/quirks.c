@@ -27,6 +27,7 @@ static const char *const names[QUIRK_COUNT] = {
 	[QUIRK_EFA] = "efa", /* `cond` points to a threshold, and err_data is a string */
 	[QUIRK_CXI] = "cxi", /* fi_cq_signal() says -FI_ENOSYS */
 	[QUIRK_OPX] = "opx", /* counters have no adderr and no seterr */
+	[QUIRK_LOSES_SIGNALS] = "loses-signals", /* the first four of a CQ wake nobody */
 };
 static bool chosen[QUIRK_COUNT];
 
