@@ -197,7 +197,8 @@ class LargeJob(PageCase):
         self.assertRegex(self.tip(browser), "^rank 1234, ")
         browser.point("#timeline .picks", down=1235 / 2000, click=True)
         browser.wait_for("document.querySelector('select').value == 'rank-1234'")
-        self.assertIn(f"process {self.reports()[2]['pid']} on", self.section(browser, "What matters"))
+        self.assertIn(f"process {self.reports()[2]['pid']} on",
+                      self.section(browser, "What matters"))
         self.assertEqual(self.rows(browser, "Peers")[0]["to"], "rank 1235")
 
 
