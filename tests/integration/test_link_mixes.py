@@ -11,12 +11,19 @@ RULES = {
     "rate": [f"{LINK} rate=100MB/s"],
     "some": ["* * * tagged,atomic link latency=2ms size=16..20k"],
     "two": [f"{LINK} latency=300us", "* * * send link latency=500us rate=1Gbit size=100.."],
-    # However long the program takes to start, some of these fall into its run.
-    "down": [f"{LINK} down=yes after={10 << i}ms for={5 << i}ms" for i in range(10)],
+    "down": [f"{LINK} down=yes after={{start}}ms for={{length}}ms"],
     "no thread": [f"{LINK} latency=1ms thread=no"],
     "reorder": [f"{LINK} latency=1ms reorder=yes"],
     "track": [f"{LINK} latency=1ms", "* * * * count,track"],
 }
+
+
+def tries_of(case):
+    """A run may fall between the times when the link is down. Then it is made again with others."""
+    if case != "down":
+        return [RULES[case]]
+    return [[RULES[case][0].format(start=first << i, length=first // 2 << i) for i in range(10)]
+            for first in [10, 14, 12, 16] * 3]
 
 
 class Mixes(Case):
@@ -27,11 +34,14 @@ class Mixes(Case):
         seen = []
         for case in cases:
             with self.subTest(case, **arguments):
-                self.new_output()
-                seen.append(self.preloaded(command, *RULES[case], env=VARIABLES).seen)
-                self.assertEqual(seen[-1]["digest"], bare["digest"])
-                links = self.report()["rules"][:1 if case == "track" else None]
-                self.assertGreater(sum(rule["fired"] for rule in links), 0)
+                for rules in tries_of(case):
+                    self.new_output()
+                    seen.append(self.preloaded(command, *rules, env=VARIABLES).seen)
+                    self.assertEqual(seen[-1]["digest"], bare["digest"])
+                    links = self.report()["rules"][:1 if case == "track" else None]
+                    if fired := sum(rule["fired"] for rule in links):
+                        break
+                self.assertGreater(fired, 0)
         return seen
 
     def check(self, provider, seed, without, wait="unspec"):
