@@ -25,16 +25,20 @@ class Viewer(TraceCase):
                              [f"rank {rank}" for rank in [0, 1, 2, 9, 10, 11, 100]])
             self.assertEqual(dict(viewer.query("select ifnull(category, 'call'), count(*)"
                                                " from slice where dur >= 0 group by 1")), slices)
-            self.assertEqual(dict(viewer.query("select category, sum(dur) from slice"
-                                               " where category in ('op', 'waiting') group by 1")),
-                             {kind: sum(each["end"] - each["start"] for each in trace.of(kind))
-                              for kind in ["op", "waiting"]})
-            self.assertCountEqual(
-                viewer.query("select tail.name, head.name, head.ts - tail.ts from flow"
-                             " join slice tail on tail.id = slice_out"
-                             " join slice head on head.id = slice_in"),
-                [[f"to rank {mark['rank']}", mark["name"], mark["start"] - send["start"]]
-                 for send, _, mark in trace.arrows()])
+            # The viewer reads microseconds as doubles, and so may lose a nanosecond of each time.
+            for kind in ["op", "waiting"]:
+                ((total,),) = viewer.query(f"select sum(dur) from slice where category = '{kind}'")
+                self.assertAlmostEqual(
+                    total, sum(each["end"] - each["start"] for each in trace.of(kind)),
+                    delta=slices[kind])
+            drawn = viewer.query("select tail.name, head.name, head.ts - tail.ts from flow"
+                                 " join slice tail on tail.id = slice_out"
+                                 " join slice head on head.id = slice_in")
+            written = [[f"to rank {mark['rank']}", mark["name"], mark["start"] - send["start"]]
+                       for send, _, mark in trace.arrows()]
+            for seen, meant in zip(sorted(drawn), sorted(written), strict=True):
+                self.assertEqual(seen[:2], meant[:2])
+                self.assertAlmostEqual(seen[2], meant[2], delta=1)
             tracks = viewer.tracks()
         self.assertGreater(min(slices[kind] for kind in ["message", "retries", "order"]), 0)
         for name in ["rank 2: waits", "posted fi_trecv", "bytes sent", "ops outstanding"]:
