@@ -232,14 +232,6 @@ static void warn_of_no_fabric(struct warnings *warnings, const struct job *job,
 		     hints);
 }
 
-static bool lacks_results(const struct job *job)
-{
-	for (size_t i = 0; i < job->process_count; i++)
-		if (job->processes[i].is_incomplete)
-			return true;
-	return false;
-}
-
 bool warnings_find(struct warnings *warnings, const struct job *job, enum report_scope scope)
 {
 	const bool has_fabric = opened_a_fabric(job);
@@ -257,7 +249,7 @@ bool warnings_find(struct warnings *warnings, const struct job *job, enum report
 	warn_of_misses(warnings, job);
 	warn_of_links(warnings, job);
 	/* What is not in an incomplete file may have happened all the same. */
-	if (!lacks_results(job)) {
+	if (!job_is_incomplete(job)) {
 		if (!has_fabric && needs_a_fabric(job))
 			warn_of_no_fabric(warnings, job, scope);
 		warn_of_rules(warnings, job, scope, has_fabric);

@@ -17,7 +17,6 @@ static void note_flaws(struct comparison *comparison, enum side side)
 {
 	const struct job *job = comparison->runs[side].job;
 	struct warnings mixture = { 0 };
-	bool is_incomplete = false;
 
 	warn_of_mixed_runs(&mixture, job);
 	if (mixture.count)
@@ -30,9 +29,7 @@ static void note_flaws(struct comparison *comparison, enum side side)
 		warn(&comparison->notes, "%s file%s of %s could not be read",
 		     as_count(job->skipped_count).text, plural(job->skipped_count, "s"),
 		     side_name(side));
-	for (size_t i = 0; i < job->process_count; i++)
-		is_incomplete |= job->processes[i].is_incomplete;
-	if (is_incomplete)
+	if (job_is_incomplete(job))
 		warn(&comparison->notes, "a file of %s could not grow, so some results are missing",
 		     side_name(side));
 	if (job_is_old(job))

@@ -136,14 +136,6 @@ struct label as_change(const uint64_t values[SIDE_COUNT])
 	return label;
 }
 
-bool process_has_action(const struct process *process, const char *action)
-{
-	for (size_t i = 0; i < process->rule_count; i++)
-		if (strstr(process->rules[i].rule->actions, action))
-			return true;
-	return false;
-}
-
 bool job_is_old(const struct job *job)
 {
 	for (size_t i = 0; i < job->process_count; i++)

@@ -137,7 +137,6 @@ struct phrase name_place(const struct site_pair *pair);
 struct label as_change(const uint64_t values[SIDE_COUNT]);
 
 /* Whether a rule with @action applies to the process, or to any of the job. */
-bool process_has_action(const struct process *process, const char *action);
 /*
  * Whether a call of @op, had there been one, would have been counted. NULL is any op. Files keep no
  * selectors, so this is inferred.

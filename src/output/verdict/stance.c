@@ -67,10 +67,7 @@ const struct process_rule *killer_of(const struct process *process)
 
 bool process_is_profiled(const struct process *process)
 {
-	for (size_t i = 0; i < process->rule_count; i++)
-		if (strstr(process->rules[i].rule->actions, "profile"))
-			return true;
-	return process->profile.thread_count;
+	return process_has_action(process, "profile") || process->profile.thread_count;
 }
 
 static bool is_blocked(const struct thread_chunk *thread)

@@ -58,6 +58,22 @@ bool job_has_action(const struct job *job, const char *action)
 	return false;
 }
 
+bool process_has_action(const struct process *process, const char *action)
+{
+	for (size_t i = 0; i < process->rule_count; i++)
+		if (strstr(process->rules[i].rule->actions, action))
+			return true;
+	return false;
+}
+
+bool job_is_incomplete(const struct job *job)
+{
+	for (size_t i = 0; i < job->process_count; i++)
+		if (job->processes[i].is_incomplete)
+			return true;
+	return false;
+}
+
 int compare_channels(const struct job_channel *a, const struct job_channel *b)
 {
 	if (a->provider == b->provider && a->endpoint == b->endpoint)

@@ -306,6 +306,9 @@ struct job_rule *job_rule(struct job *job, const char *name, const char *place,
 			  const char *actions);
 /* In a rule that applies to some process. */
 bool job_has_action(const struct job *job, const char *action);
+bool process_has_action(const struct process *process, const char *action);
+/* Whether the file of some process could not grow. */
+bool job_is_incomplete(const struct job *job);
 /* Notes that @channel, whose strings are the job's, is in use. False if memory ran out. */
 bool job_note_channel(struct job *job, struct job_channel channel);
 void job_skip(struct job *job, const char *path, const char *cause);

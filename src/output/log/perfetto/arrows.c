@@ -26,7 +26,7 @@ static void write_mark(const struct arrow_layer *layer, const struct message_end
 	if (!thread)
 		return;
 	snprintf(name, sizeof(name), "%s %.32s", is_head ? "from" : "to",
-		 trace_short_name(other->process).text);
+		 process_label(other->process).text);
 	trace_begin(trace, group,
 		    &(struct trace_event){ PHASE_SLICE, name, "message",
 					   trace_track(trace, group, thread, TRACK_MESSAGES),

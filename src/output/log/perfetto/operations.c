@@ -74,7 +74,7 @@ static void write_slice(struct operation_layer *layer, const struct operation_sl
 	if (slice->has_tag)
 		fprintf(stream, ", \"tag\": \"0x%" PRIx64 "\"", slice->tag);
 	if (slice->peer)
-		fprintf(stream, ", \"peer\": \"%s\"", trace_short_name(slice->peer).text);
+		fprintf(stream, ", \"peer\": \"%s\"", process_label(slice->peer).text);
 	fprintf(stream, "%s}}", outcome);
 	begin_edge(layer, slice, PHASE_END, MAX(slice->start_ns, slice->end_ns));
 	fputc('}', stream);

@@ -89,15 +89,6 @@ struct trace_name trace_group_name(const struct trace_group *group)
 	return name;
 }
 
-struct trace_name trace_short_name(const struct process *process)
-{
-	struct trace_name name;
-
-	snprintf(name.text, sizeof(name.text), "%s %" PRId32, process->rank < 0 ? "pid" : "rank",
-		 process->rank < 0 ? process->pid : process->rank);
-	return name;
-}
-
 static void name_group(struct trace *trace, struct trace_group *group)
 {
 	const int32_t rank = group->key->rank;
@@ -128,9 +119,8 @@ static struct trace_name track_name(const struct process *process, int32_t tid,
 	if (kind == TRACK_CALLS)
 		snprintf(name.text, sizeof(name.text), "thread %" PRId32, tid);
 	else
-		snprintf(name.text, sizeof(name.text), "%.32s%s: %s",
-			 trace_short_name(process).text, thread,
-			 kind == TRACK_WAITS ? "waits" : "messages");
+		snprintf(name.text, sizeof(name.text), "%.32s%s: %s", process_label(process).text,
+			 thread, kind == TRACK_WAITS ? "waits" : "messages");
 	return name;
 }
 

@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 
+#include "output/text/who.h"
 #include "results/reader/recording.h"
 
 #define TRACE_OPENING "{\"displayTimeUnit\": \"ns\", \"traceEvents\": ["
@@ -83,8 +84,6 @@ struct trace_group *trace_find_group(struct trace *trace, const struct process *
 void trace_free(struct trace *trace);
 
 struct trace_name trace_group_name(const struct trace_group *group);
-/* "rank 3", or "pid 4711" */
-struct trace_name trace_short_name(const struct process *process);
 
 /* The tid of a track, which gets its name here. */
 uint32_t trace_track(struct trace *trace, struct trace_group *group, struct trace_thread *thread,
