@@ -241,6 +241,10 @@ class Direct(HangCase):
         self.launch(stuck("compute_and_poll"))
         self.await_verdict("unknown", 0, "at work between their polls")
 
+    def test_hiccups_of_the_host_do_not_hide_a_deadlock(self):
+        self.lfi_run(stuck("hiccups", seconds=3), status=None)
+        self.await_verdict("deadlock", 2)
+
     def test_a_loop_that_reads_a_counter_and_a_queue_shows_the_counter(self):
         self.lfi_run(stuck("polled_counter", counters=1, seconds=3), status=1)
         verdict = self.why()

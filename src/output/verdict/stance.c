@@ -9,7 +9,9 @@
 #define NOTABLE_WAIT_NS (200 * NS_PER_MS)
 /* A computation that is not this many times as long as an earlier one is no silence. */
 #define ABSENCE_FACTOR 2
+/* What a host takes from a virtual machine looks like computing: this share, and this at once. */
 #define HICCUP_SHARE 5
+#define LONGEST_HICCUP_NS (200 * NS_PER_MS)
 
 bool party_is_in_collective(const struct party *party)
 {
@@ -75,11 +77,33 @@ static bool is_blocked(const struct thread_chunk *thread)
 	return (thread->flags & THREAD_IS_BLOCKED) && !thread->ended_ns;
 }
 
+static bool is_mostly(uint64_t part_ns, uint64_t whole_ns)
+{
+	return part_ns >= whole_ns - whole_ns / HICCUP_SHARE;
+}
+
+/* For how long before bucket @end the thread has waited, but for hiccups. */
+static uint64_t waited_before(const struct process_thread *thread, size_t end)
+{
+	const uint64_t bucket_ns = thread->state.bucket_ns;
+	uint64_t length_ns = 0, waiting_ns = 0, hiccup_ns = 0;
+
+	for (size_t count = 1; count <= end && hiccup_ns < LONGEST_HICCUP_NS; count++) {
+		const uint64_t ns = thread->buckets[end - count].waiting_ns;
+
+		waiting_ns += ns;
+		hiccup_ns = is_mostly(ns, bucket_ns) ? 0 : hiccup_ns + bucket_ns - ns;
+		if (!hiccup_ns && is_mostly(waiting_ns, count * bucket_ns))
+			length_ns = count * bucket_ns;
+	}
+	return length_ns;
+}
+
 /* On a busy host, hiccups restart waiting_since_ns many times a second. The timeline shows more. */
 static uint64_t length_by_timeline(const struct process_thread *thread)
 {
 	const struct thread_chunk *state = &thread->state;
-	size_t end = TIMELINE_BUCKETS, start;
+	size_t end = TIMELINE_BUCKETS;
 
 	/* It sleeps between its polls, at a cost that may look like computing. */
 	if (thread_is_finalizing(thread))
@@ -89,11 +113,7 @@ static uint64_t length_by_timeline(const struct process_thread *thread)
 	while (end && !thread->buckets[end - 1].waiting_ns)
 		end--;
 	/* The last bucket is still filling. */
-	start = end = less_or_zero(end, 1);
-	while (start && thread->buckets[start - 1].waiting_ns >=
-				state->bucket_ns - state->bucket_ns / HICCUP_SHARE)
-		start--;
-	return MIN((end - start) * state->bucket_ns,
+	return MIN(waited_before(thread, less_or_zero(end, 1)),
 		   less_or_zero(state->called_ns, state->progressed_ns));
 }
 

@@ -134,12 +134,17 @@ static void child_dies_later(void)
 	both_receive();
 }
 
+static void compute(uint64_t ns)
+{
+	for (const uint64_t end_ns = now_ns() + ns; now_ns() < end_ns;)
+		;
+}
+
 static void compute_and_poll(void)
 {
 	both_receive();
 	for (;;) {
-		for (const uint64_t end_ns = now_ns() + 1000000; now_ns() < end_ns;)
-			;
+		compute(1000000);
 		fi_cq_read(self->cq, NULL, 0);
 	}
 }
@@ -149,6 +154,18 @@ static void child_computes_and_polls(void)
 	if (is_child)
 		compute_and_poll();
 	both_receive();
+}
+
+/* What a host takes from a virtual machine may pass there for the thread's own time. */
+static void hiccups(void)
+{
+	both_receive();
+	while (is_child || now_ns() < give_up_ns) {
+		compute(30000000);
+		for (const uint64_t end_ns = now_ns() + 500000000; now_ns() < end_ns;)
+			fi_cq_read(self->cq, NULL, 0);
+	}
+	raise(SIGKILL);
 }
 
 static void progress_thread(void)
@@ -210,6 +227,7 @@ int main(int argc, char **argv)
 		{ "transfer", transfer },
 		{ "linger", linger },
 		{ "compute_and_poll", compute_and_poll },
+		{ "hiccups", hiccups },
 		{ "polled_counter", polled_counter },
 		{ "child_dies_later", child_dies_later },
 		{ "child_computes_and_polls", child_computes_and_polls },
