@@ -75,7 +75,13 @@ class OpenMpi(DiffCase):
         job = self.start(self.run_command(open_mpi([*program("mpi_traffic"), "stuck"])))
         self.wait_until(lambda: self.lfi("why", self.output, status=None).stdout
                         .startswith("mismatch"), "the hang")
-        document = self.diff(good, self.output)
+
+        def with_verdict():
+            """A rank that has lost its core changes the verdict for a while."""
+            document = self.diff(good, self.output)
+            return "B hangs (mismatch): " in json.dumps(document) and document
+
+        document = self.wait_until(with_verdict, "the verdict of diff")
         os.kill(job.pid, signal.SIGTERM)
         self.assertEqual([change["topic"] for change in document["changes"]], ["verdict"])
         self.assertRegex(document["changes"][0]["summary"], r"^B hangs \(mismatch\): ")

@@ -154,7 +154,9 @@ class Case(unittest.TestCase):
         return reports[0]
 
     def wait_until(self, condition, what, timeout=TIMEOUT):
+        """Returns what the condition then gave."""
         deadline = time.monotonic() + timeout
-        while not condition():
+        while not (value := condition()):
             self.assertLess(time.monotonic(), deadline, f"gave up waiting for {what}")
             time.sleep(0.02)
+        return value
