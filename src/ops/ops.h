@@ -112,6 +112,12 @@ static inline bool op_completes(enum op op)
 	       !(op_infos[op].traits & OP_INJECT);
 }
 
+/* A transmit or a collective. @info is NULL for an op of a later lfi. */
+static inline bool op_is_outgoing(const struct op_info *info)
+{
+	return info && (info->traits & (OP_TRANSMIT | OP_COLLECTIVE));
+}
+
 static inline bool op_blocks(enum op op)
 {
 	return op_has_field(op, FIELD_timeout);

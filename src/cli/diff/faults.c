@@ -3,8 +3,6 @@
 #include "output/text/who.h"
 #include "results/layout.h"
 
-static const char *const fault_actions[] = { "fail-inject", "drop",    "delay",
-					     "link",	    "corrupt", "kill" };
 /* Those that the other notes do not speak of. */
 static const char *const costly_actions[] = { "validate", "log", "record", "track", "hook" };
 

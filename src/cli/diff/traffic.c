@@ -9,14 +9,9 @@
 #define MAX_BINS 512
 
 /* Receives are left out: their size is the buffer's, and a probe is repeated as a poll is. */
-static bool is_transmit(const struct op_info *op)
-{
-	return op->family <= FAMILY_collective && !(op->traits & OP_RECV);
-}
-
 static bool is_compared(const struct op_info *op)
 {
-	return op && (is_transmit(op) || op->family == FAMILY_mr || op->family == FAMILY_av);
+	return op && (op_is_outgoing(op) || op->family == FAMILY_mr || op->family == FAMILY_av);
 }
 
 static const struct op_info *op_of(const struct tally_row *row)
@@ -69,7 +64,7 @@ static bool add_ops(struct comparison *comparison, enum side side, const struct 
 			return false;
 		row->amounts[side] += total->outcomes.bytes;
 		row->is_unseen[other] = !job_would_count(comparison->runs[other].job, op);
-		if (row->is_unseen[other] || !is_transmit(op))
+		if (row->is_unseen[other] || !op_is_outgoing(op))
 			continue;
 		comparison->runs[side].messages += total->outcomes.ok;
 		comparison->runs[side].bytes += total->outcomes.bytes;
@@ -128,7 +123,7 @@ static bool note_unseen(struct comparison *comparison, enum side side)
 	for (size_t i = 0; i < comparison->ops.count; i++) {
 		const struct tally_row *row = &comparison->ops.rows[i];
 
-		if (row->is_unseen[side] && is_transmit(op_of(row))) {
+		if (row->is_unseen[side] && op_is_outgoing(op_of(row))) {
 			text_add(&what, what.length ? ", " : "");
 			text_add(&what, row->name);
 		}
@@ -256,7 +251,7 @@ static void compare_mixes(struct comparison *comparison, const struct diff_tally
 			share_in(comparison, row, SIDE_B) - share_in(comparison, row, SIDE_A);
 
 		if (gain <= 0 || !row_is_comparable(row) ||
-		    (op_of(row) && !is_transmit(op_of(row))))
+		    (op_of(row) && !op_is_outgoing(op_of(row))))
 			continue;
 		moved += gain;
 		winner = gain > most ? row : winner;
@@ -276,7 +271,7 @@ static void compare_control_calls(struct comparison *comparison)
 		const struct tally_row *row = &comparison->ops.rows[i];
 		const enum side side = larger_side(row->counts);
 
-		if (!is_transmit(op_of(row)) && row_is_comparable(row) &&
+		if (!op_is_outgoing(op_of(row)) && row_is_comparable(row) &&
 		    are_apart(row->counts, REPEAT_SHARE, REPEAT_LEAST * comparison->pair_count))
 			add_change(comparison,
 				   (struct change){ .topic = TOPIC_CALLS,
@@ -293,7 +288,7 @@ static bool are_equal(const struct diff_tally *tally)
 {
 	for (const struct tally_row *row = tally->rows; row < ARRAY_END(tally->rows, tally->count);
 	     row++)
-		if (row_is_comparable(row) && (!op_of(row) || is_transmit(op_of(row))) &&
+		if (row_is_comparable(row) && (!op_of(row) || op_is_outgoing(op_of(row))) &&
 		    (gap_of(row->counts) || gap_of(row->amounts)))
 			return false;
 	return true;

@@ -2,15 +2,10 @@
 
 #include "output/warnings.h"
 
-static bool is_transmit(const struct op_info *info)
-{
-	return info && (info->traits & (OP_POST | OP_COLLECTIVE) & ~OP_RECV);
-}
-
 bool rule_selects_only_transmits(const struct rule *rule)
 {
 	for_each_op(op)
-		if (op_mask_has(&rule->ops, op) && !is_transmit(&op_infos[op]))
+		if (op_mask_has(&rule->ops, op) && !op_is_outgoing(&op_infos[op]))
 			return false;
 	return true;
 }
@@ -23,7 +18,7 @@ static uint64_t count_transfers(const struct job *job)
 		for (size_t j = 0; j < job->processes[i].op_count; j++) {
 			const struct process_op *op = &job->processes[i].ops[j];
 
-			if (is_transmit(op->info))
+			if (op_is_outgoing(op->info))
 				count += op->outcomes.ok + op->outcomes.errors;
 		}
 	return count;

@@ -399,19 +399,17 @@ static bool find_doubt(struct inquest *inquest)
 
 static void add_fired_rule(struct inquest *inquest)
 {
-	static const char *const faults[] = { "drop", "fail-inject", "delay",
-					      "kill", "corrupt",     "link" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(fault_actions); i++) {
 		for (const struct party *party = inquest->begin; party < inquest->end; party++) {
-			const struct process_rule *share = fired_rule(party->process, faults[i]);
+			const struct process_rule *share =
+				fired_rule(party->process, fault_actions[i]);
 
 			/* The verdict starts with a kill that has worked. */
 			if (!share || share == killer_of(party->process))
 				continue;
 			inquest->verdict->is_injected = true;
 			text_add(&inquest->summary, "; a `");
-			text_add(&inquest->summary, faults[i]);
+			text_add(&inquest->summary, fault_actions[i]);
 			text_add(&inquest->summary, "` rule has fired in ");
 			text_add(&inquest->summary, process_label(party->process).text);
 			return;

@@ -50,6 +50,8 @@ struct job_rule *job_rule(struct job *job, const char *name, const char *place, 
 	return *rule;
 }
 
+const char *const fault_actions[] = { "drop", "fail-inject", "delay", "kill", "corrupt", "link" };
+
 bool job_has_action(const struct job *job, const char *action)
 {
 	for (size_t i = 0; i < job->rule_count; i++)

@@ -304,6 +304,11 @@ const char *job_string(struct job *job, const char *string);
 /* Finds or adds a rule; NULL if memory ran out. */
 struct job_rule *job_rule(struct job *job, const char *name, const char *place,
 			  const char *actions);
+
+/* The actions that change what a program gets; the likelier causes of a hang first. */
+#define FAULT_ACTION_COUNT 6
+extern const char *const fault_actions[FAULT_ACTION_COUNT];
+
 /* In a rule that applies to some process. */
 bool job_has_action(const struct job *job, const char *action);
 bool process_has_action(const struct process *process, const char *action);
